@@ -1,0 +1,1 @@
+"""Descent Lab: a web app for teaching optimization."""

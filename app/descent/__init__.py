@@ -1,0 +1,1 @@
+"""Optimizers, schedules, gradient sources and the one stepping loop."""

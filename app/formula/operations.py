@@ -1,0 +1,232 @@
+"""One row for each operation of the graph. A row that is `typed` is a function of the language."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Literal
+
+from app.formula.graph import MINUS_ONE, ONE, ZERO, Node, apply, constant
+from app.formula.lanes import Lanes
+
+HALF = Fraction(1, 2)
+
+
+@dataclass(frozen=True)
+class Operation:
+    """The rules of one operation.
+
+    `value` builds machine code from its arguments' `Lanes`.
+    `partials` takes the node `y` and its arguments, and gives ∂y/∂argument for each.
+    `symbolic` takes the SymPy module and the arguments; the default is SymPy's function of the name.
+    `power` gets its exponent as a last argument of `value` and `symbolic`.
+    `curvature` holds wherever the operation is defined, in all its arguments together.
+    `kink` gives an expression that is zero wherever the operation has a corner or a jump.
+    """
+
+    value: Callable[..., Lanes]
+    partials: Callable[..., tuple[Node, ...]]
+    symbolic: Callable[..., Any] | None = None
+    curvature: Literal["affine", "convex", "concave"] | None = None
+    kink: Callable[..., Node] | None = None
+    arity: int = 1
+    typed: bool = True
+
+
+def _library(name: str) -> Callable[[Lanes], Lanes]:
+    return lambda x: x.call(name)
+
+
+def _power_partial(y: Node, x: Node) -> tuple[Node]:
+    exponent = y.number
+    if exponent < 1:
+        return (constant(exponent) / x ** (1 - exponent),)
+    return (constant(exponent) * x ** (exponent - 1),)
+
+
+def _symbolic_power(sp: Any, x: Any, exponent: Fraction) -> Any:
+    rational = sp.Rational(exponent.numerator, exponent.denominator)
+    if exponent.denominator == 1 or exponent.denominator % 2 == 0:
+        return x**rational
+    return sp.sign(x) ** (exponent.numerator % 2) * sp.Abs(x) ** rational
+
+
+def _share_of_larger(a: Node, b: Node) -> Node:
+    """1 where a > b, 0 where a < b, and a half at a tie, as in PyTorch."""
+    return (1 + apply("sign", a - b)) / 2
+
+
+def _sigmoid(x: Lanes) -> Lanes:
+    small = (-abs(x)).call("exp")
+    return (x < 0).choose(small, 1) / (1 + small)
+
+
+def _softplus(x: Lanes) -> Lanes:
+    return (x < 0).choose(0, x) + (-abs(x)).call("exp").call("log1p")
+
+
+def _larger(a: Lanes, b: Lanes) -> Lanes:
+    return ((a > b) | a.is_nan()).choose(a, b)
+
+
+OPERATIONS: dict[str, Operation] = {
+    "add": Operation(
+        value=lambda a, b: a + b,
+        partials=lambda y, a, b: (ONE, ONE),
+        symbolic=lambda sp, a, b: a + b,
+        curvature="affine",
+        arity=2,
+        typed=False,
+    ),
+    "sub": Operation(
+        value=lambda a, b: a - b,
+        partials=lambda y, a, b: (ONE, MINUS_ONE),
+        symbolic=lambda sp, a, b: a - b,
+        curvature="affine",
+        arity=2,
+        typed=False,
+    ),
+    "neg": Operation(
+        value=lambda x: -x,
+        partials=lambda y, x: (MINUS_ONE,),
+        symbolic=lambda sp, x: -x,
+        curvature="affine",
+        typed=False,
+    ),
+    "mul": Operation(
+        value=lambda a, b: a * b,
+        partials=lambda y, a, b: (b, a),
+        symbolic=lambda sp, a, b: a * b,
+        arity=2,
+        typed=False,
+    ),
+    "div": Operation(
+        value=lambda a, b: (a / b).undefined_where(b.equals(0)),
+        partials=lambda y, a, b: (1 / b, -(y / b)),
+        symbolic=lambda sp, a, b: a / b,
+        arity=2,
+        typed=False,
+    ),
+    # A fixed rational exponent. An odd denominator takes the real root of a negative base.
+    "power": Operation(
+        value=lambda x, exponent: x.power(exponent),
+        partials=_power_partial,
+        symbolic=_symbolic_power,
+        typed=False,
+    ),
+    # Any other exponent. A negative base needs a whole exponent, and a zero base no negative one.
+    "pow": Operation(
+        value=lambda a, b: a.call("pow", b).undefined_where(
+            a.is_nan() | b.is_nan() | (a.equals(0) & (b < 0))
+        ),
+        partials=lambda y, a, b: (b * apply("pow", a, b - 1), y * apply("log", a)),
+        symbolic=lambda sp, a, b: a**b,
+        arity=2,
+        typed=False,
+    ),
+    "exp": Operation(
+        value=_library("exp"),
+        partials=lambda y, x: (y,),
+        curvature="convex",
+    ),
+    "log": Operation(
+        value=lambda x: x.call("log").undefined_where(x.equals(0)),
+        partials=lambda y, x: (1 / x,),
+        curvature="concave",
+    ),
+    "sin": Operation(
+        value=_library("sin"),
+        partials=lambda y, x: (apply("cos", x),),
+    ),
+    "cos": Operation(
+        value=_library("cos"),
+        partials=lambda y, x: (-apply("sin", x),),
+    ),
+    "tan": Operation(
+        value=_library("tan"),
+        partials=lambda y, x: (1 + y**2,),
+    ),
+    "asin": Operation(
+        value=_library("asin"),
+        partials=lambda y, x: (1 / (1 - x**2) ** HALF,),
+    ),
+    "acos": Operation(
+        value=_library("acos"),
+        partials=lambda y, x: (-1 / (1 - x**2) ** HALF,),
+    ),
+    "atan": Operation(
+        value=_library("atan"),
+        partials=lambda y, x: (1 / (1 + x**2),),
+    ),
+    "sinh": Operation(
+        value=_library("sinh"),
+        partials=lambda y, x: (apply("cosh", x),),
+    ),
+    "cosh": Operation(
+        value=_library("cosh"),
+        partials=lambda y, x: (apply("sinh", x),),
+        curvature="convex",
+    ),
+    "tanh": Operation(
+        value=_library("tanh"),
+        # Equal to 1 - y², which would round to zero beyond |x| = 19.
+        partials=lambda y, x: (4 * (apply("sigmoid", 2 * x) * apply("sigmoid", -(2 * x))),),
+    ),
+    "sigmoid": Operation(
+        value=_sigmoid,
+        partials=lambda y, x: (y * apply("sigmoid", -x),),
+        symbolic=lambda sp, x: 1 / (1 + sp.exp(-x)),
+    ),
+    "softplus": Operation(
+        value=_softplus,
+        partials=lambda y, x: (apply("sigmoid", x),),
+        symbolic=lambda sp, x: sp.log(1 + sp.exp(x)),
+        curvature="convex",
+    ),
+    "logaddexp": Operation(
+        value=lambda a, b: _larger(a, b) + _softplus(-abs(a - b)),
+        partials=lambda y, a, b: (apply("sigmoid", a - b), apply("sigmoid", -(a - b))),
+        symbolic=lambda sp, a, b: sp.log(sp.exp(a) + sp.exp(b)),
+        curvature="convex",
+        arity=2,
+    ),
+    "abs": Operation(
+        value=abs,
+        partials=lambda y, x: (apply("sign", x),),
+        symbolic=lambda sp, x: sp.Abs(x),
+        curvature="convex",
+        kink=lambda x: x,
+    ),
+    "relu": Operation(
+        value=lambda x: (x < 0).choose(0, x),
+        partials=lambda y, x: (apply("relu", apply("sign", x)),),
+        symbolic=lambda sp, x: sp.Max(x, 0),
+        curvature="convex",
+        kink=lambda x: x,
+    ),
+    "max": Operation(
+        value=_larger,
+        partials=lambda y, a, b: (_share_of_larger(a, b), 1 - _share_of_larger(a, b)),
+        symbolic=lambda sp, a, b: sp.Max(a, b),
+        curvature="convex",
+        kink=lambda a, b: a - b,
+        arity=2,
+    ),
+    "min": Operation(
+        value=lambda a, b: ((a < b) | a.is_nan()).choose(a, b),
+        partials=lambda y, a, b: (1 - _share_of_larger(a, b), _share_of_larger(a, b)),
+        symbolic=lambda sp, a, b: sp.Min(a, b),
+        curvature="concave",
+        kink=lambda a, b: a - b,
+        arity=2,
+    ),
+    "sign": Operation(
+        value=lambda x: (x > 0).choose(1, (x < 0).choose(-1, x)),
+        partials=lambda y, x: (ZERO,),
+        kink=lambda x: x,
+    ),
+}
+
+
+def operands(node: Node, args: list[Any]) -> list[Any]:
+    """What a rule of `node`'s row takes, given the results for its arguments."""
+    return [*args, node.number] if node.op == "power" else args

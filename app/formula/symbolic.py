@@ -1,0 +1,28 @@
+"""The graph as a SymPy expression.
+
+SymPy is slow to import, can run without bound and simplifies domains away (`x/x`). Callers cap the
+size of what they hand it, and keep it off the path of a picture.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from app.formula.graph import Node, fold
+from app.formula.operations import OPERATIONS, operands
+
+
+def to_sympy(root: Node, symbols: Sequence[Any]) -> Any:
+    """`root`, which has no parameters, with `symbols[i]` for variable i."""
+    import sympy
+
+    def visit(node: Node, args: list[Any]) -> Any:
+        if node.op == "constant":
+            return sympy.Rational(node.number.numerator, node.number.denominator)
+        if node.op == "variable":
+            return symbols[node.index]
+        if node.op == "pi":
+            return sympy.pi
+        rule = OPERATIONS[node.op].symbolic
+        return rule(sympy, *operands(node, args)) if rule else getattr(sympy, node.op)(*args)
+
+    return fold([root], visit)[0]

@@ -1,0 +1,1 @@
+"""Tables, models, losses, fits and regret."""

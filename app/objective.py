@@ -1,0 +1,130 @@
+"""The one interface through which formulas and losses on data meet the rest of the code."""
+
+import ctypes
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app import work
+
+Array = NDArray[np.float64]
+Quantity = Literal["value", "gradient", "curvature"]
+
+LANES = 8
+
+_POINTER, _COUNT = ctypes.c_void_p, ctypes.c_int64
+_CALLABLE = ctypes.CFUNCTYPE(None, _POINTER, _POINTER, _COUNT, _POINTER, _POINTER, _COUNT)
+_WORK_PER_CALL = 20_000_000
+_POINTS_PER_CALL = 4096
+
+
+@dataclass(frozen=True)
+class Routine:
+    """Machine code: `routine(inputs, outputs, width, context, rows, row_count)`.
+
+    `inputs` and `outputs` are row-major, with one column for each of `width` points.
+
+    | quantity  | input rows        | output rows                  |
+    |-----------|-------------------|------------------------------|
+    | value     | x                 | f                            |
+    | gradient  | x                 | f, then the gradient         |
+    | curvature | x, then a vector  | the Hessian times the vector |
+
+    With `row_count` above 0, a loss uses only the examples listed in `rows`. Its f may then be any
+    number that is finite where the loss is, because nothing reads a batch's loss.
+    Threads share `context`, so a routine never writes to it.
+    """
+
+    address: int
+    context: Array
+    owner: object  # keeps the code alive
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """What a model's theory says about its lowest point over all weights."""
+
+    exists: bool
+    point: Array | None
+    value: float  # the infimum, when no point attains it
+    unique: bool
+    reason: str
+
+
+class Objective(ABC):
+    """A function to minimise. Points are the rows of an (n, dimension) array; NaN is "no value"."""
+
+    variables: tuple[str, ...]
+    # The work (see `app.work.claim`) of one gradient at one point.
+    cost: float
+    # The number of examples of a loss on data; 0 for a formula.
+    examples: int = 0
+    # Whether `routine(..., wide=True)` is faster per point than the plain one.
+    has_lanes: bool = False
+
+    @abstractmethod
+    def routine(self, quantity: Quantity, wide: bool = False) -> Routine:
+        """A wide routine takes only widths that `LANES` divides, and gives the same numbers."""
+
+    @abstractmethod
+    def describe(self) -> dict[str, Any]:
+        """The fields that every reply about this function carries, `variables` among them."""
+
+    def convex_because(self) -> str | None:
+        """A sentence from theory that proves this convex everywhere, if there is one."""
+        return None
+
+    def optimum(self) -> Optimum | None:
+        """The lowest point, where theory gives it."""
+        return None
+
+    def overflows_at(self, point: Array) -> bool:
+        """Given no finite value at `point`: is it too large for a float, rather than undefined?"""
+        return True
+
+    def kinked_near(self, point: Array) -> bool:
+        """Whether the function may fail to be smooth at `point`."""
+        return False
+
+    @property
+    def dimension(self) -> int:
+        return len(self.variables)
+
+    def values(self, points: Array) -> Array:
+        return self._run("value", points, 1)[:, 0]
+
+    def gradients(self, points: Array) -> tuple[Array, Array]:
+        """Values and gradients. Where there is no value there is no gradient."""
+        table = self._run("gradient", points, 1 + self.dimension)
+        table[np.isnan(table[:, 0])] = np.nan
+        return table[:, 0].copy(), table[:, 1:].copy()
+
+    def hessians(self, points: Array) -> Array:
+        count, size = points.shape
+        pairs = np.hstack([np.repeat(points, size, axis=0), np.tile(np.eye(size), (count, 1))])
+        columns = self._run("curvature", pairs, size).reshape(count, size, size)
+        hessians = np.triu(columns) + np.triu(columns, 1).transpose(0, 2, 1)
+        hessians[np.isnan(self.values(points))] = np.nan
+        return hessians
+
+    def _run(self, quantity: Quantity, points: Array, output_count: int) -> Array:
+        count = len(points)
+        # A second compile pays only on a large job.
+        wide = self.has_lanes and count * self.cost > 4e6
+        routine = self.routine(quantity, wide)
+        function = _CALLABLE(routine.address)
+        chunk = int(min(_POINTS_PER_CALL, max(LANES, _WORK_PER_CALL / self.cost)))
+        results = np.empty((count, output_count))
+        for first in range(0, count, chunk):
+            work.checkpoint()
+            part = points[first : first + chunk]
+            width = len(part) + (-len(part) % LANES if wide else 0)
+            inputs, outputs = np.zeros((points.shape[1], width)), np.empty((output_count, width))
+            inputs[:, : len(part)] = part.T
+            context = routine.context.ctypes.data
+            function(inputs.ctypes.data, outputs.ctypes.data, width, context, None, 0)
+            results[first : first + chunk] = outputs.T[: len(part)]
+        return results
