@@ -17,7 +17,7 @@ class Operation:
 
     `value` builds machine code from its arguments' `Lanes`.
     `partials` takes the node `y` and its arguments, and gives ∂y/∂argument for each.
-    `symbolic` takes the SymPy module and the arguments; the default is SymPy's function of the name.
+    `symbolic` takes the SymPy module and the arguments; by default, its function of the name.
     `power` gets its exponent as a last argument of `value` and `symbolic`.
     `curvature` holds wherever the operation is defined, in all its arguments together.
     `kink` gives an expression that is zero wherever the operation has a corner or a jump.
