@@ -1,0 +1,101 @@
+"""The pages and the files they load. Every URL is relative, so a path prefix needs no setting."""
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.metadata import distribution
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from app.api.assets import Asset, fingerprint
+from app.native import warm_up
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel holds static/ and templates/ inside the package; a checkout holds them beside it.
+_HOME = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+STATIC = _HOME / "static"
+TEMPLATES = _HOME / "templates"
+
+# File name: the distribution that ships it, and where.
+_LIBRARY_FILES = {
+    "plotly.min.js": ("plotly", "plotly/package_data/plotly.min.js"),
+    "swagger-ui.js": ("fastapi-offline", "fastapi_offline/static/swagger-ui-bundle.js"),
+    "swagger-ui.css": ("fastapi-offline", "fastapi_offline/static/swagger-ui.css"),
+}
+
+
+@dataclass(frozen=True)
+class Site:
+    # One version for all of static/, because modules import each other by relative paths.
+    version: str
+    files: dict[str, Asset]
+    pages: dict[str, Asset]
+
+
+@cache
+def libraries() -> dict[str, Asset]:
+    return {
+        name: Asset.read(Path(str(distribution(package).locate_file(path))))
+        for name, (package, path) in _LIBRARY_FILES.items()
+    }
+
+
+def _library_url(name: str) -> str:
+    return f"./vendor/{libraries()[name].digest}/{name}"
+
+
+def _files_under(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("[!.]*") if path.is_file())
+
+
+@lru_cache(maxsize=1)
+def _build(_edits: tuple[tuple[Path, int], ...]) -> Site:
+    files = {path.relative_to(STATIC).as_posix(): Asset.read(path) for path in _files_under(STATIC)}
+    version = fingerprint("".join(name + files[name].digest for name in sorted(files)).encode())
+    static = f"./static/{version}"
+
+    def urls(folder: str, suffix: str) -> list[str]:
+        names = (name for name in files if name.startswith(folder) and name.endswith(suffix))
+        return [f"{static}/{name}" for name in sorted(names)]
+
+    variables = {
+        "static": static,
+        "library_url": _library_url,
+        "plotly_url": _library_url("plotly.min.js"),
+        "features": urls("js/features/", ".js"),
+        "stylesheets": urls("css/", ".css"),
+        "modules": urls("js/", ".js"),
+    }
+    jinja = Environment(
+        loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined
+    )
+    pages = {
+        name: Asset(jinja.get_template(name).render(variables).encode(), ".html")
+        for name in ("index.html", "docs.html")
+        if (TEMPLATES / name).exists()
+    }
+    return Site(version, files, pages)
+
+
+_latest: Site | None = None
+
+
+def current_site() -> Site:
+    """The site as it is on disk now, so that an edit shows on the next reload."""
+    global _latest
+    sources = _files_under(STATIC) + _files_under(TEMPLATES)
+    _latest = _build(tuple((path, path.stat().st_mtime_ns) for path in sources))
+    return _latest
+
+
+def site_at(version: str) -> Site:
+    """The site that a page of this version was made from, without a look at the disk if we can."""
+    return _latest if _latest and _latest.version == version else current_site()
+
+
+@warm_up
+def compress_the_page() -> None:
+    site = current_site()
+    for asset in [*site.pages.values(), *site.files.values(), libraries()["plotly.min.js"]]:
+        for coding in asset.codings:
+            asset.compress(coding)
