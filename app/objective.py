@@ -42,6 +42,15 @@ class Routine:
     context: Array
     owner: object  # keeps the code alive
 
+    def run(self, points: Array, output_count: int, lanes: int = 1) -> Array:
+        """Call the code from Python, with a row for each point in and out."""
+        width = len(points) + -len(points) % lanes
+        inputs, outputs = np.zeros((points.shape[1], width)), np.empty((output_count, width))
+        inputs[:, : len(points)] = points.T
+        context = self.context.ctypes.data
+        _CALLABLE(self.address)(inputs.ctypes.data, outputs.ctypes.data, width, context, None, 0)
+        return outputs.T[: len(points)]
+
 
 @dataclass(frozen=True)
 class Optimum:
@@ -94,37 +103,36 @@ class Objective(ABC):
         return len(self.variables)
 
     def values(self, points: Array) -> Array:
-        return self._run("value", points, 1)[:, 0]
+        return self._run("value", points)[:, 0]
 
     def gradients(self, points: Array) -> tuple[Array, Array]:
         """Values and gradients. Where there is no value there is no gradient."""
-        table = self._run("gradient", points, 1 + self.dimension)
+        table = self._run("gradient", points)
         table[np.isnan(table[:, 0])] = np.nan
         return table[:, 0].copy(), table[:, 1:].copy()
 
     def hessians(self, points: Array) -> Array:
         count, size = points.shape
         pairs = np.hstack([np.repeat(points, size, axis=0), np.tile(np.eye(size), (count, 1))])
-        columns = self._run("curvature", pairs, size).reshape(count, size, size)
+        columns = self._run("curvature", pairs).reshape(count, size, size)
         hessians = np.triu(columns) + np.triu(columns, 1).transpose(0, 2, 1)
         hessians[np.isnan(self.values(points))] = np.nan
         return hessians
 
-    def _run(self, quantity: Quantity, points: Array, output_count: int) -> Array:
-        count = len(points)
-        # A second compile pays only on a large job.
-        wide = self.has_lanes and count * self.cost > 4e6
+    def _run(self, quantity: Quantity, points: Array) -> Array:
+        outputs = {"value": 1, "gradient": 1 + self.dimension, "curvature": self.dimension}[
+            quantity
+        ]
+        wide = self.pays_to_widen(len(points))
         routine = self.routine(quantity, wide)
-        function = _CALLABLE(routine.address)
         chunk = int(min(_POINTS_PER_CALL, max(LANES, _WORK_PER_CALL / self.cost)))
-        results = np.empty((count, output_count))
-        for first in range(0, count, chunk):
+        results = np.empty((len(points), outputs))
+        for first in range(0, len(points), chunk):
             work.checkpoint()
-            part = points[first : first + chunk]
-            width = len(part) + (-len(part) % LANES if wide else 0)
-            inputs, outputs = np.zeros((points.shape[1], width)), np.empty((output_count, width))
-            inputs[:, : len(part)] = part.T
-            context = routine.context.ctypes.data
-            function(inputs.ctypes.data, outputs.ctypes.data, width, context, None, 0)
-            results[first : first + chunk] = outputs.T[: len(part)]
+            part = slice(first, first + chunk)
+            results[part] = routine.run(points[part], outputs, LANES if wide else 1)
         return results
+
+    def pays_to_widen(self, evaluations: float) -> bool:
+        """Whether a job is large enough to repay compiling the wide routine."""
+        return self.has_lanes and evaluations * self.cost > 2e7

@@ -11,8 +11,10 @@ from llvmlite import ir
 
 DOUBLE, INT32, INT64 = ir.DoubleType(), ir.IntType(32), ir.IntType(64)
 
-# `app.formula.runtime` has vector code for these; other functions run lane by lane.
+# `app.formula.vector_math` has vector code for these; other functions run lane by lane.
 VECTOR_FUNCTIONS = ("exp", "sin", "cos")
+# Under their own names LLVM would merge library calls into ones that we have not registered.
+LIBRARY_PREFIX = "descent_lab_library_"
 _LONGEST_PRODUCT = 64
 
 
@@ -20,8 +22,7 @@ def lane_type(element: Any, lanes: int) -> Any:
     return element if lanes == 1 else ir.VectorType(element, lanes)
 
 
-def symbol(name: str, lanes: int) -> str:
-    """The name under which `app.formula.runtime` registers a function."""
+def vector_symbol(name: str, lanes: int) -> str:
     return f"descent_lab_{name}_{lanes}"
 
 
@@ -76,6 +77,11 @@ class Mask:
 
     def __and__(self, other: Mask) -> Mask:
         return Mask(self.code, self.code.builder.and_(self.bits, other.bits))
+
+    def any(self) -> Any:
+        packed = ir.IntType(self.code.lanes)
+        builder = self.code.builder
+        return builder.icmp_unsigned("!=", builder.bitcast(self.bits, packed), packed(0))
 
     def choose(self, yes: Lanes | float, no: Lanes | float) -> Lanes:
         code = self.code
@@ -142,13 +148,17 @@ class Lanes:
     def call(self, name: str, *others: Lanes | float) -> Lanes:
         """A function of the C maths library."""
         if name in VECTOR_FUNCTIONS:
-            return Lanes(self.code, self.code.invoke(symbol(name, self.code.lanes), [self.value]))
+            return Lanes(
+                self.code, self.code.invoke(vector_symbol(name, self.code.lanes), [self.value])
+            )
         return self.call_each(name, *others)
 
     def call_each(self, name: str, *others: Lanes | float) -> Lanes:
         code = self.code
         columns = [code.number(arg).scalars() for arg in (self, *others)]
-        calls = [code.invoke(symbol(name, 0), list(args)) for args in zip(*columns, strict=True)]
+        calls = [
+            code.invoke(LIBRARY_PREFIX + name, list(args)) for args in zip(*columns, strict=True)
+        ]
         return code.gather(calls)
 
     def scalars(self) -> list[Any]:

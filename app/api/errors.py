@@ -1,0 +1,64 @@
+"""Every failure replies in one shape: `{"detail": [{"loc", "msg", "type"}]}`."""
+
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from app.api.scheduling import json_response
+from app.errors import Refusal
+
+_MOST_PROBLEMS = 10
+# Pydantic puts the chosen branch of a union into the location.
+_BRANCHES = {("function", "formula"), ("function", "model")}
+
+
+def _printable(text: str) -> str:
+    """Messages quote the request, which may hold half of a surrogate pair."""
+    return text.encode(errors="replace").decode()
+
+
+def _problem(location: list[Any], message: str, kind: str) -> dict[str, Any]:
+    parts = [_printable(part) if isinstance(part, str) else part for part in location]
+    return {"loc": parts, "msg": _printable(message), "type": kind}
+
+
+def _from_pydantic(error: dict[str, Any]) -> dict[str, Any]:
+    location, message = list(error["loc"]), error["msg"].removeprefix("Value error, ")
+    if tuple(location[1:3]) in _BRANCHES:
+        del location[2]
+    if error["type"] == "json_invalid":
+        message = f"The body is not valid JSON: {error['ctx']['error']}."
+    elif error["type"] == "extra_forbidden" and "ctx" in error:
+        location.append(error["ctx"]["field"])
+    elif len(location) > 1:
+        message = f"`{'.'.join(map(str, location[1:]))}`: {message}"
+    elif error["type"] in ("missing", "model_attributes_type"):
+        message = "Send a JSON object, with the header Content-Type: application/json."
+    return _problem(location, message, error["type"])
+
+
+def handle_errors(app: FastAPI) -> None:
+    @app.exception_handler(Refusal)
+    async def refused(request: Request, refusal: Refusal) -> Response:
+        field = refusal.field or ("function" if refusal.position is not None else None)
+        location = ["query" if request.method == "GET" else "body", *([field] if field else [])]
+        problem = _problem(location, refusal.message, "value_error")
+        if refusal.position is not None:
+            problem["ctx"] = {"position": refusal.position}
+        return json_response({"detail": [problem]}, 422)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> Response:
+        problems = [_from_pydantic(item) for item in error.errors()[:_MOST_PROBLEMS]]
+        return json_response({"detail": problems}, 422)
+
+    @app.exception_handler(HTTPException)
+    async def failed(_: Request, error: HTTPException) -> Response:
+        problem = _problem([], error.detail, "http_error")
+        # FastAPI calls a body that it cannot decode 400; here every bad request is 422.
+        status = 422 if error.status_code == 400 else error.status_code
+        response = json_response({"detail": [problem]}, status)
+        response.headers.update(error.headers or {})
+        return response

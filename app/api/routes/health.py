@@ -1,0 +1,18 @@
+from fastapi import APIRouter, Response
+
+from app import limits
+from app.api.scheduling import json_response
+
+router = APIRouter(tags=["Server"])
+
+
+@router.get("/health")
+async def health() -> Response:
+    """200 once the server can compute."""
+    return json_response({"status": "ok"})
+
+
+@router.get("/limits")
+async def list_limits() -> Response:
+    """Every limit on a request."""
+    return json_response({k.lower(): v for k, v in vars(limits).items() if k.isupper()})

@@ -1,0 +1,105 @@
+"""Runs jobs so that heavy work cannot starve light work.
+
+A job starts on the event loop, which costs no thread switch. When it claims more work than its lane
+allows (see `app.work`), it starts again in the lane for its size. Each lane has its own threads and
+a bounded queue.
+"""
+
+import asyncio
+import math
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import Context
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import orjson
+from fastapi import HTTPException, Request, Response
+
+from app import work
+
+Task = Callable[[], dict[str, Any] | Response]
+
+_INLINE_WORK = 3e6
+
+
+@dataclass
+class _Lane:
+    allowance: float
+    threads: int
+    capacity: int
+    jobs: dict[int, work.Job] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.pool = ThreadPoolExecutor(self.threads)
+
+
+_LANES = (
+    _Lane(allowance=6e7, threads=2, capacity=2000),
+    _Lane(allowance=2e9, threads=2, capacity=400),
+    _Lane(allowance=math.inf, threads=max(1, (os.cpu_count() or 1) // 2), capacity=16),
+)
+
+
+def _as_list(array: Any) -> Any:
+    if isinstance(array, np.ndarray):
+        return array.tolist()
+    raise TypeError(f"{type(array)} is not JSON")
+
+
+def json_response(content: Any, status: int = 200) -> Response:
+    """Strict JSON: NaN and infinity become null."""
+    body = orjson.dumps(content, default=_as_list, option=orjson.OPT_SERIALIZE_NUMPY)
+    return Response(body, status, media_type="application/json")
+
+
+def _perform(task: Task, job: work.Job) -> Response:
+    work.current_job.set(job)
+    work.checkpoint()
+    # Overflow and NaN are ordinary results here.
+    with np.errstate(all="ignore"):
+        result = task()
+    return result if isinstance(result, Response) else json_response(result)
+
+
+async def _cancel_on_disconnect(request: Request, job: work.Job) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+    job.cancel()
+
+
+async def _perform_in(lane: _Lane, request: Request, task: Task, job: work.Job) -> Response:
+    if sum(not waiting.stop_flag[0] for waiting in lane.jobs.values()) >= lane.capacity:
+        raise HTTPException(503, "The server is busy. Try again shortly.", {"Retry-After": "2"})
+    lane.jobs[id(job)] = job
+    watcher = asyncio.ensure_future(_cancel_on_disconnect(request, job))
+    try:
+        return await asyncio.wrap_future(lane.pool.submit(Context().run, _perform, task, job))
+    finally:
+        job.cancel()
+        watcher.cancel()
+        del lane.jobs[id(job)]
+
+
+async def answer(request: Request, task: Task) -> Response:
+    """Run `task` and reply with its result. Read the request's body before calling this."""
+    job, lane = work.Job(_INLINE_WORK), None
+    while True:
+        try:
+            if lane is None:
+                return Context().run(_perform, task, job)
+            return await _perform_in(lane, request, task, job)
+        except work.Outgrown:
+            lane = next(lane for lane in _LANES if lane.allowance >= job.claimed)
+            job = work.Job(lane.allowance)
+        except work.Cancelled:
+            raise HTTPException(503, "The server is stopping.", {"Retry-After": "5"}) from None
+
+
+def cancel_all() -> None:
+    """Stop every running and waiting job, so that the server can shut down."""
+    for lane in _LANES:
+        for job in list(lane.jobs.values()):
+            job.cancel()

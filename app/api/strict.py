@@ -1,0 +1,80 @@
+"""The base of every request model, and the field types that they share."""
+
+import difflib
+from functools import cache
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_core import PydanticCustomError
+
+from app import limits
+
+# Names from other libraries, which look nothing like ours.
+_SYNONYMS = {
+    "lr": "learning_rate",
+    "eta": "learning_rate",
+    "step_size": "learning_rate",
+    "x0": "start",
+    "iterations": "steps",
+    "max_iter": "steps",
+    "tol": "tolerance",
+    "formula": "function",
+    "method": "optimizer",
+    "window": "domain",
+    **dict.fromkeys(["momentum", "beta1", "beta2", "eps", "weight_decay"], "options"),
+}
+
+
+class Strict(BaseModel):
+    """Refuses an unknown field, naming the nearest known one, and numbers that are not finite."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_fields(cls, data: Any) -> Any:
+        known = _field_names(cls)
+        if isinstance(data, dict) and not data.keys() <= known:
+            name = next(str(key) for key in data if key not in known)[:60]
+            nearest = _SYNONYMS.get(name)
+            if nearest not in known:
+                nearest = difflib.get_close_matches(name, known, 1, 0)[0]
+            raise PydanticCustomError(
+                "extra_forbidden",
+                "There is no field called `{field}`. Did you mean `{nearest}`?",
+                {"field": name.encode(errors="replace").decode(), "nearest": nearest},
+            )
+        return data
+
+
+@cache
+def _field_names(model: type[BaseModel]) -> frozenset[str]:
+    return frozenset(field.alias or name for name, field in model.model_fields.items())
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, int | float) else value
+
+
+def _nested(value: Any) -> Any:
+    """In one dimension people write `[low, high]` for `[[low, high]]`."""
+    flat = (
+        isinstance(value, list) and len(value) == 2 and not any(isinstance(v, list) for v in value)
+    )
+    return [value] if flat else value
+
+
+Point = Annotated[
+    list[float],
+    Field(max_length=limits.WEIGHTS, fail_fast=True),
+    BeforeValidator(_listed, json_schema_input_type=list[float] | float),
+]
+Points = Annotated[list[Point], Field(min_length=1, max_length=limits.POINTS, fail_fast=True)]
+Domain = Annotated[
+    list[tuple[float, float]], Field(max_length=limits.WEIGHTS), BeforeValidator(_nested)
+]
+Bounds = Annotated[
+    list[tuple[float | None, float | None] | None],
+    Field(max_length=limits.WEIGHTS),
+    BeforeValidator(lambda value: value if value == [None, None] else _nested(value)),
+]

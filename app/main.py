@@ -1,0 +1,41 @@
+"""Assembles the app: `uvicorn app.main:app`."""
+
+import gc
+import importlib
+import pkgutil
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fastapi import FastAPI
+
+from app import native
+from app.api import routes
+from app.api.body_limit import BodyLimit
+from app.api.errors import handle_errors
+from app.api.scheduling import cancel_all
+
+
+@asynccontextmanager
+async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+    for warm_up in native.warm_ups():
+        warm_up()
+    # A full collection would walk every object of Numba's, and pause all requests meanwhile.
+    gc.freeze()
+    # By default a busy thread may keep the event loop waiting for 5 ms at every turn.
+    sys.setswitchinterval(0.0005)
+    yield
+    cancel_all()
+
+
+app = FastAPI(
+    title="Descent Lab",
+    summary="Descend, evaluate and analyse any formula, or a model on your own data.",
+    lifespan=lifespan,
+    docs_url=None,
+    redoc_url=None,
+)
+handle_errors(app)
+app.add_middleware(BodyLimit)
+for module in pkgutil.iter_modules(routes.__path__):
+    app.include_router(importlib.import_module(f"{routes.__name__}.{module.name}").router)
