@@ -13,6 +13,7 @@ from app import native
 from app.api import routes
 from app.api.body_limit import BodyLimit
 from app.api.errors import handle_errors
+from app.api.headers import SafeHeaders
 from app.api.scheduling import cancel_all
 
 
@@ -37,5 +38,6 @@ app = FastAPI(
 )
 handle_errors(app)
 app.add_middleware(BodyLimit)
+app.add_middleware(SafeHeaders)
 for module in pkgutil.iter_modules(routes.__path__):
     app.include_router(importlib.import_module(f"{routes.__name__}.{module.name}").router)
