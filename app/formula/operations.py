@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal
 
+from app.formula import interval_rules as rules
 from app.formula.graph import MINUS_ONE, ONE, ZERO, Node, apply, constant
+from app.formula.intervals import Flags, Interval
 from app.formula.lanes import Lanes
 
 HALF = Fraction(1, 2)
@@ -17,17 +19,23 @@ class Operation:
 
     `value` builds machine code from its arguments' `Lanes`.
     `partials` takes the node `y` and its arguments, and gives ∂y/∂argument for each.
+    `interval` encloses its values on its arguments' intervals, wherever it has one.
+    `defined` says for which of those intervals it has a value throughout; by default, all.
     `symbolic` takes the SymPy module and the arguments; by default, its function of the name.
-    `power` gets its exponent as a last argument of `value` and `symbolic`.
+    `power` gets its exponent as a last argument of `value`, `interval`, `defined` and `symbolic`.
     `curvature` holds wherever the operation is defined, in all its arguments together.
     `kink` gives an expression that is zero wherever the operation has a corner or a jump.
+    `cusp` is called as `partials` is, and does the same for any other place that is not smooth.
     """
 
     value: Callable[..., Lanes]
     partials: Callable[..., tuple[Node, ...]]
+    interval: Callable[..., Interval]
+    defined: Callable[..., Flags | bool] | None = None
     symbolic: Callable[..., Any] | None = None
     curvature: Literal["affine", "convex", "concave"] | None = None
     kink: Callable[..., Node] | None = None
+    cusp: Callable[..., Node | None] | None = None
     arity: int = 1
     typed: bool = True
 
@@ -72,6 +80,7 @@ OPERATIONS: dict[str, Operation] = {
     "add": Operation(
         value=lambda a, b: a + b,
         partials=lambda y, a, b: (ONE, ONE),
+        interval=lambda a, b: a + b,
         symbolic=lambda sp, a, b: a + b,
         curvature="affine",
         arity=2,
@@ -80,6 +89,7 @@ OPERATIONS: dict[str, Operation] = {
     "sub": Operation(
         value=lambda a, b: a - b,
         partials=lambda y, a, b: (ONE, MINUS_ONE),
+        interval=lambda a, b: a - b,
         symbolic=lambda sp, a, b: a - b,
         curvature="affine",
         arity=2,
@@ -88,6 +98,7 @@ OPERATIONS: dict[str, Operation] = {
     "neg": Operation(
         value=lambda x: -x,
         partials=lambda y, x: (MINUS_ONE,),
+        interval=lambda x: -x,
         symbolic=lambda sp, x: -x,
         curvature="affine",
         typed=False,
@@ -95,6 +106,7 @@ OPERATIONS: dict[str, Operation] = {
     "mul": Operation(
         value=lambda a, b: a * b,
         partials=lambda y, a, b: (b, a),
+        interval=lambda a, b: a * b,
         symbolic=lambda sp, a, b: a * b,
         arity=2,
         typed=False,
@@ -102,6 +114,8 @@ OPERATIONS: dict[str, Operation] = {
     "div": Operation(
         value=lambda a, b: (a / b).undefined_where(b.equals(0)),
         partials=lambda y, a, b: (1 / b, -(y / b)),
+        interval=lambda a, b: a / b,
+        defined=lambda a, b: (b.low > 0) | (b.high < 0),
         symbolic=lambda sp, a, b: a / b,
         arity=2,
         typed=False,
@@ -110,6 +124,9 @@ OPERATIONS: dict[str, Operation] = {
     "power": Operation(
         value=lambda x, exponent: x.power(exponent),
         partials=_power_partial,
+        interval=rules.power,
+        defined=lambda x, exponent: exponent.denominator % 2 == 1 or x.low >= 0,
+        cusp=lambda y, x: x if y.number.denominator > 1 else None,
         symbolic=_symbolic_power,
         typed=False,
     ),
@@ -119,6 +136,9 @@ OPERATIONS: dict[str, Operation] = {
             a.is_nan() | b.is_nan() | (a.equals(0) & (b < 0))
         ),
         partials=lambda y, a, b: (b * apply("pow", a, b - 1), y * apply("log", a)),
+        interval=rules.general_power,
+        defined=rules.general_power_defined,
+        cusp=lambda y, a, b: a,
         symbolic=lambda sp, a, b: a**b,
         arity=2,
         typed=False,
@@ -126,65 +146,85 @@ OPERATIONS: dict[str, Operation] = {
     "exp": Operation(
         value=_library("exp"),
         partials=lambda y, x: (y,),
+        interval=rules.exp,
         curvature="convex",
     ),
     "log": Operation(
         value=lambda x: x.call("log").undefined_where(x.equals(0)),
         partials=lambda y, x: (1 / x,),
+        interval=rules.log,
+        defined=lambda x: x.low > 0,
         curvature="concave",
     ),
     "sin": Operation(
         value=_library("sin"),
         partials=lambda y, x: (apply("cos", x),),
+        interval=rules.sin,
     ),
     "cos": Operation(
         value=_library("cos"),
         partials=lambda y, x: (-apply("sin", x),),
+        interval=rules.cos,
     ),
     "tan": Operation(
         value=_library("tan"),
         partials=lambda y, x: (1 + y**2,),
+        interval=rules.tan,
+        defined=lambda x: ~rules.cos(x).holds_zero,
     ),
     "asin": Operation(
         value=_library("asin"),
         partials=lambda y, x: (1 / (1 - x**2) ** HALF,),
+        interval=rules.asin,
+        defined=lambda x: x.magnitude <= 1,
+        cusp=lambda y, x: 1 - x**2,
     ),
     "acos": Operation(
         value=_library("acos"),
         partials=lambda y, x: (-1 / (1 - x**2) ** HALF,),
+        interval=rules.acos,
+        defined=lambda x: x.magnitude <= 1,
+        cusp=lambda y, x: 1 - x**2,
     ),
     "atan": Operation(
         value=_library("atan"),
         partials=lambda y, x: (1 / (1 + x**2),),
+        interval=rules.atan,
     ),
     "sinh": Operation(
         value=_library("sinh"),
         partials=lambda y, x: (apply("cosh", x),),
+        interval=rules.sinh,
     ),
     "cosh": Operation(
         value=_library("cosh"),
         partials=lambda y, x: (apply("sinh", x),),
+        interval=rules.cosh,
         curvature="convex",
     ),
     "tanh": Operation(
         value=_library("tanh"),
         # Equal to 1 - y², which would round to zero beyond |x| = 19.
         partials=lambda y, x: (4 * (apply("sigmoid", 2 * x) * apply("sigmoid", -(2 * x))),),
+        interval=rules.tanh,
     ),
     "sigmoid": Operation(
         value=_sigmoid,
         partials=lambda y, x: (y * apply("sigmoid", -x),),
+        interval=rules.sigmoid,
         symbolic=lambda sp, x: 1 / (1 + sp.exp(-x)),
     ),
     "softplus": Operation(
         value=_softplus,
         partials=lambda y, x: (apply("sigmoid", x),),
+        interval=rules.softplus,
         symbolic=lambda sp, x: sp.log(1 + sp.exp(x)),
         curvature="convex",
     ),
     "logaddexp": Operation(
         value=lambda a, b: _larger(a, b) + _softplus(-abs(a - b)),
         partials=lambda y, a, b: (apply("sigmoid", a - b), apply("sigmoid", -(a - b))),
+        interval=rules.logaddexp,
         symbolic=lambda sp, a, b: sp.log(sp.exp(a) + sp.exp(b)),
         curvature="convex",
         arity=2,
@@ -192,6 +232,7 @@ OPERATIONS: dict[str, Operation] = {
     "abs": Operation(
         value=abs,
         partials=lambda y, x: (apply("sign", x),),
+        interval=abs,
         symbolic=lambda sp, x: sp.Abs(x),
         curvature="convex",
         kink=lambda x: x,
@@ -199,6 +240,7 @@ OPERATIONS: dict[str, Operation] = {
     "relu": Operation(
         value=lambda x: (x < 0).choose(0, x),
         partials=lambda y, x: (apply("relu", apply("sign", x)),),
+        interval=rules.relu,
         symbolic=lambda sp, x: sp.Max(x, 0),
         curvature="convex",
         kink=lambda x: x,
@@ -206,6 +248,7 @@ OPERATIONS: dict[str, Operation] = {
     "max": Operation(
         value=_larger,
         partials=lambda y, a, b: (_share_of_larger(a, b), 1 - _share_of_larger(a, b)),
+        interval=rules.larger,
         symbolic=lambda sp, a, b: sp.Max(a, b),
         curvature="convex",
         kink=lambda a, b: a - b,
@@ -214,6 +257,7 @@ OPERATIONS: dict[str, Operation] = {
     "min": Operation(
         value=lambda a, b: ((a < b) | a.is_nan()).choose(a, b),
         partials=lambda y, a, b: (1 - _share_of_larger(a, b), _share_of_larger(a, b)),
+        interval=rules.smaller,
         symbolic=lambda sp, a, b: sp.Min(a, b),
         curvature="concave",
         kink=lambda a, b: a - b,
@@ -222,6 +266,7 @@ OPERATIONS: dict[str, Operation] = {
     "sign": Operation(
         value=lambda x: (x > 0).choose(1, (x < 0).choose(-1, x)),
         partials=lambda y, x: (ZERO,),
+        interval=rules.sign,
         kink=lambda x: x,
     ),
 }

@@ -1,0 +1,174 @@
+"""Seeded random formulas, each with its own evaluator on mpmath that shares no code with the app.
+
+`PROPERTY_CASES` in the environment sets how many a property test tries.
+"""
+
+import os
+import random
+from dataclasses import dataclass
+from fractions import Fraction
+
+import mpmath
+
+DIGITS = 60
+NAMES = "xyz"
+
+
+class Undefined(Exception):
+    pass
+
+
+def _real(value):
+    if not isinstance(value, mpmath.mpf) or not mpmath.isfinite(value):
+        raise Undefined
+    return value
+
+
+def _tame(x):
+    """Stops mpmath from working for ever on a tower of exponentials."""
+    if abs(x) > 1e30:
+        raise OverflowError
+    return x
+
+
+def _power(x, exponent):
+    exponent = Fraction(exponent)
+    if (x < 0 and exponent.denominator % 2 == 0) or (x == 0 and exponent < 0):
+        raise Undefined
+    size = abs(x) ** (mpmath.mpf(exponent.numerator) / exponent.denominator)
+    return -size if x < 0 and exponent.numerator % 2 else size
+
+
+def _quotient(a, b):
+    if b == 0:
+        raise Undefined
+    return a / b
+
+
+def _general_power(a, b):
+    if (a == 0 and b < 0) or (a < 0 and b != mpmath.floor(b)):
+        raise Undefined
+    return a ** _tame(b)
+
+
+FUNCTIONS = {
+    "add": lambda a, b: a + b,
+    "sub": lambda a, b: a - b,
+    "mul": lambda a, b: a * b,
+    "div": _quotient,
+    "neg": lambda x: -x,
+    "power": _power,
+    "pow": _general_power,
+    "exp": lambda x: mpmath.exp(_tame(x)),
+    "log": mpmath.log,
+    "sin": lambda x: mpmath.sin(x if abs(x) < 1e309 else _tame(x)),
+    "cos": lambda x: mpmath.cos(x if abs(x) < 1e309 else _tame(x)),
+    "tan": lambda x: mpmath.tan(x if abs(x) < 1e309 else _tame(x)),
+    "asin": mpmath.asin,
+    "acos": mpmath.acos,
+    "atan": mpmath.atan,
+    "sinh": lambda x: mpmath.sinh(_tame(x)),
+    "cosh": lambda x: mpmath.cosh(_tame(x)),
+    "tanh": lambda x: mpmath.tanh(_tame(x)),
+    "sigmoid": lambda x: 1 / (1 + mpmath.exp(-_tame(x))),
+    "softplus": lambda x: mpmath.log1p(mpmath.exp(_tame(x))),
+    "logaddexp": lambda a, b: max(a, b) + mpmath.log1p(mpmath.exp(-_tame(abs(a - b)))),
+    "abs": abs,
+    "relu": lambda x: max(x, mpmath.mpf(0)),
+    "max": max,
+    "min": min,
+    "sign": mpmath.sign,
+}
+_SIGNS = {"add": "+", "sub": "-", "mul": "*", "div": "/", "pow": "^"}
+_SMOOTH = ["exp", "sin", "cos", "atan", "sinh", "cosh", "tanh", "sigmoid", "softplus"]
+_AWKWARD = ["log", "log", "abs", "abs", "relu", "tan", "asin", "acos", "sign"]
+_NUMBERS = ["1", "2", "3", "-1", "-2", "1/2", "1/3", "-3/2", "1/10", "7/4"]
+
+
+def apply_exactly(op, *args):
+    """One operation at the working precision. Raises `Undefined` where it has no real value."""
+    return _real(FUNCTIONS[op](*args))
+
+
+def _tree(rng, dimension, depth, awkward):
+    def branch():
+        return _tree(rng, dimension, depth - 1, awkward)
+
+    if depth == 0 or rng.random() < 0.1:
+        leaf = ("variable", rng.randrange(dimension))
+        number = ("number", rng.choice(_NUMBERS))
+        return rng.choice([leaf, leaf, leaf, number, ("add", leaf, number), ("mul", number, leaf)])
+    if rng.random() < awkward:
+        return rng.choice(
+            [
+                lambda: (rng.choice(_AWKWARD), branch()),
+                lambda: (rng.choice(_AWKWARD), branch()),
+                lambda: (rng.choice(["div", "div", "max", "min"]), branch(), branch()),
+                lambda: ("power", branch(), rng.choice(["1/2", "1/3", "2/3", "3/2", "-1", "-2"])),
+            ]
+        )()
+    roll = rng.random()
+    if roll < 0.55:
+        return (rng.choice(["add", "add", "sub", "mul"]), branch(), branch())
+    if roll < 0.8:
+        return ("power", branch(), rng.choice("22234"))
+    return (rng.choice(_SMOOTH), branch())
+
+
+def _text(tree):
+    op, *args = tree
+    if op == "variable":
+        return NAMES[args[0]]
+    if op == "number":
+        return f"({args[0]})"
+    if op == "power":
+        return f"({_text(args[0])})^({args[1]})"
+    if op in _SIGNS:
+        return f"({_text(args[0])} {_SIGNS[op]} {_text(args[1])})"
+    return f"{op}({', '.join(map(_text, args))})"
+
+
+def _value(tree, point):
+    op, *args = tree
+    if op == "variable":
+        return point[args[0]]
+    if op == "number":
+        number = Fraction(args[0])
+        return mpmath.mpf(number.numerator) / number.denominator
+    if op == "power":
+        return _power(_value(args[0], point), args[1])
+    return apply_exactly(op, *(_value(arg, point) for arg in args))
+
+
+@dataclass(frozen=True)
+class RandomFormula:
+    tree: tuple
+    window: list
+
+    @property
+    def dimension(self):
+        return len(self.window)
+
+    @property
+    def text(self):
+        return f"f({', '.join(NAMES[: self.dimension])}) = {_text(self.tree)}"
+
+    def value(self, point):
+        """To `DIGITS` digits. None where there is no value, or one beyond all reason."""
+        with mpmath.workdps(DIGITS):
+            try:
+                return _value(self.tree, [mpmath.mpf(x) for x in point])
+            except (Undefined, OverflowError):
+                return None
+
+
+def random_formula(seed):
+    rng = random.Random(seed)
+    dimension = rng.choice([1, 1, 1, 2, 2, 2, 3])
+    tree = _tree(rng, dimension, rng.choice([2, 3, 3, 4]), rng.choice([0, 0.15, 0.35]))
+    lows = [rng.choice([-3, -2, -2, -1, -0.7, 0, 0.25]) for _ in range(dimension)]
+    return RandomFormula(tree, [[low, low + rng.choice([1, 2, 3.3, 4, 6])] for low in lows])
+
+
+def case_count(default):
+    return int(os.environ.get("PROPERTY_CASES", default))
