@@ -1,0 +1,231 @@
+"""A loss on data as an `Objective`, so that every view and optimizer works on it."""
+
+import math
+import reprlib
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+from latex2mathml.converter import convert
+
+from app import limits, work
+from app.learning import losses, powers, routines
+from app.learning.examples import LARGEST, Examples, refuse
+from app.learning.families import FAMILIES, Name
+from app.objective import Array, Objective, Quantity, Routine
+
+_QUANTITIES = {
+    "value": routines.VALUE,
+    "gradient": routines.GRADIENT,
+    "curvature": routines.CURVATURE,
+}
+# A margin this close to a kink, relative to the terms that sum to it, counts as on it.
+_KINK_WIDTH = 1e-7
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A model without its data."""
+
+    name: Name
+    intercept: bool = True
+    standardize: bool = False
+    l2: float = 0
+    degree: int = 1
+    hidden: int = 0
+
+
+class Model(Objective):
+    def __init__(self, recipe: Recipe, data: Examples) -> None:
+        self.recipe, self.data = recipe, data
+        self.examples, features = data.features.shape
+        self.loss = FAMILIES[recipe.name].loss
+        if recipe.name == "network" and len(data.classes) <= 2:
+            self.loss = losses.LOGISTIC
+        self.outputs = len(data.classes) if self.loss == losses.SOFTMAX else 1
+        self._check_classes()
+
+        terms = math.comb(features + recipe.degree, features) - 1
+        fan_in = recipe.hidden or terms
+        # The units of each layer, and the weights of each unit.
+        self.layers = [(recipe.hidden, terms + recipe.intercept)] * bool(recipe.hidden)
+        self.layers.append((self.outputs, fan_in + recipe.intercept))
+        size = sum(units * weights for units, weights in self.layers)
+        self._check_size(size, terms)
+        self.variables = tuple(f"w{index + (not recipe.intercept)}" for index in range(size))
+        self.cost = 150 + self.examples * (0.3 * size + 2 * (self.outputs + recipe.hidden))
+
+        work.claim(15 * self.examples * (terms + 1), "the number of rows")
+        self.mean, self.scale = np.zeros(features), np.ones(features)
+        if recipe.standardize:
+            self.mean, self.scale = _mean_and_scale(data.features)
+        self.inputs = self.inputs_from(data.features)
+        if recipe.degree > 1 and not np.abs(self.inputs).max() <= LARGEST:
+            refuse("Powers of these features overflow. Set `standardize`, or lower `degree`.")
+
+    def _check_classes(self) -> None:
+        classes, name = self.data.classes, self.recipe.name
+        found = f"`labels` holds {len(classes):,}: {reprlib.repr(list(classes))}"
+        if len(classes) > limits.CLASSES:
+            refuse(
+                f"There can be at most {limits.CLASSES} classes, but {found}. "
+                "To predict a number, use `least_squares`."
+            )
+        if self.outputs == 1 and len(classes) > 2:
+            refuse(f"`{name}` takes two classes, but {found}. For more, use `softmax`.")
+
+    def _check_size(self, size: int, terms: int) -> None:
+        if size == 0:
+            refuse("With `degree` 0 and no intercept there is no weight to learn.")
+        if size > limits.WEIGHTS or self.examples * terms > limits.ROWS * limits.COLUMNS:
+            refuse(
+                f"This model has {size:,} weights on {self.examples:,} rows. The limits are "
+                f"{limits.WEIGHTS:,} weights, and {limits.ROWS * limits.COLUMNS:,} rows times "
+                "terms. Use fewer features, a lower `degree` or fewer `hidden` units."
+            )
+
+    def standardized(self, features: Array) -> Array:
+        return (features - self.mean) / self.scale if self.recipe.standardize else features
+
+    def inputs_from(self, features: Array) -> Array:
+        """What the weights multiply: the features, standardised and then raised to powers."""
+        return powers.expand(self.standardized(features), self.recipe.degree)
+
+    @cached_property
+    def targets(self) -> Array:
+        labels = self.data.labels
+        return labels if self.loss in (losses.SQUARED, losses.SOFTMAX) else 2 * labels - 1
+
+    @cached_property
+    def _context(self) -> Array:
+        return self._pack(self.inputs, self.targets)
+
+    def _pack(self, inputs: Array, targets: Array) -> Array:
+        recipe = self.recipe
+        return routines.pack(
+            inputs, targets, self.loss, recipe.hidden, self.outputs, recipe.intercept, recipe.l2
+        )
+
+    def routine(self, quantity: Quantity, wide: bool = False) -> Routine:
+        return _routine(self._context, _QUANTITIES[quantity])
+
+    def scores(self, points: Array, features: Array | None = None) -> Array:
+        """Indexed by point, example and output: for the model's own examples, or for `features`."""
+        if features is None:
+            count, context = self.examples, self._context
+        else:
+            count = len(features)
+            context = self._pack(self.inputs_from(features), np.zeros(count))
+        table = _routine(context, routines.SCORES).run(points, count * self.outputs)
+        return table.reshape(len(points), count, self.outputs)
+
+    def on(self, data: Examples) -> "Model":
+        """The loss of the same weights on other examples, without the penalty."""
+        recipe = replace(self.recipe, standardize=False, l2=0)
+        return Model(recipe, replace(data, features=self.standardized(data.features)))
+
+    def error_rate(self, point: Array) -> float | None:
+        if not self.data.classes:
+            return None
+        return float(np.mean(decide(self.scores(point[None])[0]) != self.data.labels))
+
+    def suggested_start(self, seed: int = 0) -> Array:
+        """The origin, except in a network: there it is a saddle that descent never leaves."""
+        if not self.recipe.hidden:
+            return np.zeros(self.dimension)
+        random = np.random.default_rng(seed)
+        first, last = (random.normal(0, shape[1] ** -0.5, shape) for shape in self.layers)
+        # Each unit starts on the steep part of tanh, whatever the units of the features.
+        mean, scale = _mean_and_scale(self.inputs)
+        if self.recipe.intercept:
+            first[:, 1:] /= scale
+            first[:, 0] -= first[:, 1:] @ mean
+        else:
+            first /= np.hypot(mean, scale)
+        return np.concatenate([first.ravel(), last.ravel()])
+
+    def convex_because(self) -> str | None:
+        reason = FAMILIES[self.recipe.name].convex_because
+        return f"{reason} The penalty is convex too." if reason and self.recipe.l2 else reason
+
+    def kinked_near(self, point: Array) -> bool:
+        if self.loss not in (losses.HINGE, losses.ZERO_ONE):
+            return False
+        margins = self.scores(point[None])[0, :, 0] * self.targets
+        kink = 1 if self.loss == losses.HINGE else 0
+        bias = int(self.recipe.intercept)
+        sizes = np.abs(self.inputs) @ np.abs(point[bias:]) + bias * abs(point[0])
+        return bool(np.any(np.abs(margins - kink) <= _KINK_WIDTH * sizes))
+
+    def describe(self) -> dict[str, Any]:
+        recipe = self.recipe
+        latex, mathml = _typeset(recipe.name, recipe.l2 > 0)
+        fields = {
+            "variables": self.variables,
+            "meanings": self._meanings(),
+            "latex": latex,
+            "mathml": mathml,
+            "notes": self._notes(),
+            "model": recipe.name,
+            "examples": self.examples,
+            "classes": self.data.classes or None,
+            "suggested_start": self.suggested_start(),
+        }
+        return fields | ({"mean": self.mean, "scale": self.scale} if recipe.standardize else {})
+
+    def _meanings(self) -> list[dict[str, Any]]:
+        """For each weight: its unit, and the features or hidden unit that it multiplies."""
+        recipe = self.recipe
+        constant: list[powers.Term] = [()] * recipe.intercept
+        terms = constant + powers.terms(len(self.mean), recipe.degree)
+        meanings: list[dict[str, Any]] = [
+            {"hidden": unit, "features": term} for unit in range(recipe.hidden) for term in terms
+        ]
+        if recipe.hidden:
+            source, terms = "units", constant + powers.terms(recipe.hidden, 1)
+        else:
+            source = "features"
+        return meanings + [{"output": k, source: t} for k in range(self.outputs) for t in terms]
+
+    def _notes(self) -> list[str]:
+        classes, notes = [reprlib.repr(label) for label in self.data.classes], []
+        if classes and np.ptp(self.data.labels) == 0:
+            code = int(self.data.labels[0])
+            notes.append(f"Every example has the label {classes[code]}, read as y = {code}.")
+        elif classes and self.outputs == 1 and self.data.classes != (0, 1):
+            notes.append(f"{classes[1]} is the positive class (y = 1), and {classes[0]} is y = 0.")
+        if self.recipe.standardize:
+            notes.append("The features are standardised, and the weights are in those units.")
+            constant = np.flatnonzero(~self.standardized(self.data.features).any(axis=0)) + 1
+            if constant.size:
+                listed = ", ".join(map(str, constant))
+                notes.append(f"Constant features become 0, with a scale of 1: column {listed}.")
+        return notes
+
+
+def decide(scores: Array, level: float = 0) -> Any:
+    """The class that scores predict: the highest, or with one output, 1 above `level`."""
+    return (scores[..., 0] > level).astype(np.int64) if scores.shape[-1] == 1 else scores.argmax(-1)
+
+
+def _routine(context: Array, quantity: int) -> Routine:
+    code = routines.compile_the_models()
+    return Routine(code.address, context[quantity:], code)
+
+
+def _mean_and_scale(features: Array) -> tuple[Array, Array]:
+    columns = np.ascontiguousarray(features.T)
+    spread = np.ptp(columns, axis=1)
+    # The mean of a constant column can be off by a rounding, which scaling would blow up.
+    mean = np.where(spread > 0, columns.mean(axis=1), columns[:, 0])
+    unit = np.where(spread > 0, spread, 1)
+    deviation = unit * np.sqrt(np.mean(((columns - mean[:, None]) / unit[:, None]) ** 2, axis=1))
+    return mean, np.where(deviation > 0, deviation, 1.0)
+
+
+@cache
+def _typeset(name: Name, l2: bool) -> tuple[str, str]:
+    latex = r"L(w)=\frac{1}{n}\sum_{i=1}^{n}" + FAMILIES[name].latex
+    latex += r"+\frac{\lambda}{2}\|w\|^2" * l2
+    return latex, convert(latex)

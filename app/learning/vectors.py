@@ -1,0 +1,110 @@
+"""Compiled loops over plain memory, written so that LLVM turns them into vector instructions.
+
+They take pointers, not arrays: those compile several times faster, and need no index checks.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, cast
+
+import numpy as np
+from numba.extending import intrinsic, register_jitable
+
+from app.native import FLOATS, Function
+
+Pointer = Any
+
+_ROUNDER = 1.5 * 2**52  # adding it leaves a float's nearest integer in its lowest bits
+_LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
+_LOG2_E = 1 / math.log(2)
+_UNDERFLOW = -708.0
+_TAYLOR = tuple(1 / math.factorial(order) for order in range(13, 0, -1))
+
+
+def _compiled(*liberties: str, inline: bool = False) -> Callable[[Function], Function]:
+    """Neither liberty, to reorder a sum or to fuse a multiply and add, affects NaN or infinity."""
+    decorator = register_jitable(
+        fastmath=set(liberties) or False,
+        forceinline=inline,
+        error_model="numpy",
+        no_cfunc_wrapper=True,
+        _nrt=False,
+    )
+    return cast(Callable[[Function], Function], decorator)
+
+
+in_order = _compiled()
+in_any_order = _compiled("reassoc")
+inlined = _compiled("contract", inline=True)
+
+
+def _offset(_: Any, memory: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, __: Any, values: Any) -> Any:
+        start = values[0]
+        if memory != FLOATS:
+            start = context.make_array(memory)(context, builder, start).data
+        return builder.gep(start, [values[1]])
+
+    return FLOATS(memory, count), generate
+
+
+# In compiled code: a pointer `count` floats into an array, or past another pointer.
+offset: Callable[[Any, int], Pointer] = intrinsic(_offset)
+
+
+@inlined
+def split_exp(x: float) -> tuple[float, float]:
+    """For x ≤ 0, a power of two s and a small q with eˣ = s + s·q, to within one rounding.
+
+    A call to the C library's `exp` would stop the loop around it from being vectorised.
+    """
+    bounded = _UNDERFLOW if x < _UNDERFLOW else x
+    rounded = bounded * _LOG2_E + _ROUNDER
+    halvings = rounded - _ROUNDER
+    rest = bounded - halvings * _LN2_HIGH - halvings * _LN2_LOW
+    series = 0.0
+    for coefficient in _TAYLOR:
+        series = series * rest + coefficient
+    bits = (np.float64(rounded).view(np.int64) + 1023) << 52
+    power: Any = np.int64(bits).view(np.float64)
+    return (0.0 if x < _UNDERFLOW else power), series * rest
+
+
+@in_order
+def sum_of_log1p(terms: Pointer, count: int) -> float:
+    """Σ log(1 + t), destroying `terms`. Pairs merge by (1 + a)(1 + b) = 1 + (a + b + ab)."""
+    while count > 2:
+        half = count >> 1
+        count -= half
+        upper = offset(terms, count)
+        for i in range(half):
+            terms[i] += upper[i] + terms[i] * upper[i]
+    return math.log1p(terms[0]) + (math.log1p(terms[1]) if count == 2 else 0.0)
+
+
+@in_order
+def fill(target: Pointer, value: float, count: int) -> None:
+    for i in range(count):
+        target[i] = value
+
+
+@in_any_order
+def total(terms: Pointer, count: int) -> float:
+    result = 0.0
+    for i in range(count):
+        result += terms[i]
+    return result
+
+
+@in_any_order
+def dot(left: Pointer, right: Pointer, count: int) -> float:
+    result = 0.0
+    for i in range(count):
+        result += left[i] * right[i]
+    return result
+
+
+@in_order
+def add_scaled(target: Pointer, factor: float, source: Pointer, count: int) -> None:
+    for i in range(count):
+        target[i] += factor * source[i]
