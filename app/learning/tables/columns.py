@@ -6,12 +6,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from app.learning.tables.grid import Cell, counted, listed, quoted
 from app.learning.tables.numerals import (
+    AMBIGUOUS,
     Mark,
     Numerals,
     is_missing,
@@ -24,6 +26,9 @@ Values = NDArray[np.float64] | list[str | None]
 # Up to this share of a column of numbers may be words, taken as slips.
 _SLIPS = 0.1
 _CURRENCIES = set("$€£¥₹")
+_PLAIN_GAPS = {"": "nan", "NA": "nan", "?": "nan"}
+_PLAIN_CHARACTERS = re.compile(r"[-+.,0-9eE\nna]*")
+_SHOWS_ITS_MARK = re.compile(rf"^(?!{AMBIGUOUS.pattern}$).*[.,]", re.MULTILINE)
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\u200b\ufeff]")
 
 
@@ -51,7 +56,40 @@ def as_text(cell: Cell) -> str:
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).split())
 
 
-class ColumnReader:
+def _read_plain(name: str, cells: Sequence[Cell], rows: list[int]) -> Column | None:
+    """The usual column, of bare numbers with one kind of mark, read in bulk. None for any other."""
+    kinds = set(map(type, cells))
+    if kinds == {float}:
+        return Column(name, np.array(cells))
+    if kinds != {str}:
+        return None
+    texts = cast(Sequence[str], cells)
+    text = "\n".join(map(_PLAIN_GAPS.get, texts, texts))
+    if ("." in text and "," in text) or not _PLAIN_CHARACTERS.fullmatch(text):
+        return None
+    try:
+        values = np.array(text.replace(",", ".").split("\n"), np.float64)
+    except ValueError:
+        return None
+    if len(values) != len(cells) or np.isinf(values).any() or np.isnan(values).all():
+        return None
+    sign = "." if "." in text else ","
+    if sign not in text:
+        return Column(name, values)
+    if _SHOWS_ITS_MARK.search(text):
+        return Column(name, values, {"point" if sign == "." else "comma"})
+    first = next(index for index, cell in enumerate(texts) if sign in cell)
+    grouped = np.array(text.replace(sign, "").split("\n"), np.float64)
+    with_point, with_comma = (values, grouped) if sign == "." else (grouped, values)
+    return Column(name, with_point, doubt=Doubt(rows[first], texts[first], with_comma))
+
+
+def read_column(name: str, cells: Sequence[Cell], rows: list[int], notes: list[str]) -> Column:
+    """`rows` holds each cell's row number, for the notes."""
+    return _read_plain(name, cells, rows) or _ColumnReader(name, cells, rows, notes).read()
+
+
+class _ColumnReader:
     def __init__(self, name: str, cells: Sequence[Cell], rows: list[int], notes: list[str]) -> None:
         self.name, self.cells, self.rows, self.notes = name, cells, rows, notes
         self.counts = Counter(cells)

@@ -39,8 +39,12 @@ _CHARACTERS: dict[Separator, str] = {
 }
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 10_000
+# In a line with spaces, a comma between digits may be a decimal mark.
+_SEPARATED = re.compile(r"[\t;|]|\D,|,\D|^[^ ,]*,[^ ]*$")
 _FOREIGN_WORD = re.compile(rb"[A-z]{0,20}[\x80-\xff][A-\xff]*")
-_NOT_A_TABLE = re.compile(r'\s*(%PDF|<[!?a-z]|\[?\s*\{\s*"|\[\s*\[)|.{0,99}[\x01-\x08]', re.DOTALL)
+_NOT_A_TABLE = re.compile(
+    r'\s*(%PDF|<[!?a-z]|\[?\s*\{\s*"|\[\s*\[)|.{0,99}[\x01-\x08\x0e-\x1a]', re.DOTALL
+)
 # Excel's "sep=;", and the fence and the rule of a Markdown table.
 _DECORATION = re.compile(r'("?sep=.{1,2}|```\w*|\|? ?:?---+:? ?\|[-:| ]*)\s*')
 
@@ -90,7 +94,7 @@ def _merit(lines: list[str], separator: Separator) -> tuple[bool, bool, bool, bo
         splits = (
             splits and has_numbers and not any(cell.endswith((",", ";", "|")) for cell in cells)
         )
-        splits = splits and 4 * count >= 3 * len(rows)
+        splits = splits and 4 * count >= 3 * (len(rows) - 1)
     only_numbers = all(is_number(cell) or stands_for_no_number(cell) for cell in cells)
     # "1,5 2,5" splits regularly at its commas too, but not into numbers.
     return splits, has_numbers, regular, only_numbers or separator not in ("comma", "space")
@@ -99,7 +103,7 @@ def _merit(lines: list[str], separator: Separator) -> tuple[bool, bool, bool, bo
 def _choose_separator(lines: list[str]) -> Separator:
     filled = (line[:_SAMPLE_CHARACTERS] for line in lines if line.strip())
     sample = list(islice(filled, _SAMPLE_LINES))
-    marked = [line for line in sample if re.search("[\t;|,]", line)]
+    marked = [line for line in sample if _SEPARATED.search(line.strip())]
     # Titles and footnotes hold no separator, and so say nothing about it.
     telling = marked if 2 * len(marked) >= len(sample) else sample
     if not telling:

@@ -81,6 +81,12 @@ class _Shape:
         numbers, words = self.count(row)
         return words >= max(1, numbers) and not self.is_remark(row)
 
+    def continues_header(self, row: Row) -> bool:
+        """A further row of names, or a row of units, where a dash stands for none."""
+        if any(map(is_number, row.cells)):
+            return False
+        return self.has_names(row) or all(not str(cell).strip(" -–—") for cell in row.cells)
+
 
 def _counts_up(row: Row) -> bool:
     """Whether a row ends in 0, 1, 2 or 2021, 2022, 2023, as the names of columns may."""
@@ -121,14 +127,16 @@ def _find_header(rows: list[Row], shape: _Shape, notes: list[str]) -> tuple[Row 
     first = rows[start]
     if not shape.numeric:
         return (first, start + 1) if _names_words(first, shape) else (None, start)
-    end = start
-    while end < min(len(rows), _TOP_ROWS) and shape.has_names(rows[end]):
-        end += 1
-    if end > start:
+    if shape.has_names(first):
+        end = start + 1
+        while end < min(len(rows), _TOP_ROWS) and shape.continues_header(rows[end]):
+            end += 1
         # Above the names may stand a sparser row of groups, and below them a row of units.
         return max(rows[start:end], key=lambda row: len(set(_filled(row)))), end
     counts_up = _counts_up(first) and not any(_counts_up(row) for row in rows[start + 1 :][:50])
-    if shape.count(first)[1] or counts_up:
+    # A word with a digit in it, among numbers, is more likely a mistyped number than a name.
+    names = [cell for i, cell in enumerate(first.cells) if i in shape.numeric and _is_word(cell)]
+    if counts_up or any(not re.search("[0-9]", str(name)) for name in names):
         notes.append(
             f"Took row {first.number} as the names of the columns, though it holds numbers. "
             "If it is data, set header to 0."
@@ -145,7 +153,7 @@ def _uncomment(rows: list[Row], width: int) -> None:
         first = str(row.cells[0]).strip()
         is_last = index + 1 < len(rows) and not _is_comment(rows[index + 1])
         if is_last and is_number(rows[index + 1].cells[0]):
-            if first == "#" and len(row.cells) == width + 1:
+            if first == "#" and len(_filled(row)) == width + 1:
                 del row.cells[0]
             elif first.startswith("# ") and len(row.cells) == width > 1:
                 row.cells[0] = first[2:]

@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal
@@ -21,7 +20,7 @@ _NO_NUMBER = re.compile(
 _EXPONENT = r"(?:[eE][+-]?\d+)?"
 _WHOLE = re.compile(rf"[+-]?\d+{_EXPONENT}", re.ASCII)
 # 1,234 and 1.234: a decimal mark or a thousands separator.
-_EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
+AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 
 
 def _written_with(mark: str, separator: str) -> re.Pattern[str]:
@@ -39,7 +38,10 @@ _WRITTEN: dict[Mark, re.Pattern[str]] = {
 _GROUP_GAP = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[ '’]\d{3})+(?!\d)")
 _NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
 _WITH_UNIT = re.compile(r"(-?)([$€£¥₹]?) ?([+-]?[\d.,]+) ?([$€£¥₹%]|°?[^\W\d_]{0,6})")
-_MINUS_SIGNS = str.maketrans("−–‒‐", "----")
+# Not NFKC, which would turn 10² into 102.
+_TO_ASCII = str.maketrans(
+    "−–‒‐\xa0\u2009\u202f０１２３４５６７８９．，＋－％", "----   0123456789.,+-%"
+)
 _LONGEST = 100
 # Quick to rule out the words, names and dates that make up most other cells.
 _MAY_BE_NUMBER = re.compile(r"\W{0,4}\d(?!\d*[-/:]\d)")
@@ -63,18 +65,12 @@ def _tidy(text: str) -> tuple[str, str]:
     """A number's digits, sign and marks in ASCII, and its unit."""
     if len(text) > _LONGEST:
         return "", ""
-    # Not NFKC throughout, which would turn 10² into 102.
-    text = "".join(c if c.isdigit() and not c.isdecimal() else _narrow(c) for c in text).strip()
-    text = _GROUP_GAP.sub(lambda gap: re.sub(r"\D", "", gap[0]), text.translate(_MINUS_SIGNS))
+    text = _GROUP_GAP.sub(lambda gap: re.sub(r"\D", "", gap[0]), text.translate(_TO_ASCII).strip())
     if negative := _NEGATIVE.fullmatch(text):
         text = "-" + (negative[1] or negative[2])
     if parts := _WITH_UNIT.fullmatch(text):
         return parts[1] + parts[3], parts[2] + parts[4]
     return text, ""
-
-
-def _narrow(character: str) -> str:
-    return unicodedata.normalize("NFKC", character)
 
 
 def _is_numeral(text: str) -> bool:
@@ -104,7 +100,7 @@ class Numerals:
         for cell, text in texts.items():
             if _WHOLE.fullmatch(text):
                 self.values[cell] = float(text)
-            elif _EITHER.fullmatch(text):
+            elif AMBIGUOUS.fullmatch(text):
                 self.ambiguous[cell] = text
             elif (has_point := point(text)) or comma(text):
                 mark: Mark = "point" if has_point else "comma"

@@ -8,7 +8,7 @@ import numpy as np
 
 from app import limits, work
 from app.errors import Refusal
-from app.learning.tables.columns import Column, ColumnReader, as_text
+from app.learning.tables.columns import Column, as_text, read_column
 from app.learning.tables.delimited import Encoding, Separator, read_delimited
 from app.learning.tables.grid import counted, is_blank, listed, quoted, too_many_rows
 from app.learning.tables.layout import Layout, find_table
@@ -95,7 +95,7 @@ def _read_columns(layout: Layout, notes: list[str]) -> list[tuple[Column, str | 
         name = title or f"column {len(columns) + 1}"
         while any(name == other.name for other, _ in columns):
             name = f"{name} ({len(columns) + 1})"
-        columns.append((ColumnReader(name, cells, rows, notes).read(), title))
+        columns.append((read_column(name, cells, rows, notes), title))
     return columns
 
 
