@@ -1,0 +1,11 @@
+from fastapi import APIRouter
+
+from app.content.gallery import GALLERY, Entry
+
+router = APIRouter(tags=["Functions"])
+
+
+@router.get("/functions")
+async def functions() -> dict[str, list[Entry]]:
+    """The gallery. An entry's `name` stands for its formula and window in any request."""
+    return {"functions": list(GALLERY.values())}

@@ -1,0 +1,120 @@
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from fastapi import APIRouter, Request, Response
+from pydantic import ConfigDict, Field
+
+from app import limits
+from app.analysis.landscape import curve, suggest_starts, surface
+from app.analysis.landscape_planes import Plane, plane_of_path, plane_of_variables
+from app.api.requests import FunctionRequest, Subject
+from app.api.scheduling import answer
+from app.api.strict import Domain, Point, Points, Strict
+from app.api.windows import window_or_frame
+from app.errors import Refusal
+from app.objective import Array
+
+router = APIRouter(tags=["Functions"])
+
+
+class Slice(Strict):
+    """The plane of two `variables` `through` a point, or the plane that best shows a `path`."""
+
+    variables: tuple[int, int] | None = Field(None, description="Counted from 0.")
+    through: Point | None = Field(None, description="By default, the middle of the window.")
+    path: Points | None = None
+    window: Domain | None = Field(None, description="The part of a path's plane to draw.")
+
+
+class LandscapeRequest(FunctionRequest):
+    domain: Domain | None = None
+    resolution: int | None = Field(
+        None, ge=2, le=limits.LANDSCAPE_SAMPLES, description="Evenly spaced samples on each axis."
+    )
+    refine: bool | None = Field(
+        None,
+        description="In one variable, add samples in narrow wells and nulls at poles and jumps. "
+        "On unless `resolution` is given.",
+    )
+    heights: bool = Field(False, description="Add the values on the scale of `levels`.")
+    slice: Slice | None = None
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"function": "himmelblau", "resolution": 5}]}
+    )
+
+
+@router.post("/landscape")
+async def landscape(body: LandscapeRequest, request: Request) -> Response:
+    """`values[j][i]` at `axes[0][i], axes[1][j]`, with a value `range` and contour `levels`.
+
+    Without a `domain`, the window is chosen to hold the interesting points.
+    """
+
+    def task() -> dict[str, Any]:
+        subject = body.subject()
+        window = window_or_frame(subject, body.domain)
+        draw = _curve if subject.objective.dimension == 1 else _surface
+        picture = draw(body, subject, window)
+        starts = _starts(subject, window)
+        return subject.reply(domain=window, suggestion={"starts": starts}, **picture)
+
+    return await answer(request, task)
+
+
+def _starts(subject: Subject, window: Array) -> Array:
+    if subject.entry:
+        starts = np.array(subject.entry.starts)
+        if ((window[:, 0] <= starts) & (starts <= window[:, 1])).all():
+            return starts
+    return suggest_starts(subject.objective, window)
+
+
+def _curve(body: LandscapeRequest, subject: Subject, window: Array) -> dict[str, Any]:
+    if body.slice:
+        raise Refusal("A function of one variable has no plane to slice. Remove `slice`.", "slice")
+    refine = body.resolution is None if body.refine is None else body.refine
+    return curve(subject.objective, window, body.resolution, refine)
+
+
+def _surface(body: LandscapeRequest, subject: Subject, window: Array) -> dict[str, Any]:
+    if body.resolution and body.resolution**2 > limits.LANDSCAPE_SAMPLES:
+        most = int(limits.LANDSCAPE_SAMPLES**0.5)
+        raise Refusal(f"A surface takes a resolution of at most {most:,}.", "resolution")
+    wanted = body.slice or Slice.model_validate({})
+    plane, echo = (_path_plane if wanted.path else _variables_plane)(wanted, subject, window)
+    picture = surface(subject.objective, plane, body.resolution, body.heights)
+    if body.slice or subject.objective.dimension > 2:
+        picture["slice"] = echo | {"origin": plane.origin, "directions": plane.directions}
+    return picture
+
+
+def _variables_plane(
+    wanted: Slice, subject: Subject, window: Array
+) -> tuple[Plane, dict[str, Any]]:
+    if wanted.window:
+        raise Refusal("`slice.window` goes with `slice.path`. Use `domain` here.", "slice")
+    variables, size = wanted.variables or (0, 1), subject.objective.dimension
+    if variables[0] == variables[1] or not all(0 <= index < size for index in variables):
+        message = f"`slice.variables` needs two different numbers from 0 to {size - 1}."
+        raise Refusal(message, "slice")
+    through = window.mean(axis=1)
+    if wanted.through is not None:
+        through = subject.point(wanted.through, "slice")
+    echo = {"variables": variables, "through": through, "path": None}
+    return plane_of_variables(variables, through, window), echo
+
+
+def _path_plane(wanted: Slice, subject: Subject, window: Array) -> tuple[Plane, dict[str, Any]]:
+    if wanted.variables or wanted.through:
+        raise Refusal("Give `slice` either a `path`, or `variables` and `through`.", "slice")
+    path = subject.points(wanted.path or [], "slice")
+    if abs(path).max() > 1e150:
+        raise Refusal("This path goes too far to draw. Leave out its last points.", "slice")
+    plane = plane_of_path(path)
+    if wanted.window is not None:
+        if len(wanted.window) != 2 or not all(0 < hi - lo < np.inf for lo, hi in wanted.window):
+            raise Refusal("`slice.window` needs two [low, high] pairs, low first.", "slice")
+        plane = replace(plane, window=np.array(wanted.window))
+    return plane, {"variables": None, "through": path[-1], "path": plane.coordinates(path)}
