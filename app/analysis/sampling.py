@@ -59,4 +59,4 @@ def rounded(points: Array, window: Array, digits: int) -> Array:
     """Points of the window, with about so many digits of each side's length."""
     places = [digits - 1 - math.floor(math.log10(high - low)) for low, high in window]
     rows = [[round(float(x), place) for x, place in zip(p, places, strict=True)] for p in points]
-    return np.clip(np.reshape(rows, points.shape), window[:, 0], window[:, 1]) + 0.0
+    return np.asarray(np.reshape(rows, points.shape).clip(window[:, 0], window[:, 1]) + 0.0)
