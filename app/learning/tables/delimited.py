@@ -43,7 +43,8 @@ _SAMPLE_CHARACTERS = 10_000
 _SEPARATED = re.compile(r"[\t;|]|\D,|,\D|^[^ ,]*,[^ ]*$")
 _FOREIGN_WORD = re.compile(rb"[A-z]{0,20}[\x80-\xff][A-\xff]*")
 _NOT_A_TABLE = re.compile(
-    r'\s*(%PDF|<[!?a-z]|\[?\s*\{\s*"|\[\s*\[)|.{0,99}[\x01-\x08\x0e-\x1a]', re.DOTALL
+    r'%PDF|<(!doctype|\?xml|html|table)|\[?\s*\{\s*"|\[\s*\[|.*[\x01-\x08\x0e-\x1a]',
+    re.DOTALL | re.IGNORECASE,
 )
 # Excel's "sep=;", and the fence and the rule of a Markdown table.
 _DECORATION = re.compile(r'("?sep=.{1,2}|```\w*|\|? ?:?---+:? ?\|[-:| ]*)\s*')
@@ -60,7 +61,7 @@ def _decode(data: bytes, encoding: str | None, notes: list[str]) -> str:
                 f"Read the text as {encoding}. If letters look wrong, save the file as UTF-8."
             )
     text = data.decode(encoding or "utf-8", "replace").replace("\0", "").strip("\ufeff\x1a")
-    if _NOT_A_TABLE.match(text):
+    if _NOT_A_TABLE.match(text[:100].lstrip()):
         raise Refusal("This file is not a table. Save it as CSV, TSV or xlsx.")
     return text
 
@@ -112,9 +113,10 @@ def _choose_separator(lines: list[str]) -> Separator:
     best = max(merits, key=merits.__getitem__)
     if not merits[best][0]:
         return "none"
-    if best == "comma" and "," not in sample[0] and _may_be_one_column(sample[1:]):
+    if best == "comma" and _may_be_one_column(sample):
+        number = next(line.strip() for line in reversed(sample) if "," in line)
         raise Refusal(
-            f"Is {sample[1].strip()} one number with a decimal comma, or two numbers? "
+            f"Is {number} one number with a decimal comma, or two numbers? "
             "Set separator to none for one column, or to comma for two.",
             "separator",
         )
@@ -122,7 +124,17 @@ def _choose_separator(lines: list[str]) -> Separator:
 
 
 def _may_be_one_column(lines: list[str]) -> bool:
-    return bool(lines) and all(is_number(line) and ", " not in line for line in lines)
+    return not all("," in line for line in lines) and all(map(is_number, lines[1:]))
+
+
+def _join_phrases(rows: list[Row], lines: list[str]) -> None:
+    """In aligned columns a single space may stand inside a cell, as in "sepal length"."""
+    width = min((len(row.cells) for row in rows[len(rows) // 2 :]), default=0)
+    for row in rows:
+        if len(row.cells) > width:
+            phrases = re.split(r"\s{2,}|\t", lines[row.number - 1].strip())
+            if len(phrases) == width > 1 and '"' not in lines[row.number - 1]:
+                row.cells[:] = phrases
 
 
 def _records(lines: list[str], separator: Separator) -> Iterator[tuple[int, list[Cell]]]:
@@ -145,4 +157,7 @@ def read_delimited(
 ) -> tuple[list[Row], Separator]:
     lines = _lines(_decode(data, encoding, notes))
     separator = separator or _choose_separator(lines)
-    return collect(_records(lines, separator)), separator
+    rows = collect(_records(lines, separator))
+    if separator == "space":
+        _join_phrases(rows, lines)
+    return rows, separator

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_high
 
+from app import work
 from app.errors import Refusal
 from app.learning.tables.grid import Cell, Row, counted, is_blank, listed, quoted
 from app.learning.tables.numerals import is_number, stands_for_no_number
@@ -43,6 +44,11 @@ def _is_comment(row: Row) -> bool:
     return first.startswith(("#", "//", "%", "@")) and not stands_for_no_number(first)
 
 
+def _is_dated(row: Row) -> bool:
+    """A title that happens to hold a separator usually ends in a date: "Marks, spring 2024"."""
+    return bool(re.search(r"\b(19|20)\d\d\b", str(_filled(row)[-1])))
+
+
 class _Shape:
     """What a typical row looks like, judged from rows that lie below any title."""
 
@@ -66,7 +72,7 @@ class _Shape:
     def is_remark(self, row: Row) -> bool:
         """A title, a comment, a footnote or a line of export details."""
         filled, first = _filled(row), row.cells[0]
-        if _is_comment(row) and len(row.cells) != self.width:
+        if len(row.cells) != self.width and (len(row.cells) == 1 or _is_comment(row)):
             return True
         if not _is_word(filled[0]):
             return False
@@ -81,10 +87,13 @@ class _Shape:
         numbers, words = self.count(row)
         return words >= max(1, numbers) and not self.is_remark(row)
 
-    def continues_header(self, row: Row) -> bool:
+    def continues_header(self, row: Row, above: Row) -> bool:
         """A further row of names, or a row of units, where a dash stands for none."""
         if any(map(is_number, row.cells)):
             return False
+        if self.count(row)[1] == 1 < len(_filled(row)) == len(_filled(above)):
+            # "Bob, absent" is data with a slip, unless a title stands above it.
+            return _is_dated(above) or "(" in str(_filled(row)[-1])
         return self.has_names(row) or all(not str(cell).strip(" -–—") for cell in row.cells)
 
 
@@ -114,10 +123,9 @@ def _after_preamble(top: list[Row], shape: _Shape) -> int:
         row = top[index]
         follows_gap = row.number > top[index - 1].number + 1
         repeated = any(row.cells == above.cells for above in top[:index])
-        if follows_gap and shape.has_names(row) and not shape.count(row)[0] and not repeated:
-            rows_of_data = sum(map(shape.is_data, top[:index]))
-            if rows_of_data < index or rows_of_data <= 2:
-                return index
+        names = shape.has_names(row) and not shape.count(row)[0] and not repeated
+        if follows_gap and names and sum(map(shape.is_data, top[:index])) < len(top) - index:
+            return index
     return next((index for index, row in enumerate(top) if not shape.is_remark(row)), 0)
 
 
@@ -129,10 +137,11 @@ def _find_header(rows: list[Row], shape: _Shape, notes: list[str]) -> tuple[Row 
         return (first, start + 1) if _names_words(first, shape) else (None, start)
     if shape.has_names(first):
         end = start + 1
-        while end < min(len(rows), _TOP_ROWS) and shape.continues_header(rows[end]):
+        while end < min(len(rows), _TOP_ROWS) and shape.continues_header(rows[end], first):
             end += 1
         # Above the names may stand a sparser row of groups, and below them a row of units.
-        return max(rows[start:end], key=lambda row: len(set(_filled(row)))), end
+        block = rows[start:end]
+        return max(block, key=lambda row: (len(set(_filled(row))), not _is_dated(row))), end
     counts_up = _counts_up(first) and not any(_counts_up(row) for row in rows[start + 1 :][:50])
     # A word with a digit in it, among numbers, is more likely a mistyped number than a name.
     names = [cell for i, cell in enumerate(first.cells) if i in shape.numeric and _is_word(cell)]
@@ -160,10 +169,10 @@ def _uncomment(rows: list[Row], width: int) -> None:
 
 
 def _name_row_labels(header: Row, body: list[Row]) -> None:
-    """R leaves its column of row names out of the header."""
+    """R, and pandas when it prints, leave the column of row names out of the header."""
     if body and all(len(row.cells) == len(header.cells) + 1 == _extent(row) for row in body):
         labels = [str(row.cells[0]) for row in body]
-        counts = labels == [str(number) for number in range(1, len(body) + 1)]
+        counts = labels == [str(n + (labels[0] == "1")) for n in range(len(body))]
         if counts or (len(set(labels)) == len(labels) and all(map(_is_word, labels[:50]))):
             header.cells.insert(0, "")
 
@@ -196,10 +205,19 @@ def _without_strays(body: list[Row], header: Row | None, shape: _Shape) -> list[
     return kept
 
 
+def _refuse_second_table(body: list[Row], shape: _Shape) -> None:
+    for above, row in pairwise(body):
+        if row.number > above.number + 1 and shape.count(row) == (0, max(2, len(shape.numeric))):
+            raise Refusal(
+                f"A second table seems to start in row {row.number}. Upload one at a time."
+            )
+
+
 def _check_widths(header: Row | None, body: list[Row], spaced: bool, notes: list[str]) -> int:
     usual = Counter(len(row.cells) for row in body).most_common(1)[0][0] if body else 0
     width = len(header.cells) if header else usual
     expected = f"row {header.number} names {width}" if header else f"most rows have {width}"
+    work.claim_reply(len(body) * width, "the number of rows or columns")
     short = []
     for row in body:
         size = len(row.cells)
@@ -243,6 +261,7 @@ def find_table(rows: list[Row], header_row: int | None, spaced: bool, notes: lis
             raise Refusal(f"Row {header_row} is empty, so it cannot be the header.", "header")
         start = rows.index(header) + 1 if header else 0
     body = _without_strays(rows[start:], header, shape)
+    _refuse_second_table(body, shape)
     if header:
         _name_row_labels(header, body)
     used = {row.number for row in body} | {header.number if header else 0}

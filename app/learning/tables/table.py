@@ -130,7 +130,6 @@ def read_table(data: bytes, choices: Choices) -> dict[str, Any]:
         raise Refusal("The file has names for its columns, but no rows of data below them.")
     if len(layout.body) > limits.ROWS:
         raise too_many_rows()
-    work.claim_reply(len(layout.body) * layout.width, "the number of rows or columns")
 
     titled = _read_columns(layout, notes)
     columns = [column for column, _ in titled]
