@@ -74,16 +74,17 @@ def _weight(node: Node) -> int:
 
 
 class Tape:
-    """Encloses `roots`, which hold no parameters. Threads may share one."""
+    """Encloses `roots`, then `extras`, which the flags ignore. Threads may share one."""
 
-    def __init__(self, roots: Sequence[Node]) -> None:
+    def __init__(self, roots: Sequence[Node], extras: Sequence[Node] = ()) -> None:
         body = ordered(roots)
         moving = varying(body)
         corners = {node: edge for node in body if node in moving and (edge := corner_of(node))}
-        nodes = ordered([*body, *corners.values()]) if corners else body
+        nodes = ordered([*body, *corners.values(), *extras]) if corners or extras else body
         slots = {node: slot for slot, node in enumerate(nodes)}
         self.size = sum(map(_weight, nodes))
-        self._roots = [slots[root] for root in roots]
+        self._roots = [slots[root] for root in (*roots, *extras)]
+        self._watched = len(body)
         self._corners = [(slots[edge], node.op) for node, edge in corners.items()]
         self._powers = [slots[node.args[0]] for node in corners if node.op == "pow"]
         self._inputs = [(slots[node], node.index) for node in nodes if node.op == "variable"]
@@ -135,8 +136,8 @@ class Tape:
                 row = OPERATIONS[node.op]
                 args = operands(node, [values[arg] for arg in arg_slots])
                 values[slot] = row.interval(*args)
-                if row.defined and (defined := row.defined(*args)) is not True:
-                    everywhere &= defined
+                if row.defined and slot < self._watched:
+                    everywhere &= row.defined(*args)
                 for arg in finished:
                     values[arg] = None
         return values

@@ -1,0 +1,166 @@
+"""The list of critical points: the search in stages, and the kind of each point it finds."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from app.analysis.critical import local
+from app.analysis.critical.boxes import clusters, components, hull, join, overlap, sizes, split
+from app.analysis.critical.matrices import curvature_signs
+from app.analysis.critical.problem import Problem
+from app.analysis.critical.results import Kind
+from app.analysis.critical.roots import RootSearch
+from app.formula.intervals import Interval
+
+# Work, in the unit of `app.work.claim`.
+_FIRST_SEARCH, _LATER_SEARCH, _EXAMINING = 4e8, 6e7, 4e8
+# The sizes, as shares of the window, at which the search pauses to examine what is left.
+_FLOORS = (2.0**-11, 2.0**-24, 0.0)
+# A cluster this small may be one point. One with few boxes may still shrink.
+_COMPACT, _FEW = 2.0**-6, 256
+
+_BY_CURVATURE: dict[Kind, str] = {
+    "minimum": "The gradient is zero and f curves up in every direction.",
+    "maximum": "The gradient is zero and f curves down in every direction.",
+    "saddle": "The gradient is zero, and f curves up in one direction and down in another.",
+}
+_NEARBY: dict[Kind, str] = {
+    "minimum": "f is higher at every point nearby",
+    "maximum": "f is lower at every point nearby",
+    "saddle": "f rises in some directions and falls in others",
+    "inflection": "f rises on one side and falls on the other",
+    "undecided": "no other test settled its kind",
+}
+
+
+class Found(NamedTuple):
+    """A critical point somewhere in `box`, of shape (1, dimension)."""
+
+    box: Interval
+    value: Interval
+    kind: Kind
+    smooth: bool
+    reason: str
+
+
+@dataclass
+class Listing:
+    points: list[Found]
+    # These may hold more critical points.
+    open: Interval
+    creases: Interval
+    # These hold none, but f may have a pole, a hole or a jump there.
+    broken: Interval
+
+
+def _beyond_curvature(box: Interval, value: Interval, kind: Kind, smooth: bool) -> Found:
+    why = "The second-derivative test cannot decide" if smooth else "There is no derivative here"
+    link = "and" if kind == "undecided" or not smooth else "but"
+    return Found(box, value, kind, smooth, f"{why}, {link} {_NEARBY[kind]}.")
+
+
+def point_of(problem: Problem, finding: local.Finding) -> list[Found]:
+    anchor, kind = finding.anchor, finding.kind
+    if kind is None:
+        return []
+    return [_beyond_curvature(anchor.box, anchor[problem.graph].bounds, kind, finding.smooth)]
+
+
+def _values(problem: Problem, boxes: Interval) -> Interval:
+    return problem.values(boxes, problem.run(problem.gradient, boxes))[0]
+
+
+def classified_roots(search: RootSearch, until: float) -> list[Found]:
+    problem = search.problem
+    roots, surroundings = join(search.roots), join(search.surroundings)
+    distinct = components(roots, problem.window) == np.arange(len(roots))
+    wanted = distinct & overlap(roots, problem.window)
+    roots, surroundings = roots[wanted], surroundings[wanted]
+    if not len(roots):
+        return []
+    values = _values(problem, roots)
+    up, down, both = curvature_signs(problem.matrices(problem.run(problem.hessian, roots)))
+    points = []
+    for index in range(len(roots)):
+        box, value = roots[index : index + 1], values[index : index + 1]
+        kind: Kind = "minimum" if up[index] else "maximum" if down[index] else "saddle"
+        if up[index] or down[index] or both[index]:
+            points.append(Found(box, value, kind, True, _BY_CURVATURE[kind]))
+        else:
+            kind = _degenerate_kind(problem, box, surroundings[index : index + 1], until)
+            points.append(_beyond_curvature(box, value, kind, True))
+    return points
+
+
+def _degenerate_kind(problem: Problem, root: Interval, around: Interval, until: float) -> Kind:
+    kind: Kind = "undecided"
+    if problem.dimension == 1 and problem.spent < until:
+        kind = local.sign_change_kind(problem, around)
+    if kind == "undecided" and problem.spent < until:
+        finding = local.examine(problem, root, until, crossings=True, isolate=False)
+        kind = (finding and finding.kind) or kind
+    return kind
+
+
+class _Lister:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.search = RootSearch(problem)
+        self.points: list[Found] = []
+        self.open = [problem.nothing]
+        self.examining = _EXAMINING
+
+    def descend(self, boxes: Interval, first_search: float) -> list[Interval]:
+        """Follow compact clusters through every stage, and give back the wide ones."""
+        problem = self.problem
+        wide: list[Interval] = []
+        for stage, floor in enumerate(_FLOORS):
+            allowance = _LATER_SEARCH if stage else first_search
+            left = self.search.refine(boxes, floor, problem.spent + allowance)
+            onward = [problem.nothing]
+            for group in clusters(left, problem.window):
+                cluster = left[group]
+                if sizes(hull(cluster), problem.window)[0] > _COMPACT:
+                    (onward if floor and len(cluster) <= _FEW else wide).append(cluster)
+                elif not self._settle(cluster, last=not floor):
+                    (onward if floor else self.open).append(cluster)
+            boxes = join(onward)
+        return wide
+
+    def _settle(self, cluster: Interval, last: bool) -> bool:
+        """Whether the cluster is accounted for. The last stage lists whatever point it can."""
+        problem, box, started = self.problem, hull(cluster), self.problem.spent
+        if self.examining <= (0 if last else _EXAMINING / 2):
+            return False
+        until = started + min(self.examining, _EXAMINING / 4)
+        finding = local.examine(problem, box, until, crossings=last, isolate=True)
+        if finding and (finding.alone or last):
+            self.points += point_of(problem, finding)
+        elif last and problem.dimension == 1:
+            kind = local.sign_change_kind(problem, box)
+            if kind in ("minimum", "maximum"):
+                smooth = bool(problem.run(problem.value, box).smooth[0])
+                self.points.append(_beyond_curvature(box, _values(problem, box), kind, smooth))
+        self.examining -= problem.spent - started
+        if finding and finding.alone and not problem.run(problem.value, box).continuous[0]:
+            self.search.broken.append(cluster)
+        return bool(finding and finding.alone)
+
+
+def list_points(problem: Problem) -> Listing:
+    lister, window = _Lister(problem), problem.window
+    search = lister.search
+    # Making the programs is a fixed cost, which must not eat the search's allowance.
+    until = search.round_cost(0) + problem.spent + _FIRST_SEARCH
+    # With many variables the whole window comes first: a quadratic needs no more.
+    start = split(window, window) if problem.dimension <= 2 else window
+    wide = lister.descend(start, _FIRST_SEARCH)
+    # A narrow valley looks like a line of critical points until the boxes are narrower still.
+    if wide and problem.spent < until:
+        spare = min(until - problem.spent, _FIRST_SEARCH / 4)
+        left = search.refine(join(wide), _FLOORS[1], problem.spent + spare)
+        wide = lister.descend(left, 0)
+    points = classified_roots(search, problem.spent + _EXAMINING / 2) + lister.points
+    unsettled = join([*lister.open, *wide, *search.plateaus])
+    return Listing(points, unsettled, join(search.creases), join(search.broken))

@@ -1,0 +1,93 @@
+"""A formula on a window: its interval programs, built on first use, and the work spent so far."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from app import work
+from app.analysis.critical.factors import with_same_zeros, with_squares_gathered
+from app.formula import derivatives
+from app.formula.enclosures import Enclosure, Tape
+from app.formula.graph import Node, ordered
+from app.formula.intervals import Interval
+
+# In the unit of `app.work.claim`: making one node of a graph, or visiting it in Python.
+NODE_COST = 15_000
+# Beyond these many nodes, a formula goes without the step.
+_MOST_FOR_ALGEBRA, _MOST_FOR_FACTORS, _MOST_FOR_CURVATURE = 120, 4000, 100_000
+
+
+class Problem:
+    def __init__(self, graph: Node, window: Interval) -> None:
+        """`window` has shape (1, dimension)."""
+        self.graph = graph
+        self.window = window
+        self.dimension: int = window.low.shape[1]
+        self.nothing = window[:0]
+        self.nodes = ordered([graph])
+        self.spent = 0.0
+        self.spend(4 * NODE_COST * len(self.nodes))
+        self.slopes = derivatives.gradient(graph, self.dimension)
+        if self.dimension == 1 and len(self.nodes) <= _MOST_FOR_ALGEBRA:
+            self._plain_slopes = [with_squares_gathered(self.slopes[0])]
+        else:
+            self._plain_slopes = self.slopes
+        small = len(self.nodes) <= _MOST_FOR_FACTORS
+        # Zero exactly where the gradient is.
+        self.equations = with_same_zeros(self._plain_slopes) if small else self.slopes
+        self.has_curvature = sum(len(ordered([s])) for s in self.slopes) <= _MOST_FOR_CURVATURE
+
+    def spend(self, amount: float) -> None:
+        self.spent += amount
+        work.claim(amount, "the formula's length")
+
+    def run(self, tape: Tape, boxes: Interval) -> Enclosure:
+        self.spend(tape.cost(len(boxes)))
+        return tape(boxes)
+
+    def tape(self, roots: Sequence[Node], extras: Sequence[Node] = ()) -> Tape:
+        tape = Tape(roots, extras)
+        self.spend(NODE_COST * tape.size / 2)
+        return tape
+
+    @cached_property
+    def value(self) -> Tape:
+        return self.tape([self.graph])
+
+    @cached_property
+    def gradient(self) -> Tape:
+        """f, then its gradient. The flags are f's."""
+        return self.tape([self.graph], self._plain_slopes)
+
+    @cached_property
+    def screen(self) -> Tape:
+        """f, its gradient, then the equations. The flags are f's."""
+        return self.tape([self.graph], [*self._plain_slopes, *self.equations])
+
+    @cached_property
+    def residual(self) -> Tape:
+        return self.tape(self.equations)
+
+    @cached_property
+    def jacobian(self) -> Tape:
+        """Of the equations, row by row. The flags are f's."""
+        return self.tape([self.graph], self._derivatives_of(self.equations))
+
+    @cached_property
+    def hessian(self) -> Tape:
+        """Row by row. The flags are f's."""
+        return self.tape([self.graph], self._derivatives_of(self.slopes))
+
+    def _derivatives_of(self, roots: list[Node]) -> list[Node]:
+        return [entry for root in roots for entry in derivatives.gradient(root, self.dimension)]
+
+    def matrices(self, found: Enclosure) -> Interval:
+        """From a run of `jacobian` or `hessian`."""
+        return found.bounds[:, 1:].reshape(-1, self.dimension, self.dimension)
+
+    def values(self, boxes: Interval, found: Enclosure) -> tuple[Interval, Enclosure]:
+        """f on `boxes` by the mean value theorem, given a run of `gradient`; and at the middles."""
+        middle = boxes.middle
+        central = self.run(self.value, Interval(middle, middle))
+        change = (found.bounds[:, 1:] * (boxes - middle)).sum()
+        plain, centred = found.bounds[:, 0], central.bounds[:, 0] + change
+        return plain.meet(centred).where(found.continuous & ~centred.empty, plain), central

@@ -1,0 +1,22 @@
+"""A loss on data has no graph to bound, so only what its model's theory proves is reported."""
+
+import numpy as np
+
+from app.analysis.critical.results import Minimum, Point, Region, Survey
+from app.objective import Array, Objective
+
+
+def survey_by_theory(objective: Objective, window: Array) -> Survey:
+    optimum = objective.optimum()
+    whole = Region(window, "open", np.empty((0, len(window))))
+    at = optimum.point if optimum else None
+    if optimum is None or at is None or ((at < window[:, 0]) | (at > window[:, 1])).any():
+        return Survey((), (whole,), None)
+    on_boundary = bool((at[:, None] == window).any())
+    bounds = (optimum.value, optimum.value)
+    minimum = Minimum(optimum.value, at[None], on_boundary, True, bounds)
+    smooth = not objective.kinked_near(at)
+    point = Point(at, optimum.value, "minimum", True, smooth, optimum.reason)
+    # A smooth convex function has no critical points but its minima.
+    complete = optimum.unique and smooth and objective.convex_because() is not None
+    return Survey((point,), () if complete else (whole,), minimum)
