@@ -1,0 +1,154 @@
+/** Requests to the server: retried while it is busy or away, and never answered out of order. */
+
+import { scene, watch } from "./scene.js";
+import { signal } from "./signal.js";
+
+const BUSY_AFTER_MS = 500;
+const RECONNECT_MS = 1000;
+// Aborting every overtaken request would show nothing until a drag ends, so a quick one may finish.
+const GRACE_MS = 200;
+const GATEWAY_STATUSES = [502, 504];
+
+/** Whether the server answered its last request. */
+export const connected = signal(true);
+/** How many requests have been waiting for more than half a second. */
+export const slowRequests = signal(0);
+/** The message of a refusal that no view shows in place. */
+export const complaint = signal(/** @type {{message: string} | null} */ (null));
+
+/** The server's answer to a request that it will not run. */
+export class Refusal extends Error {
+  /** @param {{msg: string, loc?: (string | number)[], ctx?: {position?: number}}} detail */
+  constructor(detail) {
+    super(detail.msg);
+    this.field = detail.loc?.[1];
+    /** Counted in code points. */
+    this.position = detail.ctx?.position;
+  }
+}
+
+/** @param {number} milliseconds @param {AbortSignal} [abort] @returns {Promise<void>} */
+function sleep(milliseconds, abort) {
+  return new Promise((resolve, reject) => {
+    setTimeout(resolve, milliseconds);
+    abort?.addEventListener("abort", () => reject(abort.reason), { once: true });
+  });
+}
+
+/** @param {unknown} body @returns {RequestInit} */
+function encode(body) {
+  if (body === undefined) return {};
+  if (body instanceof Blob) return { method: "POST", body };
+  const headers = { "Content-Type": "application/json" };
+  return { method: "POST", headers, body: JSON.stringify(body) };
+}
+
+/** One try. Null means that the server was not reached. @param {string} path @param {RequestInit} init */
+async function attempt(path, init) {
+  try {
+    const response = await fetch(path, init);
+    if (GATEWAY_STATUSES.includes(response.status)) return null;
+    const isJson = response.headers.get("Content-Type")?.includes("json");
+    return { response, reply: isJson ? await response.json() : null };
+  } catch (error) {
+    if (error instanceof TypeError) return null;
+    throw error;
+  }
+}
+
+/**
+ * GETs `path`, or POSTs `body` (JSON, or a Blob's bytes) to it. Throws a `Refusal`.
+ * @param {string} path Relative: "trajectory".
+ * @param {unknown} [body]
+ * @param {AbortSignal} [abort]
+ * @returns {Promise<any>}
+ */
+export async function request(path, body, abort) {
+  let slow = false;
+  const timer = setTimeout(() => {
+    slow = true;
+    slowRequests.set(slowRequests.value + 1);
+  }, BUSY_AFTER_MS);
+  try {
+    for (const init = { ...encode(body), signal: abort }; ; ) {
+      const answer = await attempt(path, init);
+      connected.set(answer !== null);
+      if (answer?.response.ok) return answer.reply;
+      if (answer && answer.response.status !== 503) {
+        const msg = `The server could not answer (status ${answer.response.status}).`;
+        throw new Refusal(answer.reply?.detail?.[0] ?? { msg });
+      }
+      await sleep(1000 * Number(answer?.response.headers.get("Retry-After")) || RECONNECT_MS, abort);
+    }
+  } finally {
+    clearTimeout(timer);
+    if (slow) slowRequests.set(slowRequests.value - 1);
+  }
+}
+
+/**
+ * @typedef {((path: string, body?: unknown) => Promise<any>) & {pause(ms: number): Promise<void>}} Ask
+ * @typedef {(refusal: Refusal) => void} OnRefusal
+ */
+
+/**
+ * A latest-wins channel. The function returned asks for `task` to run (again). Runs never overlap:
+ * an overtaken one ends at its next `ask`, and its request is aborted unless it is quick.
+ * @param {(ask: Ask) => Promise<void>} task
+ * @param {OnRefusal} [onRefusal]
+ */
+export function channel(task, onRefusal = (refusal) => complaint.set(refusal)) {
+  let wanted = false;
+  /** @type {(() => void) | null} */
+  let overtake = null;
+
+  async function runOnce() {
+    const [requests, pauses] = [new AbortController(), new AbortController()];
+    const began = performance.now();
+    overtake = () => {
+      pauses.abort();
+      setTimeout(() => requests.abort(), began + GRACE_MS - performance.now());
+    };
+    // Lets the rest of the current update happen first.
+    await null;
+    wanted = false;
+    /** @type {Ask} */
+    const ask = async (path, body) => {
+      pauses.signal.throwIfAborted();
+      return request(path, body, requests.signal);
+    };
+    ask.pause = (milliseconds) => sleep(milliseconds, pauses.signal);
+    try {
+      await task(ask);
+    } catch (error) {
+      if (error instanceof Refusal) {
+        if (!wanted) onRefusal(error);
+      } else if (!(error instanceof DOMException && error.name === "AbortError")) {
+        reportError(error);
+      }
+    }
+    overtake = null;
+    if (wanted) runOnce();
+  }
+
+  return () => {
+    if (wanted) return;
+    wanted = true;
+    if (overtake) overtake();
+    else runOnce();
+  };
+}
+
+/**
+ * A channel that runs whenever one of its dependencies changes, once the scene has a function.
+ * @param {import("./scene.js").Dependency[]} dependencies
+ * @param {(ask: Ask) => Promise<void>} task
+ * @param {OnRefusal} [onRefusal]
+ */
+export function follow(dependencies, task, onRefusal) {
+  const run = channel(async (ask) => {
+    if (scene.function !== null) await task(ask);
+  }, onRefusal);
+  watch(dependencies, run);
+  return run;
+}

@@ -1,0 +1,28 @@
+/** What the server offers: the gallery and the optimizers. */
+
+import { request } from "./api.js";
+import { signal } from "./signal.js";
+
+/**
+ * @typedef {{name: string, title: string, formula: string, domain: number[][], starts: number[][],
+ *   learning_rate: number, optimizer: string, steps: number, point: string}} Example
+ * @typedef {{name: string, title: string, summary: string, mathml: string,
+ *   options: Record<string, number>, takes: string[]}} Optimizer
+ */
+
+export const catalogue = signal({
+  functions: /** @type {Example[]} */ ([]),
+  optimizers: /** @type {Optimizer[]} */ ([]),
+  schedules: /** @type {any[]} */ ([]),
+});
+
+export async function loadCatalogue() {
+  const [gallery, optimizers] = await Promise.all([request("functions"), request("optimizers")]);
+  catalogue.set({ ...gallery, ...optimizers });
+}
+
+/** @param {unknown} name */
+export const exampleNamed = (name) => catalogue.value.functions.find((one) => one.name === name);
+
+/** @param {unknown} name */
+export const optimizerNamed = (name) => catalogue.value.optimizers.find((one) => one.name === name);

@@ -1,0 +1,159 @@
+/** Labelled controls, each bound to a scene field by its name or to any `Binding`. */
+
+import { el, fill, icon } from "./dom.js";
+import { parseNumber } from "./format.js";
+import { render, scene, update } from "./scene.js";
+
+/**
+ * @typedef {{get(): any, set(value: any): void, on: import("./scene.js").Dependency[]}} Binding
+ * @typedef {object} NumberRules
+ * @property {number} [min]
+ * @property {number} [max]
+ * @property {boolean} [integer]
+ * @property {string} [empty] Allows null, and is shown in its place.
+ */
+
+const SLIDER_NOTCHES = 400;
+
+/** @param {string | Binding} target @returns {Binding} */
+function bind(target) {
+  if (typeof target !== "string") return target;
+  return { get: () => scene[target], set: (value) => update({ [target]: value }), on: [target] };
+}
+
+/** @param {string} label @param {() => void} onclick @param {Record<string, any>} [attributes] */
+export function button(label, onclick, attributes = {}) {
+  return el("button", { type: "button", onclick, ...attributes }, label);
+}
+
+/** @param {string} label @param {string} iconName @param {() => void} onclick */
+export function iconButton(label, iconName, onclick) {
+  const attributes = { class: "icon-button", "aria-label": label, title: label };
+  const element = button("", onclick, attributes);
+  element.append(icon(iconName));
+  return element;
+}
+
+/** @param {string} text @param {NumberRules} rules @returns {string} What is wrong, or "". */
+function numberProblem(text, { min = -Infinity, max = Infinity, integer, empty }) {
+  if (empty !== undefined && text.trim() === "") return "";
+  const value = parseNumber(text);
+  if (Number.isNaN(value)) return "Type a number, such as 0.5 or 1000, with no thousands separator.";
+  if (integer && !Number.isInteger(value)) return "Type a whole number.";
+  if (value < min) return `The least allowed is ${min}.`;
+  return value > max ? `The most allowed is ${max}.` : "";
+}
+
+/** A bare box, named only for screen readers. @param {string} label @param {string | Binding} target @param {NumberRules} [rules] */
+export function numberBox(label, target, rules = {}) {
+  const { get, set, on } = bind(target);
+  const box = el("input", {
+    class: "number",
+    "aria-label": label,
+    placeholder: rules.empty,
+    autocomplete: "off",
+  });
+  const show = () => {
+    box.value = String(get() ?? "");
+    box.setCustomValidity("");
+  };
+  box.addEventListener("input", () => {
+    box.setCustomValidity(numberProblem(box.value, rules));
+    if (box.validity.valid && box.value.trim()) set(parseNumber(box.value));
+  });
+  box.addEventListener("change", () => {
+    if (box.reportValidity() && !box.value.trim()) set(null);
+  });
+  box.addEventListener("blur", show);
+  // What is being typed, such as "0.", is left alone while it means the current value.
+  render(on, () => parseNumber(box.value) !== get() && show());
+  return box;
+}
+
+/** A label on the left and controls on the right. @param {string} label @param {import("./dom.js").Child[]} controls */
+export function row(label, ...controls) {
+  return el("div", { class: "row" }, el("span", { class: "label" }, label), ...controls);
+}
+
+/** @param {string} label @param {string | Binding} target @param {NumberRules} [rules] */
+export const numberField = (label, target, rules) => row(label, numberBox(label, target, rules));
+
+/**
+ * A slider with a box for the exact value. `.track` holds the slider, for marks placed by `fraction`.
+ * @param {string} label
+ * @param {string | Binding} target
+ * @param {{min: number, max: number, step?: number, log?: boolean, typed?: NumberRules}} range
+ *   `typed` replaces the range as the rules of the box.
+ */
+export function slider(label, target, { min, max, step, log, typed }) {
+  const binding = bind(target);
+  const integer = step === 1;
+  const scale = log ? Math.log : (/** @type {number} */ value) => value;
+  const fraction = (/** @type {number} */ value) =>
+    (scale(value) - scale(min)) / (scale(max) - scale(min));
+  const notches = step && !log ? Math.round((max - min) / step) : SLIDER_NOTCHES;
+  const valueAt = (/** @type {number} */ notch) => {
+    const share = notch / notches;
+    const value = log ? min * (max / min) ** share : min + (max - min) * share;
+    const rounded = Number(log ? value.toPrecision(2) : value.toFixed(10));
+    return integer ? Math.round(rounded) : rounded;
+  };
+  const input = el("input", { type: "range", max: notches, "aria-label": `${label} slider` });
+  input.addEventListener("input", () => binding.set(valueAt(input.valueAsNumber)));
+  render(binding.on, () => {
+    const value = binding.get() ?? min;
+    // Neighbouring notches may round to one value; moving back would trap the arrow keys.
+    if (valueAt(input.valueAsNumber) !== value) {
+      input.value = String(Math.max(0, fraction(value)) * notches);
+    }
+    input.setAttribute("aria-valuetext", String(value));
+  });
+  const track = el("div", { class: "track" }, input);
+  const box = numberField(label, binding, typed ?? { min, max, integer });
+  return Object.assign(el("div", { class: "slider" }, box, track), { track, fraction });
+}
+
+/** @typedef {[value: any, title: string]} Choice */
+
+/** @param {string} label @param {string | Binding} target @param {Choice[] | (() => Choice[])} choices A function is asked again at each change of the binding. */
+export function menu(label, target, choices) {
+  const { get, set, on } = bind(target);
+  /** @type {Choice[]} */
+  let shown = [];
+  const select = el("select", { "aria-label": label });
+  select.addEventListener("change", () => set(shown[select.selectedIndex][0]));
+  render(on, () => {
+    const current = typeof choices === "function" ? choices() : choices;
+    if (JSON.stringify(current) !== JSON.stringify(shown)) {
+      fill(select, ...current.map(([value, title]) => el("option", { value }, title)));
+    }
+    shown = current;
+    select.selectedIndex = shown.findIndex(([value]) => value === get());
+  });
+  return row(label, select);
+}
+
+/** @param {string} label @param {string | Binding} target */
+export function toggle(label, target) {
+  const { get, set, on } = bind(target);
+  const input = el("input", { type: "checkbox", role: "switch" });
+  input.addEventListener("change", () => set(input.checked));
+  render(on, () => {
+    input.checked = Boolean(get());
+  });
+  return el("label", { class: "row toggle" }, el("span", { class: "label" }, label), input);
+}
+
+/** Controls folded away. @param {string} title @param {import("./dom.js").Child[]} children */
+export function fold(title, ...children) {
+  return el("details", {}, el("summary", {}, title), el("div", { class: "stack" }, ...children));
+}
+
+/** Hides `element` while `shown` is false. @template {HTMLElement} T
+ * @param {import("./scene.js").Dependency[]} dependencies @param {() => unknown} shown @param {T} element */
+export function showWhen(dependencies, shown, element) {
+  render(dependencies, () => {
+    element.hidden = !shown();
+  });
+  return element;
+}

@@ -1,0 +1,50 @@
+/** Numbers as people read and type them. */
+
+const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
+const SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉";
+
+/** @param {string} text @param {string} digits */
+const withDigits = (text, digits) => text.replace(/\d/g, (digit) => digits[Number(digit)]);
+
+/** To `digits` significant digits; null is the API's "no value". @param {number | null | undefined} value */
+export function formatNumber(value, digits = 4) {
+  if (value == null || !Number.isFinite(value)) return "undefined";
+  const rounded = Number(value.toPrecision(digits));
+  const size = Math.abs(rounded);
+  if (size === 0 || (size >= 1e-4 && size < 1e6)) return String(rounded).replace("-", "−");
+  const [mantissa, exponent] = rounded.toExponential().split("e");
+  const power = withDigits(exponent.replace("+", "").replace("-", "⁻"), SUPERSCRIPTS);
+  return `${mantissa.replace("-", "−")}×10${power}`;
+}
+
+/** A bare number in one dimension, else a tuple, cut short if long. @param {(number | null)[]} point */
+export function formatPoint(point, digits = 4, most = 4) {
+  const parts = point.slice(0, most).map((value) => formatNumber(value, digits));
+  if (point.length > most) parts.push("…");
+  return point.length === 1 ? parts[0] : `(${parts.join(", ")})`;
+}
+
+/** x1 as x₁. @param {string} name */
+export function formatVariable(name) {
+  return name.replace(/^(\p{L})_?(\d+)$/u, (_, letter, index) => letter + withDigits(index, SUBSCRIPTS));
+}
+
+/** @param {number} count @param {string} noun */
+export const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** NaN unless `text` is one finite number. Takes "−2", "1e-3" and "0,5". @param {string} text */
+export function parseNumber(text) {
+  const plain = text.trim().replace(/[−–]/g, "-");
+  // "1,000" is a thousand to some and one to others.
+  if (plain === "" || /^[-+]?[1-9]\d{0,2},\d{3}$/.test(plain)) return NaN;
+  const value = Number(plain.replace(",", "."));
+  return Number.isFinite(value) ? value : NaN;
+}
+
+/** The shortest decimal within about `tolerance`, so that a dragged point is fit for hand calculation.
+ * @param {number} value @param {number} tolerance */
+export function tidy(value, tolerance) {
+  const decimals = Math.ceil(-Math.log10(2 * tolerance));
+  if (decimals < 0) return Math.round(value / 10 ** -decimals) * 10 ** -decimals;
+  return decimals > 100 ? value : Number(value.toFixed(decimals)) + 0;
+}

@@ -1,0 +1,79 @@
+/** The function as the stage shows it: a curve, contours, or contours of a slice. */
+
+import { follow } from "./api.js";
+import { formatVariable } from "./format.js";
+import { defineFields, SUBJECT, scene, subject, update } from "./scene.js";
+import { signal } from "./signal.js";
+import * as valid from "./valid.js";
+
+defineFields({
+  // For three or more variables: the `slice` of POST /landscape. Null leaves it to the server.
+  slice: { initial: null, valid: valid.nullable(valid.object), perFunction: true },
+});
+
+/** @type {(a: number[], b: number[]) => number} */
+const dot = (a, b) => a.reduce((sum, value, index) => sum + value * b[index], 0);
+
+/** A reply of POST /landscape, and the map between the function's points and the picture's. */
+export class View {
+  /** @param {any} reply @param {ReturnType<typeof subject>} about */
+  constructor(reply, about) {
+    this.reply = reply;
+    this.subject = about;
+    /** @type {string[]} */
+    this.names = reply.variables.map(formatVariable);
+    this.dimension = this.names.length;
+    /** The variables along the axes, or null on a slanted plane. @type {number[] | null} */
+    this.shown = reply.slice ? reply.slice.variables : [0, 1].slice(0, this.dimension);
+    /** @type {number[][]} */
+    const extents = reply.axes.map((/** @type {number[]} */ axis) => [axis[0], axis.at(-1)]);
+    /** The picture's horizontal and vertical range. @type {number[][]} */
+    this.ranges = this.dimension === 1 ? [extents[0], reply.range] : extents;
+  }
+
+  /** Where `point` is drawn. On a curve `value` is its height, else read off the curve.
+   * @param {number[]} point @param {number | null} [value] @returns {number[]} */
+  place(point, value) {
+    if (this.dimension === 1) return [point[0], value ?? this.heightAt(point[0])];
+    if (this.shown) return this.shown.map((index) => point[index]);
+    const { origin, directions } = this.reply.slice;
+    const offset = point.map((coordinate, index) => coordinate - origin[index]);
+    return directions.map((/** @type {number[]} */ direction) => dot(offset, direction));
+  }
+
+  /** The point drawn at `at`. What a slice hides is taken from `near`, else from the slice.
+   * @param {number[]} at @param {number[]} [near] @returns {number[]} */
+  lift(at, near = this.reply.slice?.through ?? this.reply.slice?.origin) {
+    const { shown } = this;
+    if (this.dimension <= 2) return at.slice(0, this.dimension);
+    if (shown) return near.map((value, index) => at[shown.indexOf(index)] ?? value);
+    const [across, up] = this.reply.slice.directions;
+    const [x, y] = this.place(near);
+    return near.map((value, index) => value + (at[0] - x) * across[index] + (at[1] - y) * up[index]);
+  }
+
+  /** The drawn curve's height, good for placing a mark but not for showing as a number. @param {number} x */
+  heightAt(x) {
+    const [xs, ys] = [this.reply.axes[0], this.reply.values];
+    let [low, high] = [0, xs.length - 1];
+    if (!(xs[low] <= x && x <= xs[high])) return NaN;
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if (xs[middle] <= x) low = middle;
+      else high = middle;
+    }
+    const share = (x - xs[low]) / (xs[high] - xs[low]);
+    return (ys[low] ?? NaN) * (1 - share) + (ys[high] ?? NaN) * share;
+  }
+}
+
+/** The last good picture. */
+export const view = signal(/** @type {View | null} */ (null));
+
+follow([...SUBJECT, "domain", "slice"], async (ask) => {
+  const { domain, slice } = scene;
+  const about = subject();
+  const reply = await ask("landscape", { ...about, domain, slice, heights: true });
+  view.set(new View(reply, about));
+  if (scene.domain === null && scene.function === about.function) update({ domain: reply.domain });
+});

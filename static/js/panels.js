@@ -1,0 +1,78 @@
+/** The side panels, one shown at a time, and the place beside the stage. */
+
+import { button, showWhen } from "./controls.js";
+import { byId, el } from "./dom.js";
+import { defineFields, render, scene, update } from "./scene.js";
+
+/** @type {Map<string, HTMLElement>} */
+const bodies = new Map();
+
+defineFields({ panel: { initial: "descend", valid: (name) => bodies.has(name) } });
+
+/** Inserts by `order`, so that neither the look nor the tab order depends on which file loads first.
+ * @param {HTMLElement} parent @param {HTMLElement} child @param {number} order */
+export function insertInOrder(parent, child, order) {
+  child.dataset.order = String(order);
+  const later = [...parent.children].find((next) => Number(next.getAttribute("data-order")) > order);
+  parent.insertBefore(child, later ?? null);
+}
+
+/** @param {string} name */
+function bodyOf(name) {
+  const body =
+    bodies.get(name) ??
+    showWhen(
+      ["panel"],
+      () => scene.panel === name,
+      el("div", { id: `panel-${name}`, role: "tabpanel", "aria-labelledby": `tab-${name}` }),
+    );
+  if (!bodies.has(name)) byId("panels").append(body);
+  bodies.set(name, body);
+  return body;
+}
+
+/** @param {KeyboardEvent} event */
+function moveBetweenTabs(event) {
+  const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (!direction) return;
+  event.preventDefault();
+  const tabs = [...byId("tabs").querySelectorAll("button")];
+  const current = tabs.findIndex((tab) => tab === event.target);
+  const next = tabs[(current + direction + tabs.length) % tabs.length];
+  next.focus();
+  next.click();
+}
+
+/** @param {{name: string, title: string, order: number}} panel */
+export function addPanel({ name, title, order }) {
+  const tab = button(title, () => update({ panel: name }), {
+    id: `tab-${name}`,
+    role: "tab",
+    "aria-controls": bodyOf(name).id,
+    onkeydown: moveBetweenTabs,
+  });
+  insertInOrder(byId("tabs"), tab, order);
+  render(["panel"], () => {
+    tab.setAttribute("aria-selected", String(scene.panel === name));
+    tab.tabIndex = scene.panel === name ? 0 : -1;
+  });
+}
+
+/** Adds to a panel, whether or not it has been added yet.
+ * @param {string} panel @param {number} order @param {import("./dom.js").Child[]} children */
+export function addSection(panel, order, ...children) {
+  const section = el("section", { class: "stack" }, ...children);
+  insertInOrder(bodyOf(panel), section, order);
+  return section;
+}
+
+/**
+ * Puts `element` beside the stage while `when` holds. The two of lowest order are shown.
+ * @param {{element: HTMLElement, order: number, on: import("./scene.js").Dependency[], when: () => unknown}} companion
+ */
+export function addCompanion({ element, order, on, when }) {
+  insertInOrder(byId("companions"), showWhen(on, when, element), order);
+}
+
+/** Adds a button or menu to the top right of the page. @param {HTMLElement} element @param {number} order */
+export const addTool = (element, order) => insertInOrder(byId("tools"), element, order);

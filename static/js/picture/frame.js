@@ -1,0 +1,76 @@
+/** The map between a picture's coordinates and its pixels. */
+
+import { tidy } from "../format.js";
+
+// Canvases drop a line whose end is astronomically far, as a diverging run's is.
+const FARTHEST_PIXEL = 2e4;
+// Equal scales are given up when they would leave less than this share of the room in use.
+const LEAST_SHARE = 0.3;
+
+export class Frame {
+  /**
+   * @param {number[][]} ranges Horizontal and vertical.
+   * @param {import("./painter.js").Box} room
+   * @param {{equal?: boolean, scale: number}} options `equal` asks for one scale on both axes.
+   */
+  constructor(ranges, room, { equal, scale }) {
+    const [across, up] = ranges.map(([low, high]) => high - low);
+    const unit = Math.min(room.width / across, room.height / up);
+    const share = (unit * across * unit * up) / (room.width * room.height);
+    const [width, height] =
+      equal && share >= LEAST_SHARE
+        ? [Math.round(unit * across), Math.round(unit * up)]
+        : [room.width, room.height];
+    const left = room.left + Math.round((room.width - width) / 2);
+    const top = room.top + Math.round((room.height - height) / 2);
+    this.ranges = ranges;
+    /** The plotting area. */
+    this.box = { left, top, width, height };
+    /** Pixels per unit along each axis. */
+    this.units = [width / across, height / up];
+    /** How much larger than usual the page's type is. */
+    this.scale = scale;
+  }
+
+  /** @param {(number | null)[]} at */
+  toPixel = (at) => {
+    const x = ((at[0] ?? NaN) - this.ranges[0][0]) * this.units[0];
+    const y = (this.ranges[1][1] - (at[1] ?? NaN)) * this.units[1];
+    const shrink = Math.min(1, FARTHEST_PIXEL / Math.max(Math.abs(x), Math.abs(y)));
+    return [this.box.left + x * shrink, this.box.top + y * shrink];
+  };
+
+  /** @param {number[]} pixel */
+  toData = ([x, y]) => [
+    this.ranges[0][0] + (x - this.box.left) / this.units[0],
+    this.ranges[1][1] - (y - this.box.top) / this.units[1],
+  ];
+
+  /** As `toData`, kept inside the picture and rounded to a short decimal. @param {number[]} pixel */
+  pick = (pixel) =>
+    this.toData(this.clamp(pixel)).map((value, axis) => tidy(value, 1.5 / this.units[axis]));
+
+  /** @param {number[]} pixel */
+  clamp([x, y]) {
+    const { left, top, width, height } = this.box;
+    return [Math.min(Math.max(x, left), left + width), Math.min(Math.max(y, top), top + height)];
+  }
+
+  /** @param {number[]} pixel */
+  contains(pixel) {
+    return distance(pixel, this.clamp(pixel)) < 1;
+  }
+
+  /** The pixels of a rectangle given by its two ranges. @param {number[][]} ranges */
+  boxOf([across, up]) {
+    const [left, top] = this.toPixel([across[0], up[1]]);
+    const [right, bottom] = this.toPixel([across[1], up[0]]);
+    return { left, top, width: right - left, height: bottom - top };
+  }
+}
+
+/** @type {(a: number[], b: number[]) => number} */
+export const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+
+/** The point `share` of the way from `a` to `b`. @type {(a: number[], b: number[], share: number) => number[]} */
+export const between = (a, b, share) => a.map((value, axis) => value + (b[axis] - value) * share);

@@ -1,0 +1,164 @@
+/** A picture: Plotly draws what holds still, and layers draw what moves on a canvas over it. */
+
+import { el } from "../dom.js";
+import { watch } from "../scene.js";
+import { oncePerFrame, signal } from "../signal.js";
+import { colour, theme, typeface } from "../theme.js";
+import { Frame } from "./frame.js";
+import { listenForGestures } from "./gestures.js";
+import { HandleButtons } from "./handles.js";
+import { canvasPainter } from "./painter.js";
+import { placeLabels } from "./shapes.js";
+
+/**
+ * @typedef {object} Plot What Plotly draws.
+ * @property {number[][]} ranges Horizontal and vertical; powers of ten on a log axis.
+ * @property {string[]} titles Plain text.
+ * @property {any[]} [traces]
+ * @property {boolean} [equal] One scale on both axes.
+ * @property {object[]} [axes] Further Plotly settings for each axis.
+ *
+ * @typedef {object} Layer
+ * @property {number} order Higher is drawn later.
+ * @property {import("../scene.js").Dependency[]} on When to redraw.
+ * @property {() => unknown} [when]
+ * @property {(paint: import("./painter.js").Painter, frame: Frame,
+ *   label: (label: import("./shapes.js").Label) => void) => void} [draw]
+ * @property {(frame: Frame) => import("./handles.js").Handle[]} [handles]
+ * @property {(at: number[], event: PointerEvent) => unknown} [click] Truthy if it took the click.
+ */
+
+// The default configuration has a button that uploads the chart.
+export const PLOTLY_CONFIG = { displayModeBar: false, showSendToCloud: false };
+const MARGIN = { left: 58, right: 12, top: 10, bottom: 44 };
+
+/** Plotly reads a subset of HTML in its labels. @param {string} text */
+export const plotlyText = (text) => el("span", {}, text).innerHTML;
+
+export class Picture {
+  /** @type {Layer[]} */
+  #layers = [];
+  #face = typeface();
+  #stale = true;
+  #buttons = new HandleButtons(this);
+  /** Null until there is a plot and room to show it. */
+  frame = signal(/** @type {Frame | null} */ (null));
+  /** The ranges that a pan or zoom in progress has reached. @type {number[][] | null} */
+  preview = null;
+  /** Set this to allow pan and zoom along `axes()`.
+   * @type {{axes(): number[], commit(ranges: number[][]): void} | null} */
+  navigation = null;
+  plotElement = el("div", { class: "plot", "aria-hidden": "true" });
+  canvas = el("canvas", { role: "img" });
+
+  /**
+   * @param {string} description For screen readers.
+   * @param {import("../scene.js").Dependency[]} on When to call `plot` again.
+   * @param {() => Plot | null} plot Not called while the picture is hidden.
+   */
+  constructor(description, on, plot) {
+    this.plot = plot;
+    this.canvas.setAttribute("aria-label", description);
+    const parts = [this.plotElement, this.canvas, this.#buttons.element];
+    this.element = el("div", { class: "picture" }, ...parts);
+    watch([...on, theme], this.replot);
+    new ResizeObserver(this.replot).observe(this.element);
+    listenForGestures(this);
+  }
+
+  /** @param {Layer} layer */
+  addLayer(layer) {
+    this.#layers = [...this.#layers, layer].sort((a, b) => a.order - b.order);
+    watch(layer.on, this.redraw);
+    this.redraw();
+  }
+
+  /** The layers on show, lowest first. */
+  get layers() {
+    return this.#layers.filter((layer) => !layer.when || layer.when());
+  }
+
+  get handles() {
+    const frame = this.frame.value;
+    return frame ? this.layers.flatMap((layer) => layer.handles?.(frame) ?? []) : [];
+  }
+
+  /** Draws every layer with any painter. @param {import("./painter.js").Painter} paint */
+  paint(paint) {
+    const frame = this.frame.value;
+    if (!frame) return;
+    /** @type {import("./shapes.js").Label[]} */
+    const labels = [];
+    paint.clip(frame.box, () => {
+      for (const layer of this.layers) layer.draw?.(paint, frame, (label) => labels.unshift(label));
+    });
+    placeLabels(paint, frame, labels);
+  }
+
+  replot = () => {
+    this.#stale = true;
+    this.redraw();
+  };
+
+  redraw = oncePerFrame(() => {
+    if (this.#stale) this.#layOut();
+    const context = this.canvas.getContext("2d");
+    if (!context) return;
+    context.reset();
+    context.scale(devicePixelRatio, devicePixelRatio);
+    this.paint(canvasPainter(context, this.#face));
+    this.#buttons.show(this.handles);
+  });
+
+  #layOut() {
+    this.#stale = false;
+    const { clientWidth: width, clientHeight: height } = this.element;
+    this.#face = typeface();
+    const { scale } = this.#face;
+    const room = {
+      left: Math.round(MARGIN.left * scale),
+      top: Math.round(MARGIN.top * scale),
+      width: Math.round(width - (MARGIN.left + MARGIN.right) * scale),
+      height: Math.round(height - (MARGIN.top + MARGIN.bottom) * scale),
+    };
+    const plot = room.width > 10 && room.height > 10 ? this.plot() : null;
+    this.plotElement.hidden = !plot;
+    if (!plot) return this.frame.set(null);
+    this.canvas.width = Math.round(width * devicePixelRatio);
+    this.canvas.height = Math.round(height * devicePixelRatio);
+    const frame = new Frame(this.preview ?? plot.ranges, room, { equal: plot.equal, scale });
+    const config = { ...PLOTLY_CONFIG, staticPlot: true };
+    Plotly.react(this.plotElement, plot.traces ?? [], this.#layout(plot, frame, width, height), config);
+    this.frame.set(frame);
+  }
+
+  /** Fixed margins and ranges are what let `Frame` agree with Plotly to the pixel.
+   * @param {Plot} plot @param {Frame} frame @param {number} width @param {number} height */
+  #layout(plot, { box, ranges, scale }, width, height) {
+    const [xaxis, yaxis] = [0, 1].map((axis) => ({
+      range: [...ranges[axis]],
+      title: { text: plotlyText(plot.titles[axis]), standoff: 6, font: { color: colour("ink") } },
+      gridcolor: colour("grid"),
+      zerolinecolor: colour("rule"),
+      linecolor: colour("rule"),
+      showline: true,
+      ticks: /** @type {const} */ ("outside"),
+      ticklen: 4,
+      tickcolor: colour("rule"),
+      nticks: Math.max(4, Math.round([box.width / 80, box.height / 50][axis] / scale)),
+      exponentformat: /** @type {const} */ ("power"),
+      ...plot.axes?.[axis],
+    }));
+    const [r, b] = [width - box.left - box.width, height - box.top - box.height];
+    return {
+      ...{ width, height, xaxis, yaxis, showlegend: false },
+      margin: { l: box.left, t: box.top, r, b, autoexpand: false },
+      font: { family: this.#face.family, size: 13 * scale, color: colour("muted") },
+      paper_bgcolor: colour("paper"),
+      plot_bgcolor: colour("paper"),
+    };
+  }
+}
+
+/** A picture or table under a heading, to go beside the stage. @param {import("../dom.js").Child} caption @param {HTMLElement} body */
+export const figure = (caption, body) => el("figure", {}, el("figcaption", {}, caption), body);

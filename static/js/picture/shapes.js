@@ -1,0 +1,81 @@
+/** Marks made from a painter's few strokes. */
+
+import { distance } from "./frame.js";
+import { TEXT_SIZE } from "./painter.js";
+
+/** @typedef {import("./painter.js").Painter} Painter @typedef {import("./painter.js").Style} Style */
+
+/** Corners, the first one's angle in turns, and the radius of each as a share of the size. */
+const POLYGONS = {
+  square: { corners: 4, turn: 1 / 8, radii: [1.25] },
+  diamond: { corners: 4, turn: 0, radii: [1.3] },
+  up: { corners: 3, turn: -1 / 4, radii: [1.35] },
+  down: { corners: 3, turn: 1 / 4, radii: [1.35] },
+  star: { corners: 10, turn: -1 / 4, radii: [1.55, 0.7] },
+};
+
+/** @typedef {keyof typeof POLYGONS | "circle"} Shape */
+
+/** @param {Painter} paint @param {number[]} at @param {Shape} shape @param {number} size @param {Style} style */
+export function marker(paint, at, shape, size, style) {
+  if (shape === "circle") return paint.circles([at], size, style);
+  const { corners, turn, radii } = POLYGONS[shape];
+  const outline = Array.from({ length: corners + 1 }, (_, index) => {
+    const angle = 2 * Math.PI * (turn + index / corners);
+    const radius = size * radii[index % radii.length];
+    return [at[0] + radius * Math.cos(angle), at[1] + radius * Math.sin(angle)];
+  });
+  paint.path(outline, style);
+}
+
+/** @param {Painter} paint @param {number[]} from @param {number[]} to @param {Style} style */
+export function arrow(paint, from, to, style) {
+  const length = distance(from, to);
+  if (!(length > 1)) return;
+  const head = Math.min(length, 4 + 3 * (style.width ?? 2));
+  const [x, y] = [0, 1].map((axis) => ((to[axis] - from[axis]) / length) * head);
+  const neck = [to[0] - x, to[1] - y];
+  const barbs = [-0.45, 0.45].map((side) => [neck[0] + side * y, neck[1] - side * x]);
+  paint.path([from, neck], style);
+  paint.path([to, ...barbs], { fill: style.stroke, alpha: style.alpha });
+}
+
+/** @param {Painter} paint @param {import("./painter.js").Box} box @param {Style} style */
+export function rectangle(paint, { left, top, width, height }, style) {
+  const [right, bottom] = [left + width, top + height];
+  const corners = [left, right, right, left, left].map((x, i) => [x, i & 2 ? bottom : top]);
+  paint.path(corners, style);
+}
+
+/** @typedef {{at: number[], text: string, style?: import("./painter.js").TextStyle, below?: boolean}} Label */
+
+const LABEL_GAP = 16;
+const CHARACTER_WIDTH = 0.54;
+
+/**
+ * Writes each label next to its point, clear of the others. One with no free place is left out.
+ * @param {Painter} paint @param {import("./frame.js").Frame} frame @param {Label[]} labels First served first.
+ */
+export function placeLabels(paint, frame, labels) {
+  const gap = LABEL_GAP * frame.scale;
+  const taken = labels.map(({ at }) => ({ centre: at, half: [gap / 2, gap / 2] }));
+  for (const { at, text, style, below } of labels.filter(({ at }) => frame.contains(at))) {
+    const size = (style?.size ?? TEXT_SIZE) * frame.scale;
+    const half = [(text.length * size * CHARACTER_WIDTH) / 2, size * 0.6];
+    const [side, rise] = [half[0] + gap, (below ? 1 : -1) * (half[1] + gap)];
+    const { left, top, width, height } = frame.box;
+    const centre = [[0, rise], [0, -rise], [side, 0], [-side, 0], [0, 1.9 * rise], [0, -1.9 * rise]]
+      .map(([x, y]) => [
+        Math.min(Math.max(at[0] + x, left + half[0]), left + width - half[0]),
+        Math.min(Math.max(at[1] + y, top + half[1]), top + height - half[1]),
+      ])
+      .find((spot) =>
+        taken.every((other) =>
+          [0, 1].some((k) => Math.abs(spot[k] - other.centre[k]) >= half[k] + other.half[k]),
+        ),
+      );
+    if (!centre) continue;
+    taken.push({ centre, half });
+    paint.text(centre, text, { halo: "paper", ...style });
+  }
+}

@@ -1,0 +1,233 @@
+/** Each ball's run. Paths come first; the labels, which may wait for a proof, follow. */
+
+import { follow, Refusal } from "./api.js";
+import { clock } from "./clock.js";
+import { defineFields, fields, SUBJECT, scene, subject, subscribe, update } from "./scene.js";
+import { signal } from "./signal.js";
+import * as valid from "./valid.js";
+
+export const MOST_BALLS = 200;
+export const MOST_STEPS = 100_000;
+// Beyond this many, one /swarm request replaces a /trajectory each.
+const FEW = 8;
+const SWARM_FRAMES = 120;
+const LABEL_AFTER_MS = 80;
+
+/** @param {unknown} initial @param {valid.Check} check */
+const setting = (initial, check) => ({
+  initial,
+  valid: initial === null ? valid.nullable(check) : check,
+  setting: true,
+});
+
+const ball = valid.shape({
+  start: valid.point,
+  settings: valid.optional(valid.object),
+  name: valid.optional(valid.text),
+});
+
+defineFields({
+  balls: { initial: [], valid: valid.list(ball, MOST_BALLS), perFunction: true },
+  selected: { initial: 0, valid: valid.integer(0, MOST_BALLS), perFunction: true },
+  optimizer: setting("gd", valid.text),
+  // Null asks the server for a stable rate; its choice is then written here.
+  learning_rate: { ...setting(null, valid.number(0)), perFunction: true },
+  steps: setting(300, valid.integer(0, MOST_STEPS)),
+  schedule: setting(null, valid.text),
+  options: setting(null, valid.record(valid.number())),
+  noise: setting(null, valid.number(0)),
+  seed: setting(null, valid.integer(0)),
+  coordinates: { ...setting(null, valid.integer(1)), perFunction: true },
+  bounds: {
+    ...setting(null, valid.list(valid.pair(valid.nullable(valid.number())))),
+    perFunction: true,
+  },
+});
+
+/**
+ * @typedef {object} Run
+ * @property {Record<string, any>} request What was asked of /trajectory.
+ * @property {number[][]} points Empty if refused.
+ * @property {number[] | null} steps The step of each point, if some were skipped.
+ * @property {number} length The last step.
+ * @property {any} reply All of /trajectory's reply; for one of a swarm, only `status` and `basin`.
+ * @property {boolean} detailed Whether it came from /trajectory. The selected ball's always does.
+ * @property {number[][] | null} [window] The window that `reply` was classified in, once it has been.
+ * @property {string} [refusal]
+ */
+
+/** In the order of `scene.balls`, which may for a moment be ahead of it. */
+export const runs = signal(/** @type {(Run | undefined)[]} */ ([]));
+
+/** Changes with any field marked `setting`, including those that features add. */
+export const settingsChanged = signal(0);
+subscribe((changed) => {
+  if (changed.some((name) => fields.get(name)?.setting)) {
+    settingsChanged.set(settingsChanged.value + 1);
+  }
+});
+
+/** The function and the optimizer's settings, as /trajectory and /swarm take them.
+ * @param {Record<string, any>} [overrides] Another optimizer does not inherit the rate or options. */
+export function runSettings(overrides = {}) {
+  const shared = [...fields].filter(([, field]) => field.setting);
+  const merged = {
+    ...Object.fromEntries(shared.map(([name]) => [name, scene[name]])),
+    ...(overrides.optimizer ? { learning_rate: null, options: null } : {}),
+    ...overrides,
+  };
+  const given = Object.entries(merged).filter(([, value]) => value !== null);
+  return { ...Object.fromEntries(given), ...subject() };
+}
+
+/** The /trajectory request of one ball. @param {number} index @returns {Record<string, any>} */
+export function requestFor(index) {
+  const { start, settings } = scene.balls[index];
+  return { ...runSettings(settings), start, ball: index };
+}
+
+/** Scene values are never changed in place, so comparing identities is enough, even for a data set.
+ * @param {Record<string, any>} a @param {Record<string, any>} b */
+const sameRequest = (a, b) => Object.keys({ ...a, ...b }).every((key) => a[key] === b[key]);
+
+/** @param {import("./api.js").Ask} ask @param {Record<string, any>} request @param {object} extra @returns {Promise<Run>} */
+async function runOne(ask, request, extra) {
+  const run = { request, steps: null, detailed: true };
+  try {
+    const reply = await ask("trajectory", { ...request, ...extra });
+    return { ...run, points: reply.points, length: reply.points.length - 1, reply };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { ...run, points: [], length: 0, reply: {}, refusal: error.message };
+  }
+}
+
+/** Runs every ball, so that each keeps its own random stream.
+ * @param {import("./api.js").Ask} ask @param {Record<string, any>[]} requests @param {object} extra @returns {Promise<Run[]>} */
+async function runSwarm(ask, requests, extra) {
+  const starts = requests.map((request) => request.start);
+  const reply = await ask("swarm", { ...runSettings(), starts, frames: SWARM_FRAMES, ...extra });
+  return requests.map((request, index) => {
+    /** @type {number[][]} */
+    const points = reply.paths[index].filter((/** @type {any} */ point) => point?.[0] != null);
+    const steps = reply.frame_steps.slice(0, points.length);
+    const ending = { status: reply.statuses[index], basin: reply.minima?.[reply.basins[index]] };
+    return { request, points, steps, length: steps.at(-1) ?? 0, reply: ending, detailed: false };
+  });
+}
+
+/**
+ * Runs the balls that `needs` picks, by /swarm where they are many and alike.
+ * @param {import("./api.js").Ask} ask
+ * @param {(run: Run | undefined, request: Record<string, any>, index: number) => boolean} needs
+ * @param {object} extra
+ * @returns {Promise<Map<number, Run>>}
+ */
+async function runBalls(ask, needs, extra) {
+  const requests = scene.balls.map((_, index) => requestFor(index));
+  const wanted = [...requests.keys()].filter((i) => needs(runs.value[i], requests[i], i));
+  const alike = wanted.filter((index) => index !== scene.selected && !scene.balls[index].settings);
+  const together = alike.length > FEW ? alike : [];
+  const alone = wanted.filter((index) => !together.includes(index));
+  const [swarm, singles] = await Promise.all([
+    together.length ? runSwarm(ask, requests, extra) : [],
+    Promise.all(alone.map((index) => runOne(ask, requests[index], extra))),
+  ]);
+  const done = new Map(alone.map((index, place) => [index, singles[place]]));
+  for (const index of together) done.set(index, swarm[index]);
+  return done;
+}
+
+/** One rate for all, so that balls can be compared: the least that the server picks for any.
+ * @param {import("./api.js").Ask} ask */
+async function chooseRate(ask) {
+  const [before, { balls }] = [runSettings(), scene];
+  const sample = balls.slice(0, FEW).map(({ start }) => ({ ...before, start }));
+  const trials = await Promise.all(sample.map((one) => runOne(ask, one, { classify: false })));
+  const rates = trials.flatMap((run) => run.reply.settings?.learning_rate ?? []);
+  if (rates.length && sameRequest(before, runSettings())) {
+    update({ learning_rate: Math.min(...rates) });
+  }
+}
+
+let replayOnArrival = false;
+
+/** Plays from the start as soon as the runs of the current scene are here. */
+export function replayWhenReady() {
+  replayOnArrival = true;
+  clock.seek(0);
+  findPaths();
+}
+
+const findPaths = follow([...SUBJECT, settingsChanged, "balls", "selected"], async (ask) => {
+  if (scene.learning_rate === null) await chooseRate(ask);
+  const replay = replayOnArrival;
+  const done = await runBalls(
+    ask,
+    (run, request, index) =>
+      !run || !sameRequest(run.request, request) || (index === scene.selected && !run.detailed),
+    { classify: false },
+  );
+  runs.set(scene.balls.map((_, index) => done.get(index) ?? runs.value[index]));
+  clock.setLength("balls", Math.max(0, ...runs.value.map((run) => run?.length ?? 0)));
+  if (!replay) return;
+  replayOnArrival = false;
+  clock.replay();
+});
+
+follow([runs, "domain"], async (ask) => {
+  await ask.pause(LABEL_AFTER_MS);
+  const window = scene.domain;
+  if (!window) return;
+  const done = await runBalls(
+    ask,
+    (run, request) =>
+      !!run && !run.refusal && run.window !== window && sameRequest(run.request, request),
+    { domain: window },
+  );
+  if (!done.size) return;
+  runs.set(
+    runs.value.map((run, index) => {
+      const labelled = done.get(index);
+      if (!run || !labelled || !sameRequest(run.request, labelled.request)) return run;
+      // A window that cannot be analysed costs the label, not the path.
+      return { ...(labelled.refusal ? run : labelled), window };
+    }),
+  );
+});
+
+/** @returns {Run | undefined} */
+export const selectedRun = () => runs.value[scene.selected];
+
+/** Where `step` falls in `run.points`, as a fractional index. @param {Run} run @param {number} step */
+export function indexAt({ steps, length, points }, step) {
+  if (step >= length) return points.length - 1;
+  if (!steps) return step;
+  const next = steps.findIndex((at) => at > step);
+  return next - 1 + (step - steps[next - 1]) / (steps[next] - steps[next - 1]);
+}
+
+/** The value and gradient at a whole step, if the server recorded them.
+ * @param {Run} run @param {number} step @returns {{value?: number | null, gradient?: number[]}} */
+export function recordAt({ reply }, step) {
+  const index = reply.recorded ? reply.recorded.indexOf(step) : step;
+  return { value: reply.values?.[index], gradient: reply.gradients?.[index] };
+}
+
+/** @param {number} index @param {number[]} start */
+export function moveBall(index, start) {
+  update({ balls: scene.balls.with(index, { ...scene.balls[index], start }), selected: index });
+}
+
+/** @param {number[]} start */
+export function addBall(start) {
+  const balls = [...scene.balls.slice(1 - MOST_BALLS), { start }];
+  update({ balls, selected: balls.length - 1 });
+  replayWhenReady();
+}
+
+/** @param {number} index */
+export function removeBall(index) {
+  runs.set(runs.value.toSpliced(index, 1));
+  update({ balls: scene.balls.toSpliced(index, 1), selected: Math.max(0, index - 1) });
+}
