@@ -78,7 +78,10 @@ export async function request(path, body, abort) {
         const msg = `The server could not answer (status ${answer.response.status}).`;
         throw new Refusal(answer.reply?.detail?.[0] ?? { msg });
       }
-      await sleep(1000 * Number(answer?.response.headers.get("Retry-After")) || RECONNECT_MS, abort);
+      await sleep(
+        1000 * Number(answer?.response.headers.get("Retry-After")) || RECONNECT_MS,
+        abort,
+      );
     }
   } finally {
     clearTimeout(timer);

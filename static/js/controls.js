@@ -38,7 +38,8 @@ export function iconButton(label, iconName, onclick) {
 function numberProblem(text, { min = -Infinity, max = Infinity, integer, empty }) {
   if (empty !== undefined && text.trim() === "") return "";
   const value = parseNumber(text);
-  if (Number.isNaN(value)) return "Type a number, such as 0.5 or 1000, with no thousands separator.";
+  if (Number.isNaN(value))
+    return "Type a number, such as 0.5 or 1000, with no thousands separator.";
   if (integer && !Number.isInteger(value)) return "Type a whole number.";
   if (value < min) return `The least allowed is ${min}.`;
   return value > max ? `The most allowed is ${max}.` : "";

@@ -26,11 +26,15 @@ export function formatPoint(point, digits = 4, most = 4) {
 
 /** x1 as x₁. @param {string} name */
 export function formatVariable(name) {
-  return name.replace(/^(\p{L})_?(\d+)$/u, (_, letter, index) => letter + withDigits(index, SUBSCRIPTS));
+  return name.replace(
+    /^(\p{L})_?(\d+)$/u,
+    (_, letter, index) => letter + withDigits(index, SUBSCRIPTS),
+  );
 }
 
 /** @param {number} count @param {string} noun */
-export const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const plural = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** NaN unless `text` is one finite number. Takes "−2", "1e-3" and "0,5". @param {string} text */
 export function parseNumber(text) {

@@ -49,7 +49,9 @@ export class View {
     if (shown) return near.map((value, index) => at[shown.indexOf(index)] ?? value);
     const [across, up] = this.reply.slice.directions;
     const [x, y] = this.place(near);
-    return near.map((value, index) => value + (at[0] - x) * across[index] + (at[1] - y) * up[index]);
+    return near.map(
+      (value, index) => value + (at[0] - x) * across[index] + (at[1] - y) * up[index],
+    );
   }
 
   /** The drawn curve's height, good for placing a mark but not for showing as a number. @param {number} x */

@@ -3,17 +3,26 @@
 import { button, showWhen } from "./controls.js";
 import { byId, el } from "./dom.js";
 import { defineFields, render, scene, update } from "./scene.js";
+import * as valid from "./valid.js";
 
 /** @type {Map<string, HTMLElement>} */
 const bodies = new Map();
 
-defineFields({ panel: { initial: "descend", valid: (name) => bodies.has(name) } });
+defineFields({
+  panel: { initial: "descend", valid: (name) => bodies.has(name) },
+  // False hides whatever gives a result away, so that a class can predict it.
+  answers: { initial: true, valid: valid.boolean },
+});
+
+render(["answers"], () => document.body.classList.toggle("no-answers", !scene.answers));
 
 /** Inserts by `order`, so that neither the look nor the tab order depends on which file loads first.
  * @param {HTMLElement} parent @param {HTMLElement} child @param {number} order */
 export function insertInOrder(parent, child, order) {
   child.dataset.order = String(order);
-  const later = [...parent.children].find((next) => Number(next.getAttribute("data-order")) > order);
+  const later = [...parent.children].find(
+    (next) => Number(next.getAttribute("data-order")) > order,
+  );
   parent.insertBefore(child, later ?? null);
 }
 
@@ -37,7 +46,7 @@ function moveBetweenTabs(event) {
   if (!direction) return;
   event.preventDefault();
   const tabs = [...byId("tabs").querySelectorAll("button")];
-  const current = tabs.findIndex((tab) => tab === event.target);
+  const current = tabs.indexOf(/** @type {HTMLButtonElement} */ (event.target));
   const next = tabs[(current + direction + tabs.length) % tabs.length];
   next.focus();
   next.click();

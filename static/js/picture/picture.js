@@ -128,7 +128,12 @@ export class Picture {
     this.canvas.height = Math.round(height * devicePixelRatio);
     const frame = new Frame(this.preview ?? plot.ranges, room, { equal: plot.equal, scale });
     const config = { ...PLOTLY_CONFIG, staticPlot: true };
-    Plotly.react(this.plotElement, plot.traces ?? [], this.#layout(plot, frame, width, height), config);
+    Plotly.react(
+      this.plotElement,
+      plot.traces ?? [],
+      this.#layout(plot, frame, width, height),
+      config,
+    );
     this.frame.set(frame);
   }
 

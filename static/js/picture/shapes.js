@@ -64,7 +64,14 @@ export function placeLabels(paint, frame, labels) {
     const half = [(text.length * size * CHARACTER_WIDTH) / 2, size * 0.6];
     const [side, rise] = [half[0] + gap, (below ? 1 : -1) * (half[1] + gap)];
     const { left, top, width, height } = frame.box;
-    const centre = [[0, rise], [0, -rise], [side, 0], [-side, 0], [0, 1.9 * rise], [0, -1.9 * rise]]
+    const centre = [
+      [0, rise],
+      [0, -rise],
+      [side, 0],
+      [-side, 0],
+      [0, 1.9 * rise],
+      [0, -1.9 * rise],
+    ]
       .map(([x, y]) => [
         Math.min(Math.max(at[0] + x, left + half[0]), left + width - half[0]),
         Math.min(Math.max(at[1] + y, top + half[1]), top + height - half[1]),
