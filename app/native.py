@@ -53,18 +53,26 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
 
 
+def lean_kernel(function: Function) -> Function:
+    """A `kernel` that cannot allocate, and so spends no time counting references to arrays."""
+    _choose_cache(function)
+    return cast(Function, numba.njit(nogil=True, cache=True, _nrt=False, **_OPTIONS)(function))
+
+
 def helper(function: Function) -> Function:
     """Let compiled code call a function. Called from Python, it stays plain Python."""
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
-def compile_callback(function: Callable[..., Any], signature: Any = ROUTINE) -> Any:
+def compile_callback(
+    function: Callable[..., Any], signature: Any = ROUTINE, lean: bool = False
+) -> Any:
     """Compile a C-callable function now, or load it from the cache. Keep it to use `.address`.
 
     A closure needs a `__qualname__` of its own, and may close over `helper` functions only.
     """
     _choose_cache(function)
-    return numba.cfunc(signature, cache=True, **_OPTIONS)(function)
+    return numba.cfunc(signature, cache=True, _nrt=not lean, **_OPTIONS)(function)
 
 
 def warm_up(function: Function) -> Function:

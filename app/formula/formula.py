@@ -37,7 +37,7 @@ class _Programs:
         self.reading = reading
         self.nodes = ordered([reading.graph])
         self.cost = sum(2.0 if node.op in _ARITHMETIC else 15.0 for node in self.nodes)
-        self.has_kinks = any(_may_kink(node) for node in self.nodes)
+        self.kinks = [kink for node in self.nodes if (kink := _kink(node))]
         self._compiled: dict[tuple[str, bool], tuple[int, MachineCode]] = {}
 
     def compiled(self, quantity: str, wide: bool) -> tuple[int, MachineCode]:
@@ -52,6 +52,8 @@ class _Programs:
         graph, dimension = self.reading.graph, len(self.reading.variables)
         if quantity == "nodes":
             return self.nodes
+        if quantity == "kinks":
+            return self.kinks
         if quantity == "curvature":
             return derivatives.hessian_times_vector(graph, dimension)
         if quantity == "value":
@@ -59,10 +61,12 @@ class _Programs:
         return [graph, *derivatives.gradient(graph, dimension)]
 
 
-def _may_kink(node: Node) -> bool:
-    if node.op == "power":
-        return node.number.denominator > 1
-    return bool(node.args) and (node.op == "pow" or OPERATIONS[node.op].kink is not None)
+def _kink(node: Node) -> Node | None:
+    """An expression that is zero wherever `node` may fail to be smooth."""
+    if node.op == "pow" or (node.op == "power" and node.number.denominator > 1):
+        return node.args[0]
+    rule = OPERATIONS[node.op].kink if node.args else None
+    return rule(*node.args) if rule else None
 
 
 class Formula(Objective):
@@ -111,7 +115,11 @@ class Formula(Objective):
         return bool(np.isinf(nodes).any())
 
     def kinked_near(self, point: Array) -> bool:
-        return self._programs.has_kinks
+        count = len(self._programs.kinks)
+        if not count:
+            return False
+        distances = np.abs(self._routine("kinks", False).run(point[None], count))
+        return bool((distances <= 1e-7 * max(1, np.abs(point).max())).any())
 
 
 @cached(

@@ -1,0 +1,41 @@
+from functools import cache
+from typing import Any
+
+from fastapi import APIRouter, Response
+
+from app.api.scheduling import json_response
+from app.descent.registry import OPTIMIZERS, Optimizer
+from app.descent.schedules import SCHEDULES
+from app.descent.typesetting import symbolic_rule, typeset
+
+router = APIRouter(tags=["Descent"])
+
+
+def _describe(optimizer: Optimizer) -> dict[str, Any]:
+    lines = symbolic_rule(optimizer)
+    whole = typeset(r", \quad ".join(lines))
+    return {
+        "name": optimizer.name,
+        "title": optimizer.title,
+        "summary": optimizer.summary,
+        "rule": whole["latex"],
+        "mathml": whole["mathml"],
+        "lines": [typeset(line) for line in lines],
+        "options": optimizer.defaults,
+        "memory": optimizer.memory,
+        "takes": optimizer.takes,
+    }
+
+
+@cache
+def _listing() -> dict[str, Any]:
+    return {
+        "optimizers": [_describe(optimizer) for optimizer in OPTIMIZERS.values()],
+        "schedules": [{"name": name, "title": entry.title} for name, entry in SCHEDULES.items()],
+    }
+
+
+@router.get("/optimizers")
+async def optimizers() -> Response:
+    """Each optimizer with its rule, options and the optional settings it `takes`; the schedules."""
+    return json_response(_listing())
