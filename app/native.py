@@ -64,15 +64,13 @@ def helper(function: Function) -> Function:
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
-def compile_callback(
-    function: Callable[..., Any], signature: Any = ROUTINE, lean: bool = False
-) -> Any:
+def compile_callback(function: Callable[..., Any], signature: Any = ROUTINE) -> Any:
     """Compile a C-callable function now, or load it from the cache. Keep it to use `.address`.
 
     A closure needs a `__qualname__` of its own, and may close over `helper` functions only.
     """
     _choose_cache(function)
-    return numba.cfunc(signature, cache=True, _nrt=not lean, **_OPTIONS)(function)
+    return numba.cfunc(signature, cache=True, **_OPTIONS)(function)
 
 
 def warm_up(function: Function) -> Function:

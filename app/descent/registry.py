@@ -86,7 +86,7 @@ class Optimizer:
             update(Step(x, gradient, memory, options[1:], rate, t, result[0], bounds, spare, link))
 
         entry.__qualname__ = self.name
-        return compile_callback(entry, _SIGNATURE, lean=True)
+        return compile_callback(entry, _SIGNATURE)
 
 
 OPTIMIZERS: dict[str, Optimizer] = {}
