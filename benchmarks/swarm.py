@@ -1,0 +1,66 @@
+"""Swarms beside JAX + Optax: float64, early stopping off, the faster of scan and fori_loop."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from statistics import geometric_mean
+from typing import Any
+
+import jax
+import numpy as np
+
+from app import native
+from app.descent.registry import OPTIMIZERS
+from app.descent.settings import Settings
+from app.descent.swarm import roll_swarm
+from app.formula.formula import formula_from
+from benchmarks.jax_peer import FORMULAS, RATE, descent
+
+STEPS, REPEATS = 300, 3
+
+
+def timed(run: Callable[[], Any]) -> tuple[float, float, Any]:
+    """The first time, the best of the later times, and the result."""
+    times = []
+    for _ in range(1 + REPEATS):
+        began = time.perf_counter()
+        result = jax.block_until_ready(run())
+        times.append(time.perf_counter() - began)
+    return times[0], min(times[1:]), result
+
+
+def compare(text: str, optimizer: str, balls: int, fresh: str) -> tuple[float, float]:
+    starts = np.random.default_rng(0).uniform(-1, 1, (balls, 2))
+    settings = Settings(OPTIMIZERS[optimizer], RATE, steps=STEPS)
+    cold, warm, ends = timed(lambda: roll_swarm(formula_from(text + fresh), settings, starts).ends)
+    point = tuple(jax.device_put(column.copy()) for column in starts.T)
+    loops = [descent(FORMULAS[text], optimizer, STEPS, loop) for loop in ("scan", "fori_loop")]
+    peers = [timed(partial(loop, point)) for loop in loops]
+    np.testing.assert_allclose(ends, np.transpose(peers[0][2]), atol=1e-7)
+    peer_cold, peer_warm = min(peer[0] for peer in peers), min(peer[1] for peer in peers)
+    print(
+        f"{text[:44]:44} {optimizer:5}{balls:7,} {1e3 * warm:8.1f} {1e3 * peer_warm:8.1f}"
+        f"{peer_warm / warm:8.2f}{peer_cold / cold:8.2f}"
+    )
+    return peer_warm / warm, peer_cold / cold
+
+
+def main() -> None:
+    for warm_up in native.warm_ups():
+        warm_up()
+    print(f"{STEPS} steps{'':49} ours ms   JAX ms   ratio   with compiles")
+    runs = [(optimizer, balls) for balls in (8192, 65536) for optimizer in ("gd", "adam")]
+    ratios: dict[int, list[tuple[float, float]]] = {8192: [], 65536: []}
+    for index, (optimizer, balls) in enumerate(runs):
+        # Trailing spaces make the text new to our cache, so that each first run compiles.
+        ratios[balls] += [compare(text, optimizer, balls, " " * index) for text in FORMULAS]
+    for balls, pairs in ratios.items():
+        warm, cold = zip(*pairs, strict=True)
+        print(
+            f"{balls:,} balls: {geometric_mean(warm):.2f}× compiled JAX (worst {min(warm):.2f}×), "
+            f"{geometric_mean(cold):.2f}× when both compile (worst {min(cold):.2f}×)"
+        )
+
+
+if __name__ == "__main__":
+    main()
