@@ -152,14 +152,17 @@ def _roll_block(plan: Plan, balls: Balls, block: Block, first: int, count: int) 
         rows = block.order[batch:]
         call(link[GRADIENT], (x, result, width, link[CONTEXT], rows, batch_end - batch))
 
-        if _any_lost(bits, watch):
+        # An x that is not finite stays so, and can wait until somebody looks.
+        shown = frame < plan.frames.size and plan.frames[frame] == t
+        unwatched = 0 if shown or t == steps else size
+        if _any_lost(bits[unwatched:], watch[unwatched:]):
             for lane in range(count):
                 for i in range(block.state.shape[0]):
                     if block.watch[i, lane] and not isfinite(block.state[i, lane]):
                         _stop(balls, block, first, lane, LOST, t)
                         rolling -= 1
 
-        if frame < plan.frames.size and plan.frames[frame] == t:
+        if shown:
             for lane in range(count):
                 if block.watch[0, lane]:
                     for i in range(dimension):

@@ -15,7 +15,7 @@ from app.native import warm_up
 from app.objective import LANES, Array, Objective
 
 # A block of this many numbers per row, with an optimizer's memory, stays in the fastest cache.
-_BLOCK_NUMBERS = 512
+_BLOCK_NUMBERS = 768
 _CACHE_LINE = 8
 _NO_FRAMES = np.zeros(0, np.int64)
 

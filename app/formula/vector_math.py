@@ -1,13 +1,15 @@
-"""exp, sin and cos without branches, so that eight balls share each instruction.
+"""exp, log, sin and cos without branches, so that eight balls share each instruction.
 
 One ball runs the same arithmetic in one lane, which keeps its path identical to its path in a
 swarm. Each function is within 2 units in the last place.
 """
 
 import math
+import sys
 from fractions import Fraction
+from typing import Any
 
-from app.formula.lanes import DOUBLE, INT64, Lanes, Mask, lane_type
+from app.formula.lanes import DOUBLE, INT64, Code, Lanes, Mask, lane_type
 
 _LN_2 = Fraction("0.693147180559945309417232121458176568075500134360255254")
 _HALF_PI = Fraction("1.570796326794896619231321691639751442098584699687552910487")
@@ -46,17 +48,23 @@ def _polynomial(x: Lanes, coefficients: list[float]) -> Lanes:
     return terms[0]
 
 
+def _bits(x: Lanes) -> Any:
+    return x.code.builder.bitcast(x.value, lane_type(INT64, x.code.lanes))
+
+
+def _from_bits(code: Code, bits: Any) -> Lanes:
+    return Lanes(code, code.builder.bitcast(bits, lane_type(DOUBLE, code.lanes)))
+
+
 def _power_of_two(tagged: Lanes) -> Lanes:
     code, builder = tagged.code, tagged.code.builder
-    bits = builder.bitcast(tagged.value, lane_type(INT64, code.lanes))
-    exponent_field = builder.shl(builder.add(bits, code.integer(1023)), code.integer(52))
-    return Lanes(code, builder.bitcast(exponent_field, lane_type(DOUBLE, code.lanes)))
+    biased = builder.add(_bits(tagged), code.integer(1023))
+    return _from_bits(code, builder.shl(biased, code.integer(52)))
 
 
 def _has_bit(tagged: Lanes, bit: int) -> Mask:
     code, builder = tagged.code, tagged.code.builder
-    bits = builder.bitcast(tagged.value, lane_type(INT64, code.lanes))
-    masked = builder.and_(bits, code.integer(bit))
+    masked = builder.and_(_bits(tagged), code.integer(bit))
     return Mask(code, builder.icmp_unsigned("!=", masked, code.integer(0)))
 
 
@@ -67,6 +75,36 @@ def exp(x: Lanes) -> Lanes:
     half = (tagged - _ROUNDER).instruction("fmuladd", 0.5, _ROUNDER)
     scaled = (1 + tail.instruction("fmuladd", rest * rest, rest)) * _power_of_two(half)
     return scaled * _power_of_two(tagged - (half - _ROUNDER))
+
+
+def _split(x: Lanes) -> tuple[Lanes, Lanes]:
+    """Write a positive x as 2^k·m with m between √½ and √2, and give (k, m)."""
+    code, builder = x.code, x.code.builder
+    tiny = x < sys.float_info.min
+    bits = _bits(tiny.choose(x * 2.0**54, x))
+    k = builder.ashr(builder.sub(bits, _bits(code.number(math.sqrt(0.5)))), code.integer(52))
+    whole = _from_bits(code, builder.add(k, _bits(code.number(_ROUNDER)))) - _ROUNDER
+    m = _from_bits(code, builder.sub(bits, builder.shl(k, code.integer(52))))
+    return tiny.choose(whole - 54, whole), m
+
+
+def log(x: Lanes) -> Lanes:
+    """NaN at zero too: a pole is "no value", and infinity is kept for overflow."""
+    k, m = _split(x)
+    # log m = 2 atanh(s) = f - s·(f - tail), which keeps the rounding in the small part.
+    f = m - 1
+    s = f / (f + 2)
+    tail = s * s * _polynomial(s * s, [2 / (2 * n + 3) for n in range(10)])
+    high, low = _pieces(_LN_2, 2)
+    small = k.instruction("fmuladd", low, s * (tail - f))
+    result = k.instruction("fmuladd", high, f + small)
+    return (x > 0).choose((x < math.inf).choose(result, x), math.nan)
+
+
+def log1p(x: Lanes) -> Lanes:
+    """For finite x above -1. The quotient puts back what rounding took from 1 + x."""
+    total = 1 + x
+    return log(total) + (x - (total - 1)) / total
 
 
 def _wave(x: Lanes, name: str, quarter_turns: int) -> Lanes:

@@ -48,6 +48,19 @@ def test_vector_functions_are_within_two_ulps_and_alike_in_every_width(name, rea
             assert abs(getattr(mpmath, name)(x) - got) <= 2 * np.spacing(abs(got))
 
 
+def test_logarithms_are_within_two_ulps():
+    random = np.random.default_rng(0)
+    points = np.concatenate([np.exp(random.uniform(-744, 709, 500)), random.uniform(0.5, 2, 1500)])
+    margins = random.uniform(-40, 40, len(points))
+    got = evaluate([apply("log", X), apply("softplus", Y)], np.c_[points, margins], LANES)
+    with mpmath.workdps(40):
+        for x, z, (log, softplus) in zip(points, margins, got, strict=True):
+            assert abs(mpmath.log(x) - log) <= 2 * np.spacing(abs(log))
+            assert abs(mpmath.log1p(mpmath.exp(z)) - softplus) <= 3 * np.spacing(softplus)
+    edges = evaluate([apply("log", X)], np.c_[[1, np.e, 0, -1, np.inf, np.nan]])[:, 0]
+    np.testing.assert_array_equal(edges, [0, 1, np.nan, np.nan, np.inf, np.nan])
+
+
 def test_vector_functions_at_their_edges():
     edges = [0, np.inf, -np.inf, np.nan, 709.7, 710, -740, -746, 1e300]
     got = evaluate([apply(name, X) for name in ("exp", "sin", "cos")], np.c_[edges], LANES)
