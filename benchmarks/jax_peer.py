@@ -17,18 +17,24 @@ FORMULAS: dict[str, Callable[..., Any]] = {
     "(4 - 2.1x^2 + x^4/3)x^2 + x y + (4y^2 - 4)y^2": lambda x, y: (
         (4 - 2.1 * x**2 + x**4 / 3) * x**2 + x * y + (4 * y**2 - 4) * y**2
     ),
-    "sqrt(1 + x^2 + 3y^2) + x/(2 + y^2)": lambda x, y: jnp.sqrt(1 + x**2 + 3 * y**2) + x / (2 + y**2),
+    "sqrt(1 + x^2 + 3y^2) + x/(2 + y^2)": lambda x, y: (
+        jnp.sqrt(1 + x**2 + 3 * y**2) + x / (2 + y**2)
+    ),
     "20 + x^2 - 10cos(2pi x) + y^2 - 10cos(2pi y)": lambda x, y: (
         20 + x**2 - 10 * jnp.cos(2 * jnp.pi * x) + y**2 - 10 * jnp.cos(2 * jnp.pi * y)
     ),
-    "sin(x + y) + (x - y)^2 - 1.5x + 2.5y": lambda x, y: jnp.sin(x + y) + (x - y) ** 2 - 1.5 * x + 2.5 * y,
+    "sin(x + y) + (x - y)^2 - 1.5x + 2.5y": lambda x, y: (
+        jnp.sin(x + y) + (x - y) ** 2 - 1.5 * x + 2.5 * y
+    ),
     "x^2/10 - exp(-(x-1)^2 - y^2) - 2exp(-(x+1)^2 - y^2)": lambda x, y: (
         x**2 / 10 - jnp.exp(-((x - 1) ** 2) - y**2) - 2 * jnp.exp(-((x + 1) ** 2) - y**2)
     ),
     "exp(x + 3y - 0.1) + exp(x - 3y - 0.1) + exp(-x - 0.1)": lambda x, y: (
         jnp.exp(x + 3 * y - 0.1) + jnp.exp(x - 3 * y - 0.1) + jnp.exp(-x - 0.1)
     ),
-    "log(1 + exp(x - y)) + (x^2 + y^2)/10": lambda x, y: jax.nn.softplus(x - y) + (x**2 + y**2) / 10,
+    "log(1 + exp(x - y)) + (x^2 + y^2)/10": lambda x, y: (
+        jax.nn.softplus(x - y) + (x**2 + y**2) / 10
+    ),
 }
 RATE = 0.0005
 

@@ -16,7 +16,10 @@ STEPS, KEPT = 200, [1, 2, 5, 6, 7, 50, 200]
 torch.set_default_dtype(torch.float64)
 
 PROBLEMS = {
-    "(1-x)^2 + 10(y-x^2)^2": ([-1.2, 1.0], lambda p: (1 - p[0]) ** 2 + 10 * (p[1] - p[0] ** 2) ** 2),
+    "(1-x)^2 + 10(y-x^2)^2": (
+        [-1.2, 1.0],
+        lambda p: (1 - p[0]) ** 2 + 10 * (p[1] - p[0] ** 2) ** 2,
+    ),
     "sin(x y) + exp(z/3) + sqrt(1 + x^2 + y^2 z^2) + tanh(y) + softplus(-z)": (
         [0.7, -1.3, 2.0],
         lambda p: (
@@ -33,9 +36,19 @@ BETAS = {"beta1": 0.7, "beta2": 0.95, "eps": 1e-3, "weight_decay": 0.05}
 RULES: dict[str, tuple[str, dict[str, Any], float, dict[str, float]]] = {
     "gd": ("SGD", {}, 0.005, {"weight_decay": 0.1}),
     "momentum": ("SGD", {"momentum": 0.9}, 0.002, {"momentum": 0.5, "weight_decay": 0.1}),
-    "nesterov": ("SGD", {"momentum": 0.9, "nesterov": True}, 0.002, {"momentum": 0.6, "weight_decay": 0.1}),
+    "nesterov": (
+        "SGD",
+        {"momentum": 0.9, "nesterov": True},
+        0.002,
+        {"momentum": 0.6, "weight_decay": 0.1},
+    ),
     "adagrad": ("Adagrad", {}, 0.1, {"eps": 0.01, "weight_decay": 0.1}),
-    "rmsprop": ("RMSprop", {}, 0.002, {"alpha": 0.9, "eps": 0.1, "momentum": 0.4, "weight_decay": 0.1}),
+    "rmsprop": (
+        "RMSprop",
+        {},
+        0.002,
+        {"alpha": 0.9, "eps": 0.1, "momentum": 0.4, "weight_decay": 0.1},
+    ),
     "adadelta": ("Adadelta", {}, 0.5, {"rho": 0.8, "eps": 1e-5, "weight_decay": 0.1}),
     "adam": ("Adam", {}, 0.005, BETAS),
     "adamw": ("AdamW", {}, 0.005, BETAS),
@@ -72,11 +85,18 @@ def main() -> None:
     for (formula, (start, _)), schedule in zip(PROBLEMS.items(), ("step", "cosine"), strict=True):
         for name, (_kind, _fixed, rate, changed) in RULES.items():
             for options, timing in (({}, "constant"), (changed, schedule)):
-                request = {"function": formula, "start": start, "optimizer": name, "options": options}
+                request = {
+                    "function": formula,
+                    "start": start,
+                    "optimizer": name,
+                    "options": options,
+                }
                 request |= {"learning_rate": rate, "schedule": timing, "steps": STEPS}
                 runs.append({"request": request, "points": path(formula, name, options, timing)})
     rows = ",\n".join(json.dumps(run) for run in runs)
-    TARGET.write_text(f'{{"torch": "{torch.__version__}", "steps": {KEPT}, "runs": [\n{rows}\n]}}\n')
+    TARGET.write_text(
+        f'{{"torch": "{torch.__version__}", "steps": {KEPT}, "runs": [\n{rows}\n]}}\n'
+    )
 
 
 if __name__ == "__main__":

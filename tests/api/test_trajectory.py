@@ -29,7 +29,10 @@ def test_descent_by_hand(client):
         ("inverse_sqrt", lambda t: (t + 1) ** -0.5),
         ("step", lambda t: 0.5 ** (t // 5)),
         ("cosine", lambda t: (1 + math.cos(math.pi * t / 20)) / 2),
-        ("warmup_cosine", lambda t: (t + 1) / 2 if t < 2 else (1 + math.cos(math.pi * (t - 2) / 18)) / 2),
+        (
+            "warmup_cosine",
+            lambda t: (t + 1) / 2 if t < 2 else (1 + math.cos(math.pi * (t - 2) / 18)) / 2,
+        ),
     ],
 )
 def test_schedules(client, schedule, factor):
@@ -167,7 +170,15 @@ def test_the_seed_decides_a_noisy_path(client):
 
 
 def test_get_takes_the_same_fields(client):
-    posted = run(client, "x^2+y^2", [3, -1], 0.1, optimizer="adam", options={"beta1": 0.5}, bounds=[[1, None], [None, 2]])
+    posted = run(
+        client,
+        "x^2+y^2",
+        [3, -1],
+        0.1,
+        optimizer="adam",
+        options={"beta1": 0.5},
+        bounds=[[1, None], [None, 2]],
+    )
     query = "function=x^2%2By^2&learning_rate=0.1&optimizer=adam"
     for rest in (
         "start=3,-1&options=beta1:0.5&bounds=1,;,2",
@@ -186,7 +197,11 @@ def test_a_plus_lost_in_a_url_is_refused(client):
 def test_csv(client):
     reply = client.get("/trajectory?function=x^2&start=2&learning_rate=0.25&steps=1&format=csv")
     rows = list(csv.reader(reply.content.decode("utf-8-sig").splitlines()))
-    assert rows == [["step", "x", "f", "df/dx"], ["0", "2.0", "4.0", "4.0"], ["1", "1.0", "1.0", "2.0"]]
+    assert rows == [
+        ["step", "x", "f", "df/dx"],
+        ["0", "2.0", "4.0", "4.0"],
+        ["1", "1.0", "1.0", "2.0"],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -221,7 +236,16 @@ def test_refusals_name_the_field_and_the_cure(client, change, field, words):
 
 
 @pytest.mark.parametrize(
-    "body", [b"", b"{", b"[]", b"\xff\xfe{", b'{"function": "x", "start": [NaN]}', b'{"\\ud800": 1}', b"[" * 100_000]
+    "body",
+    [
+        b"",
+        b"{",
+        b"[]",
+        b"\xff\xfe{",
+        b'{"function": "x", "start": [NaN]}',
+        b'{"\\ud800": 1}',
+        b"[" * 100_000,
+    ],
 )
 def test_a_broken_body_is_refused(client, body):
     reply = client.post("/trajectory", content=body, headers={"Content-Type": "application/json"})

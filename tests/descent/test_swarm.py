@@ -28,14 +28,18 @@ def test_a_ball_ends_the_same_alone_and_in_a_swarm(name):
         run = descend(formula, settings, starts[ball], ball)
         status = AS_IN_A_SWARM.get(run.ending.status, "lost")
         assert STATUSES[swarm.statuses[ball]] == status
-        np.testing.assert_array_equal(swarm.ends[ball], np.nan if status == "lost" else run.points[-1])
+        np.testing.assert_array_equal(
+            swarm.ends[ball], np.nan if status == "lost" else run.points[-1]
+        )
 
 
 def test_threads_and_swarm_size_change_nothing(monkeypatch):
     formula, starts = formula_from(WAVY), grid_starts(WINDOW, 50)
     settings = Settings(OPTIMIZERS["sgd"], 0.02, steps=100, noise=1.0, coordinates=1)
     whole = roll_swarm(formula, settings, starts).ends
-    np.testing.assert_array_equal(roll_swarm(formula, settings, starts[700:713], 700).ends, whole[700:713])
+    np.testing.assert_array_equal(
+        roll_swarm(formula, settings, starts[700:713], 700).ends, whole[700:713]
+    )
     monkeypatch.setattr(parallel, "in_pieces", lambda run, count, *_: run(0, count))
     np.testing.assert_array_equal(roll_swarm(formula, settings, starts).ends, whole)
 
@@ -80,7 +84,11 @@ def test_the_reply_counts_balls_by_well(client):
     request = {"function": "x^4+7x^3+5x^2-17x+3", "learning_rate": 0.005, "domain": [[-6, 2]]}
     reply = client.post("/swarm", json=request | {"starts": [-2, -1, -3, 400], "frames": 3}).json()
     wells = [reply["minima"][index] for index in reply["basins"][:3]]
-    assert [(well["global"], well["share"]) for well in wells] == [(True, 0.5), (False, 0.25), (True, 0.5)]
+    assert [(well["global"], well["share"]) for well in wells] == [
+        (True, 0.5),
+        (False, 0.25),
+        (True, 0.5),
+    ]
     assert wells[1]["at"] == pytest.approx([0.6623808772])
     assert (reply["ends"][3], reply["basins"][3], reply["statuses"][3]) == (None, -1, "lost")
     assert reply["paths"][0] == [[-2], reply["ends"][0], reply["ends"][0]]

@@ -1,0 +1,74 @@
+"""300 students, each with a formula of their own, while four others ask for basin maps nonstop."""
+
+import asyncio
+import random
+import time
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from benchmarks.serving import Connection, serve
+
+STUDENTS, MAPPERS, SECONDS = 300, 4, 20
+MAPS = ["himmelblau", "rastrigin", "six_hump_camel", "x^2/10 + y^2/10 + sin(x y)"]
+
+Results = list[tuple[float, int]]
+
+
+def trajectory(student: int) -> dict[str, Any]:
+    formula = f"(x - {student}/300)^2 + {2 + student % 7}(y - x^2)^2 + sin({1 + student % 3}x)/4"
+    start = [random.uniform(-1, 1), random.uniform(-1, 1)]
+    return {"function": formula, "start": start, "optimizer": "adam", "learning_rate": 0.01}
+
+
+async def student(port: int, index: int, seconds: int, pause: float = 1) -> Results:
+    connection, results = await Connection.open(port), []
+    began = time.perf_counter() + random.random() * pause
+    for turn in range(seconds):
+        await asyncio.sleep(began + turn * pause - time.perf_counter())
+        results.append((await connection.send("/trajectory", trajectory(index)))[:2])
+    connection.close()
+    return results
+
+
+async def mapper(port: int, function: str) -> Results:
+    connection, results = await Connection.open(port), []
+    deadline = time.perf_counter() + SECONDS + 1
+    while time.perf_counter() < deadline:
+        rate = random.uniform(0.001, 0.004)
+        body = {
+            "function": function,
+            "grid": 256,
+            "domain": [[-3, 3], [-3, 3]],
+            "learning_rate": rate,
+        }
+        results.append((await connection.send("/swarm", body))[:2])
+    connection.close()
+    return results
+
+
+def report(name: str, results: Results, idle: float) -> None:
+    middle, high, worst = np.quantile([seconds for seconds, _ in results], [0.5, 0.95, 1])
+    statuses = dict(Counter(status for _, status in results))
+    print(
+        f"{name:28} median {1e3 * middle:7.1f} ms, p95 {1e3 * high:7.1f} ms ({high / idle:.0f}× idle), "
+        f"worst {1e3 * worst:7.1f} ms, statuses {statuses}"
+    )
+
+
+async def lecture(port: int) -> None:
+    random.seed(0)
+    idle = float(np.median([seconds for seconds, _ in await student(port, STUDENTS, 200, 0.01)]))
+    print(f"Idle latency {1e3 * idle:.2f} ms")
+    maps = asyncio.gather(*(mapper(port, function) for function in MAPS[:MAPPERS]))
+    light = await asyncio.gather(*(student(port, index, SECONDS) for index in range(STUDENTS)))
+    report("Every trajectory", [result for results in light for result in results], idle)
+    report("First ones (all compile)", [results[0] for results in light], idle)
+    report("After the first 5 s", [result for results in light for result in results[5:]], idle)
+    report("256×256 basin maps", [result for results in await maps for result in results], idle)
+
+
+if __name__ == "__main__":
+    with serve() as (server_port, _):
+        asyncio.run(lecture(server_port))
