@@ -22,7 +22,7 @@ _pool = ThreadPoolExecutor(THREADS, initializer=_yield_to_light_work)
 
 
 def in_pieces(run: Callable[[int, int], None], count: int, work_each: float, unit: int = 1) -> None:
-    """Call `run(begin, end)` on ranges that cover `count` items and begin at multiples of `unit`."""
+    """Call `run(begin, end)` on ranges that cover `count` items, from multiples of `unit`."""
     piece_work = min(max(count * work_each / (4 * THREADS), _SMALLEST_PIECE), _LARGEST_PIECE)
     size = unit * max(1, int(piece_work / work_each / unit))
     if size >= count:

@@ -52,8 +52,8 @@ def report(name: str, results: Results, idle: float) -> None:
     middle, high, worst = np.quantile([seconds for seconds, _ in results], [0.5, 0.95, 1])
     statuses = dict(Counter(status for _, status in results))
     print(
-        f"{name:28} median {1e3 * middle:7.1f} ms, p95 {1e3 * high:7.1f} ms ({high / idle:.0f}× idle), "
-        f"worst {1e3 * worst:7.1f} ms, statuses {statuses}"
+        f"{name:28} median {1e3 * middle:7.1f} ms, p95 {1e3 * high:7.1f} ms "
+        f"({high / idle:.0f}× idle), worst {1e3 * worst:7.1f} ms, statuses {statuses}"
     )
 
 

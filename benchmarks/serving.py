@@ -42,7 +42,7 @@ class Connection:
         return cls(*await asyncio.open_connection(HOST, port, limit=2**24))
 
     async def send(self, path: str, body: Any = None) -> tuple[float, int, bytes]:
-        """GET, or POST `body` (bytes, else as JSON). Gives the seconds, the status and the reply."""
+        """GET, or POST `body` (bytes, else as JSON). Gives the seconds, status and reply."""
         is_raw = body is None or isinstance(body, bytes)
         content = (body or b"") if is_raw else json.dumps(body).encode()
         head = (

@@ -11,7 +11,8 @@ from benchmarks.serving import Connection, serve
 async def soak(port: int, server: psutil.Process, count: int) -> None:
     connection = await Connection.open(port)
     for index in range(1, count + 1):
-        function = f"(x - {index}/{count})^2 + {1 + index % 9}y^{2 + 2 * (index % 3)} + sin({index}x/{count})"
+        shift, power = index / count, 2 + 2 * (index % 3)
+        function = f"(x - {shift})^2 + {1 + index % 9}y^{power} + sin({shift}x)"
         requests = [("/trajectory", {"function": function, "start": [1, 0.5]})]
         if index % 10 == 0:  # what the page adds: vector code, a proof, and their caches
             window = {"function": function, "domain": [[-2, 2], [-2, 2]]}

@@ -1,4 +1,4 @@
-"""/trajectory for 1,000 Adam steps beside a plain FastAPI + NumPy server. No two starts are alike."""
+"""/trajectory for 1,000 Adam steps beside a plain FastAPI + NumPy server. Every start is new."""
 
 import asyncio
 import itertools

@@ -46,7 +46,8 @@ def _steps(count: int) -> str:
 def _limit_clause(settings: Settings, limit: float | None, where: str) -> str | None:
     if limit is None or settings.optimizer.name not in _PLAIN or settings.learning_rate < limit:
         return None
-    return f"the curvature {where} is {2 / limit:.4g}, so the rate must be below 2/{2 / limit:.4g} = {limit:.4g}"
+    bend = f"{2 / limit:.4g}"
+    return f"the curvature {where} is {bend}, so the rate must be below 2/{bend} = {limit:.4g}"
 
 
 def _divergence(
@@ -57,11 +58,12 @@ def _divergence(
     if (np.diff(run.values) <= 0).all() and run.values[-1] < run.values[0]:
         return f"{opening}: f keeps falling along its path, so no learning rate would settle it."
     if settings.optimizer.pace is None:
-        return f"{opening}: its steps grew instead of shrinking, so start nearer a minimum or lower the rate."
+        return f"{opening}: its steps kept growing, so start nearer a minimum or lower the rate."
     safe = stable_rate(objective, settings, run.points[:1])
     reason = _limit_clause(settings, limit, "at the start")
     if safe >= settings.learning_rate:
-        return f"{opening}: each step took it somewhere steeper, so try a rate below {settings.learning_rate / 5:.2g}."
+        lower = settings.learning_rate / 5
+        return f"{opening}: each step took it somewhere steeper, so try a rate below {lower:.2g}."
     reason = reason or f"a rate of {settings.learning_rate:g} overshoots more each time"
     return f"{opening}: {reason}; {safe:g} would be stable."
 
@@ -108,16 +110,16 @@ def _unsettled(
 
 
 def _interruption(run: Trajectory) -> str:
-    last = place(run.points[-1])
+    last, beyond = place(run.points[-1]), place(run.beyond)
     return {
-        Ending.NO_VALUE: f"Step {run.steps + 1:,} would go from {last} to {place(run.beyond)}, where f "
+        Ending.NO_VALUE: f"Step {run.steps + 1:,} would go from {last} to {beyond}, where f "
         "has no value; a smaller rate or `bounds` may keep the ball inside.",
-        Ending.NO_GRADIENT: f"After {_steps(run.steps)} the ball is at {last}, where f has a value but "
-        "no gradient, so there is no next step.",
+        Ending.NO_GRADIENT: f"After {_steps(run.steps)} the ball is at {last}, where f has a "
+        "value but no gradient, so there is no next step.",
         Ending.NO_STEP: f"After {_steps(run.steps)} the ball is at {last}, where the Hessian is "
         "singular or missing, so Newton's step does not exist.",
-        Ending.STUCK: f"The ball is stuck on a kink at {last}: the derivative counts as 0 there, but "
-        "f still falls to one side, so this is no minimum.",
+        Ending.STUCK: f"The ball is stuck on a kink at {last}: the derivative counts as 0 there, "
+        "but f still falls to one side, so this is no minimum.",
     }[run.ending]
 
 

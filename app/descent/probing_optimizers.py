@@ -121,7 +121,7 @@ def newton(step: Step) -> None:
 
 @helper
 def wolfe_search(step: Step, direction: Array, change: Array) -> float:
-    """A rate at which f falls enough and the slope has eased; `change` gets the gradient's change."""
+    """A rate where f falls enough and the slope has eased. `change` gets the gradient's change."""
     trial = step.spare[1][: step.x.size]
     slope = -dot(step.gradient, direction)
     rate, too_short, too_long = step.rate, 0.0, inf

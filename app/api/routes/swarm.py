@@ -46,7 +46,7 @@ class SwarmRequest(DescentRequest):
             raise Refusal("A `grid` needs a `domain` to spread over.", "domain")
         if len(window) > 18 or self.grid ** len(window) > limits.GRID_SIDE**2:
             raise Refusal(
-                f"A grid of {self.grid} on {len(window)} axes has more than {limits.GRID_SIDE**2:,} "
+                f"A grid of {self.grid} on {len(window)} axes has over {limits.GRID_SIDE**2:,} "
                 "balls. Lower `grid`, or give `starts`.",
                 "grid",
             )

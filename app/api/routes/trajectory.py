@@ -96,7 +96,7 @@ def _trajectory(body: TrajectoryRequest) -> dict[str, Any] | Response:
     if objective.examples:
         reply |= _data_fields(objective, settings, run)
         if len(run.recorded) <= run.steps:
-            note = "The loss on all the data is recorded only at the steps in `recorded`, to save time."
+            note = "To save time, the full loss is given only at the steps in `recorded`."
             reply["notes"] = [*reply["notes"], note]
     return reply | (_details(objective, settings, run, body.ball) if body.details else {})
 
