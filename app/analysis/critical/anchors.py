@@ -10,6 +10,7 @@ import numpy as np
 
 from app.analysis.critical.boxes import join, plainest
 from app.analysis.critical.problem import NODE_COST, Problem
+from app.formula.enclosures import corner_of, varying
 from app.formula.graph import Node, apply
 from app.formula.intervals import EMPTY, PI, Interval
 from app.formula.operations import OPERATIONS, operands
@@ -145,7 +146,9 @@ def _snapped(low: float, high: float, periodic: bool) -> Exact:
 
 def _crossings(problem: Problem, box: Interval, through: list[Exact]) -> Iterator[Anchor]:
     """Points where a part of the formula changes sign, on a segment along an axis."""
-    parts = [apply("cos", *node.args) if node.op == "tan" else node for node in problem.nodes]
+    parts = [
+        part for node in problem.nodes for part in (corner_of(node) or _pole_of(node), node) if part
+    ]
     for axis in range(problem.dimension):
         problem.spend(3 * NODE_COST * len(parts))
         side = box[0, axis]
@@ -173,3 +176,16 @@ def anchors_in(problem: Problem, box: Interval, crossings: bool) -> Iterator[Anc
     yield Anchor(rational)
     if crossings and problem.dimension <= 4:
         yield from islice(_crossings(problem, box, rational), 2)
+
+
+def _pole_of(node: Node) -> Node | None:
+    if node.op == "tan":
+        return apply("cos", *node.args)
+    return node.args[-1] if node.op in ("div", "log") else None
+
+
+def is_singular(problem: Problem, anchor: Anchor) -> bool:
+    """Whether a corner, a pole or the end of the domain lies exactly at the anchor."""
+    moving = varying(problem.nodes)
+    edges = (corner_of(node) or _pole_of(node) for node in problem.nodes if node in moving)
+    return any(anchor[edge].is_zero for edge in edges if edge)

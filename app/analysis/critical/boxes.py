@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from app.formula.intervals import Flags, Interval
-from app.native import kernel, warm_up
 from app.objective import Array
 
 # With fewer boxes than this, a round's time is all overhead.
@@ -74,54 +72,3 @@ def plainest(intervals: Interval) -> Array:
         rounded = np.round(middle, decimals) + 0.0
         chosen = np.where((intervals.low <= rounded) & (rounded <= intervals.high), rounded, chosen)
     return np.where(intervals.holds_zero, 0.0, chosen)
-
-
-@kernel
-def _link(low: Array, high: Array, first: Array, last: Array, labels: NDArray[np.int64]) -> None:
-    """Union-find on boxes sorted by `first`, which with `last` spans each along a slanted axis."""
-    for i in range(len(labels)):
-        j = i + 1
-        while j < len(labels) and first[j] <= last[i]:
-            k = 0
-            while k < low.shape[1] and low[i, k] <= high[j, k] and low[j, k] <= high[i, k]:
-                k += 1
-            if k == low.shape[1]:
-                a, b = labels[i], labels[j]
-                while labels[a] != a:
-                    a = labels[a]
-                while labels[b] != b:
-                    b = labels[b]
-                labels[a] = labels[b] = labels[i] = labels[j] = min(a, b)
-            j += 1
-    for i in range(len(labels)):
-        labels[i] = labels[labels[i]]
-
-
-def components(boxes: Interval, window: Interval) -> NDArray[np.int64]:
-    """For each box, the index of one box that stands for all those it is connected to."""
-    slant = np.sqrt(np.arange(2, 2 + boxes.low.shape[1])) / window.width[0]
-    first, last = (boxes.low * slant).sum(axis=1), (boxes.high * slant).sum(axis=1)
-    order = np.argsort(first, kind="stable")
-    labels = np.arange(len(boxes), dtype=np.int64)
-    low, high = np.ascontiguousarray(boxes.low[order]), np.ascontiguousarray(boxes.high[order])
-    _link(low, high, first[order], last[order], labels)
-    result = np.empty_like(labels)
-    result[order] = order[labels]
-    return result
-
-
-def clusters(boxes: Interval, window: Interval) -> list[NDArray[np.int64]]:
-    """The indices of each group of boxes that touch or nearly touch, smallest group first."""
-    count, dimension = boxes.low.shape
-    if count < 2 or (dimension > 3 and count > 1000):  # there nearly every pair would be compared
-        return [np.arange(count)] if count else []
-    reach = boxes.width / 2 + 2.0**-46 * boxes.magnitude
-    labels = components(padded(boxes, reach), window)
-    order = np.argsort(labels, kind="stable")
-    return sorted(np.split(order, np.flatnonzero(np.diff(labels[order])) + 1), key=len)
-
-
-@warm_up
-def compile_the_clustering() -> None:
-    box = Interval.of([[0]], [[1]])
-    components(box, box)

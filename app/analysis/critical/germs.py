@@ -45,6 +45,10 @@ class Term(NamedTuple):
     def is_zero(self) -> bool:
         return bool(self.size.is_zero.all())
 
+    @property
+    def vanishes(self) -> bool:
+        return self.order > STEADY or self.is_zero
+
     def sized(self, size: Interval) -> "Term":
         return Term(size, self.power, self.logs)
 
@@ -159,7 +163,8 @@ class Approach:
             return self._function(apply("exp", x), exponent)
         rule, gap = OPERATIONS[node.op].interval, self.range(a) - self.range(b)
         if (gap.low > 0).all() or (gap.high < 0).all():
-            return a if (gap.low[0] > 0) == (node.op == "max") else b
+            chosen = a if (gap.low[0] > 0) == (node.op == "max") else b
+            return chosen._replace(anchored=anchored and a.change.vanishes and b.change.vanishes)
         if anchored and self._anchor[node.args[0] - node.args[1]].is_zero:
             lead, first, second = self._aligned(a.change, b.change)
             self.smooth &= (first.low > second.high) | (first.high < second.low)
@@ -179,8 +184,12 @@ class Approach:
         tape, term = _two_derivatives(operation), self.whole(a)
         homogeneous = operation.op == "power" and a.base.is_zero[0]
         between = tape(self.range(a).hull(a.base).reshape(-1, 1))
-        bounded = a.change.is_zero or a.change.order > STEADY
-        if between.smooth.all() and bounded and not homogeneous and not term.size.empty.any():
+        if (
+            between.smooth.all()
+            and a.change.vanishes
+            and not homogeneous
+            and not term.size.empty.any()
+        ):
             change = a.change.times(Term(between.bounds[:, 1]))
             if level:
                 square = a.change.times(a.change).sized(rules.power(a.change.size, Fraction(2)))
@@ -202,6 +211,14 @@ class Approach:
             self.smooth &= size.low > 0
             leading = Term(Interval.around(-term.power), _NIL, Fraction(1))
             return Germ(_ZERO, self._plus(leading, Term(rules.log(size))))
+        if op in ("asin", "acos") and a.anchored and abs(a.base).low[0] == abs(a.base).high[0] == 1:
+            # At a depth d inside the domain, the angle has moved by √d times √2 to π/√2.
+            side = a.base.low[0]
+            depth = Germ(_ZERO, a.change.sized(a.change.size * -side))
+            root = self._function(variable(0) ** Fraction(1, 2), depth).change
+            self.smooth &= self.range(depth).high < 2
+            factor = Interval.of(1.41, 2.23) * (side if op == "acos" else -side)
+            return Germ(row.interval(a.base), root.times(Term(factor)), True)
         if op in ("exp", "sinh", "cosh") and term.order < STEADY and (size.low > 0).all():
             # Each exceeds its argument.
             return Germ(_ZERO, term.sized(Interval(size.low, np.full(len(size), math.inf))))

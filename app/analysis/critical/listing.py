@@ -6,15 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from app.analysis.critical import local
-from app.analysis.critical.boxes import clusters, components, hull, join, overlap, sizes, split
+from app.analysis.critical.boxes import hull, join, overlap, padded, plainest, sizes, split
+from app.analysis.critical.clusters import clusters, components
 from app.analysis.critical.matrices import curvature_signs
 from app.analysis.critical.problem import Problem
 from app.analysis.critical.results import Kind
 from app.analysis.critical.roots import RootSearch
 from app.formula.intervals import Interval
+from app.objective import Array
 
 # Work, in the unit of `app.work.claim`.
-_FIRST_SEARCH, _LATER_SEARCH, _EXAMINING = 4e8, 6e7, 4e8
+_FIRST_SEARCH, _LATER_SEARCH, _EXAMINING = 1e9, 6e7, 4e8
 # The sizes, as shares of the window, at which the search pauses to examine what is left.
 _FLOORS = (2.0**-11, 2.0**-24, 0.0)
 # A cluster this small may be one point. One with few boxes may still shrink.
@@ -26,8 +28,8 @@ _BY_CURVATURE: dict[Kind, str] = {
     "saddle": "The gradient is zero, and f curves up in one direction and down in another.",
 }
 _NEARBY: dict[Kind, str] = {
-    "minimum": "f is higher at every point nearby",
-    "maximum": "f is lower at every point nearby",
+    "minimum": "no point nearby is lower",
+    "maximum": "no point nearby is higher",
     "saddle": "f rises in some directions and falls in others",
     "inflection": "f rises on one side and falls on the other",
     "undecided": "no other test settled its kind",
@@ -38,6 +40,7 @@ class Found(NamedTuple):
     """A critical point somewhere in `box`, of shape (1, dimension)."""
 
     box: Interval
+    at: Array
     value: Interval
     kind: Kind
     smooth: bool
@@ -57,7 +60,7 @@ class Listing:
 def _beyond_curvature(box: Interval, value: Interval, kind: Kind, smooth: bool) -> Found:
     why = "The second-derivative test cannot decide" if smooth else "There is no derivative here"
     link = "and" if kind == "undecided" or not smooth else "but"
-    return Found(box, value, kind, smooth, f"{why}, {link} {_NEARBY[kind]}.")
+    return Found(box, plainest(box)[0], value, kind, smooth, f"{why}, {link} {_NEARBY[kind]}.")
 
 
 def point_of(problem: Problem, finding: local.Finding) -> list[Found]:
@@ -79,14 +82,14 @@ def classified_roots(search: RootSearch, until: float) -> list[Found]:
     roots, surroundings = roots[wanted], surroundings[wanted]
     if not len(roots):
         return []
-    values = _values(problem, roots)
+    values, places = _values(problem, roots), plainest(roots)
     up, down, both = curvature_signs(problem.matrices(problem.run(problem.hessian, roots)))
     points = []
     for index in range(len(roots)):
         box, value = roots[index : index + 1], values[index : index + 1]
         kind: Kind = "minimum" if up[index] else "maximum" if down[index] else "saddle"
         if up[index] or down[index] or both[index]:
-            points.append(Found(box, value, kind, True, _BY_CURVATURE[kind]))
+            points.append(Found(box, places[index], value, kind, True, _BY_CURVATURE[kind]))
         else:
             kind = _degenerate_kind(problem, box, surroundings[index : index + 1], until)
             points.append(_beyond_curvature(box, value, kind, True))
@@ -95,8 +98,8 @@ def classified_roots(search: RootSearch, until: float) -> list[Found]:
 
 def _degenerate_kind(problem: Problem, root: Interval, around: Interval, until: float) -> Kind:
     kind: Kind = "undecided"
-    if problem.dimension == 1 and problem.spent < until:
-        kind = local.sign_change_kind(problem, around)
+    if problem.spent < until:
+        kind = local.kind_from_outside(problem, around)
     if kind == "undecided" and problem.spent < until:
         finding = local.examine(problem, root, until, crossings=True, isolate=False)
         kind = (finding and finding.kind) or kind
@@ -135,30 +138,36 @@ class _Lister:
             return False
         until = started + min(self.examining, _EXAMINING / 4)
         finding = local.examine(problem, box, until, crossings=last, isolate=True)
-        if finding and (finding.alone or last):
+        if finding and (finding.alone or (last and finding.kind != "undecided")):
             self.points += point_of(problem, finding)
-        elif last and problem.dimension == 1:
-            kind = local.sign_change_kind(problem, box)
+        elif last:
+            kind = local.kind_from_outside(problem, box)
             if kind in ("minimum", "maximum"):
                 smooth = bool(problem.run(problem.value, box).smooth[0])
                 self.points.append(_beyond_curvature(box, _values(problem, box), kind, smooth))
+            elif finding:
+                self.points += point_of(problem, finding)
         self.examining -= problem.spent - started
         if finding and finding.alone and not problem.run(problem.value, box).continuous[0]:
             self.search.broken.append(cluster)
         return bool(finding and finding.alone)
 
 
-def list_points(problem: Problem) -> Listing:
+def list_points(problem: Problem, guesses: list[Array]) -> Listing:
+    """`guesses` may lie next to critical points that the search would not reach."""
     lister, window = _Lister(problem), problem.window
     search = lister.search
+    if guesses:
+        search.prove(padded(Interval.of(guesses), 1e-9 * window.width))
+    allowance = _FIRST_SEARCH if problem.dimension <= 4 else _FIRST_SEARCH / 3
     # Making the programs is a fixed cost, which must not eat the search's allowance.
-    until = search.round_cost(0) + problem.spent + _FIRST_SEARCH
+    until = search.round_cost(0) + problem.spent + allowance
     # With many variables the whole window comes first: a quadratic needs no more.
     start = split(window, window) if problem.dimension <= 2 else window
-    wide = lister.descend(start, _FIRST_SEARCH)
+    wide = lister.descend(start, allowance)
     # A narrow valley looks like a line of critical points until the boxes are narrower still.
     if wide and problem.spent < until:
-        spare = min(until - problem.spent, _FIRST_SEARCH / 4)
+        spare = min(until - problem.spent, _FIRST_SEARCH / 10)
         left = search.refine(join(wide), _FLOORS[1], problem.spent + spare)
         wide = lister.descend(left, 0)
     points = classified_roots(search, problem.spent + _EXAMINING / 2) + lister.points

@@ -3,7 +3,7 @@
 import numpy as np
 
 from app.analysis.critical.problem import Problem
-from app.formula.intervals import EVERYTHING, Flags, Interval
+from app.formula.intervals import EMPTY, EVERYTHING, Flags, Interval
 from app.objective import Array
 
 # More than anything that underflow can lose in a sum of products.
@@ -23,7 +23,7 @@ def _product(plain: Array, matrices: Interval) -> Interval:
     return Interval(centre - error, centre + error).where(np.isfinite(centre + error), EVERYTHING)
 
 
-def _finite(matrices: Array) -> Array:
+def finite(matrices: Array) -> Array:
     return np.where(np.isfinite(matrices), matrices, 0.0)
 
 
@@ -35,7 +35,7 @@ def _rough_inverse(matrices: Array) -> Array:
     nudged = matrices / scale
     for nudge in (1e-9, np.pi * len(identity)):
         nudged[~(abs(np.linalg.det(nudged)) > 0)] += nudge * identity
-    return _finite(np.linalg.inv(nudged) / scale.transpose(0, 2, 1))
+    return finite(np.linalg.inv(nudged) / scale.transpose(0, 2, 1))
 
 
 def krawczyk_cost(problem: Problem, count: int) -> float:
@@ -53,13 +53,17 @@ def krawczyk(problem: Problem, boxes: Interval) -> Interval:
     residual = problem.run(problem.residual, Interval(middle, middle)).bounds
     found = problem.run(problem.jacobian, boxes)
     jacobian = problem.matrices(found)
-    inverse = _rough_inverse(_finite(jacobian.middle))
+    inverse = _rough_inverse(finite(jacobian.middle))
     step = _product(inverse, residual.reshape(-1, size, 1)).reshape(-1, size)
     leftover = (_product(inverse, jacobian) - np.eye(size)).magnitude
     radius = np.maximum(boxes.high - middle, middle - boxes.low)
     spread = (leftover @ radius[..., None])[..., 0] * (1 + _slack(size)) + _UNDERFLOW
     image = middle - step + Interval(-spread, spread)
-    return image.where(found.smooth[:, None] & np.isfinite(image.width), EVERYTHING)
+    # The mean value theorem rules out some boxes that the operator cannot.
+    drift = (jacobian.magnitude @ radius[..., None])[..., 0] * (1 + _slack(size)) + _UNDERFLOW
+    rootless = abs(residual).low > drift
+    image = EMPTY.where(rootless, image)
+    return image.where(found.smooth[:, None] & (np.isfinite(image.width) | rootless), EVERYTHING)
 
 
 def _transposed(matrices: Interval) -> Interval:
@@ -75,10 +79,10 @@ def curvature_signs(hessians: Interval) -> tuple[Flags, Flags, Flags]:
     size = hessians.low.shape[-1]
     axis = np.arange(size)
     # Units may differ by many orders of magnitude from one variable to the next.
-    units = np.sqrt(_finite(hessians.magnitude).max(axis=2, keepdims=True))
+    units = np.sqrt(finite(hessians.magnitude).max(axis=2, keepdims=True))
     units[units == 0] = 1
     scaled = hessians / units / units.transpose(0, 2, 1)
-    lengths, vectors = np.linalg.eigh(_finite(scaled.middle))
+    lengths, vectors = np.linalg.eigh(finite(scaled.middle))
     basis = vectors.transpose(0, 2, 1) / np.sqrt(abs(lengths) + 1e-30)[..., None]
     rotated = _product(basis, _transposed(_product(basis, scaled)))
     diagonal, others = rotated[:, axis, axis], rotated.magnitude

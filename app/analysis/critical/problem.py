@@ -13,7 +13,7 @@ from app.formula.intervals import Interval
 # In the unit of `app.work.claim`: making one node of a graph, or visiting it in Python.
 NODE_COST = 15_000
 # Beyond these many nodes, a formula goes without the step.
-_MOST_FOR_ALGEBRA, _MOST_FOR_FACTORS, _MOST_FOR_CURVATURE = 120, 4000, 100_000
+_MOST_FOR_ALGEBRA, _MOST_FOR_FACTORS, _MOST_FOR_CURVATURE = 120, 4000, 40_000
 
 
 class Problem:
@@ -27,8 +27,8 @@ class Problem:
         self.spent = 0.0
         self.spend(4 * NODE_COST * len(self.nodes))
         self.slopes = derivatives.gradient(graph, self.dimension)
-        if self.dimension == 1 and len(self.nodes) <= _MOST_FOR_ALGEBRA:
-            self._plain_slopes = [with_squares_gathered(self.slopes[0])]
+        if self.dimension <= 3 and len(self.nodes) <= _MOST_FOR_ALGEBRA:
+            self._plain_slopes = [with_squares_gathered(slope) for slope in self.slopes]
         else:
             self._plain_slopes = self.slopes
         small = len(self.nodes) <= _MOST_FOR_FACTORS
@@ -85,9 +85,9 @@ class Problem:
         return found.bounds[:, 1:].reshape(-1, self.dimension, self.dimension)
 
     def values(self, boxes: Interval, found: Enclosure) -> tuple[Interval, Enclosure]:
-        """f on `boxes` by the mean value theorem, given a run of `gradient`; and at the middles."""
+        """f on `boxes`, given a run of `gradient` or `screen`; and f at their middles."""
         middle = boxes.middle
         central = self.run(self.value, Interval(middle, middle))
-        change = (found.bounds[:, 1:] * (boxes - middle)).sum()
+        change = (found.bounds[:, 1 : 1 + self.dimension] * (boxes - middle)).sum()
         plain, centred = found.bounds[:, 0], central.bounds[:, 0] + change
         return plain.meet(centred).where(found.continuous & ~centred.empty, plain), central

@@ -31,6 +31,10 @@ class Region:
     kind: RegionKind
     samples: Array  # points that trace its shape
 
+    @staticmethod
+    def unexplored(window: Array) -> "Region":
+        return Region(window, "open", np.empty((0, len(window))))
+
 
 @dataclass(frozen=True)
 class Minimum:

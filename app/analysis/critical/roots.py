@@ -13,6 +13,8 @@ _NEWTON_STEPS = 24
 # A sloping crease is traced down to this share of the window.
 _CREASE_SIZE = 2.0**-6
 _UNDERFLOWED = 1e-305
+# In the unit of `app.work.claim`: proving, classifying and reporting one root.
+_ROOT_COST = 2e5
 
 
 class RootSearch:
@@ -77,8 +79,11 @@ class RootSearch:
                 (image.width / problem.window.width).max(axis=1) <= _PROMISING * size[tried]
             )
         level = found.smooth & (slopes.magnitude < _UNDERFLOWED).all(axis=1)
-        flat = keep & ~likely & (level | (found.everywhere & (found.bounds[:, 0].width == 0)))
-        flat &= size > 2.0**-12
+        # Close to a degenerate point the gradient underflows too.
+        level &= (size > 2.0**-12) | slopes.is_zero.all(axis=1)
+        constant = found.everywhere & (found.bounds[:, 0].width == 0) & (size > 0)
+        flat = keep & ~likely & (level | constant)
+        problem.spend(_ROOT_COST * likely.sum())
         self.plateaus.append(boxes[flat])
         return boxes[keep & ~likely & ~flat], boxes[likely]
 

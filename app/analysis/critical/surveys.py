@@ -1,26 +1,26 @@
-"""Puts the list of critical points and the lowest point together, and remembers the result."""
+"""Chooses how to survey a formula, and remembers the result."""
 
-import math
 import threading
 
 import numpy as np
 from cachetools import LRUCache, cached
 
 from app import work
-from app.analysis.critical import local
-from app.analysis.critical.boxes import clusters, hull, join, overlap, padded, plainest
-from app.analysis.critical.listing import Found, Listing, list_points, point_of
-from app.analysis.critical.lowest import Lowest, find_lowest
+from app.analysis.critical.guesses import low_points, lowest_if_convex
+from app.analysis.critical.listing import list_points
+from app.analysis.critical.lowest import find_lowest
 from app.analysis.critical.problem import Problem
-from app.analysis.critical.results import Minimum, Point, Region, RegionKind, Survey
+from app.analysis.critical.report import report
+from app.analysis.critical.results import Region, Survey
+from app.analysis.critical.separable import Part, combined, parts_of
 from app.formula.formula import Formula
 from app.formula.graph import Node, ordered
 from app.formula.intervals import Interval
 from app.objective import Array
 
-_MOST_REGIONS, _SAMPLES = 64, 128
-_EXAMINING = 1e8
-# The cache counts the points, the samples and the nodes of the graphs that its keys keep alive.
+# In the unit of `app.work.claim`. Past this, the remaining parts of a sum are left open.
+_ALL_PARTS = 2.5e9
+# The cache counts points, samples, and the nodes of the graphs that its keys keep alive.
 _CACHE_SIZE = 200_000
 
 
@@ -39,80 +39,38 @@ def survey_graph(graph: Node, window: Array) -> Survey:
     """Without the cache."""
     work.claim(2e7)
     with np.errstate(all="ignore"):
-        problem = Problem(graph, Interval.of(window[None, :, 0], window[None, :, 1]))
-        listing = list_points(problem)
-        lowest = find_lowest(problem, listing, [])
-        found = listing.points + _minima_in_open_boxes(problem, listing, lowest)
-        return Survey(
-            _points(problem, found, lowest),
-            _regions(problem, listing, lowest),
-            _minimum(problem, lowest),
-            lowest.ceiling == -math.inf,
-        )
+        # In two variables the joint search comes first, because it traces lines and creases.
+        joint = _jointly(graph, window)[0] if len(window) <= 2 else None
+        if joint and _is_settled(joint):
+            return joint
+        parts = parts_of(graph, len(window))
+        in_parts = _in_parts(parts, window) if parts else None
+        if in_parts and (joint is None or _is_settled(in_parts)):
+            return in_parts
+        return joint or _jointly(graph, window)[0]
 
 
-def _minima_in_open_boxes(problem: Problem, listing: Listing, lowest: Lowest) -> list[Found]:
-    """Lowest points that the list missed, as it does one on a slanted crease."""
-    found: list[Found] = []
-    until = problem.spent + _EXAMINING
-    listed = join([problem.nothing, *(point.box for point in listing.points)])
-    for place in lowest.places if len(listing.open) else []:
-        at = Interval.of([place.at])
-        box = padded(at, 2.0**-44 * at.magnitude)
-        if (
-            problem.spent < until
-            and overlap(listing.open, box).any()
-            and not overlap(listed, box).any()
-        ):
-            finding = local.examine(problem, box, until, crossings=True, isolate=False)
-            if finding and finding.strict:
-                found += point_of(problem, finding)
-    return found
+def _is_settled(found: Survey) -> bool:
+    return found.unbounded or bool(found.minimum and found.minimum.proved)
 
 
-def _points(problem: Problem, found: list[Found], lowest: Lowest) -> tuple[Point, ...]:
-    if not found:
-        return ()
-    places = np.clip(
-        plainest(join([p.box for p in found])), problem.window.low, problem.window.high
-    )
-    values = join([point.value for point in found])
-    shown, higher = plainest(values), values.low > lowest.ceiling
-    _, order = np.unique(places, axis=0, return_index=True)
-    points = []
-    for index in order:
-        _, _, kind, smooth, reason = found[index]
-        is_global = False if higher[index] else lowest.proved or None
-        points.append(Point(places[index], float(shown[index]), kind, is_global, smooth, reason))
-    return tuple(points)
+def _jointly(graph: Node, window: Array) -> tuple[Survey, float]:
+    """Also gives the work spent."""
+    problem = Problem(graph, Interval.of(window[None, :, 0], window[None, :, 1]))
+    guesses = low_points(problem) if problem.dimension > 2 and problem.has_curvature else []
+    listing = list_points(problem, [place.at for place in guesses])
+    lowest = lowest_if_convex(problem, guesses) if guesses else None
+    result = report(problem, listing, lowest or find_lowest(problem, listing, guesses))
+    return result, problem.spent
 
 
-def _minimum(problem: Problem, lowest: Lowest) -> Minimum | None:
-    if not lowest.places:
-        return None
-    window = problem.window
-    at = np.unique(np.clip([place.at for place in lowest.places], window.low, window.high), axis=0)
-    value = plainest(min((place.value for place in lowest.places), key=lambda v: v.width[0]))[0]
-    on_boundary = bool(((at == window.low) | (at == window.high)).any())
-    return Minimum(float(value), at, on_boundary, lowest.proved, (lowest.floor, lowest.ceiling))
-
-
-def _regions(problem: Problem, listing: Listing, lowest: Lowest) -> tuple[Region, ...]:
-    boxes = join([listing.open, listing.creases])
-    groups = clusters(boxes, problem.window)[::-1]
-    if len(groups) > _MOST_REGIONS:
-        groups[_MOST_REGIONS - 1 :] = [np.concatenate(groups[_MOST_REGIONS - 1 :])]
-    regions = []
-    for group in groups:
-        box = hull(boxes[group])
-        some = boxes[group[:: -(-len(group) // _SAMPLES)]]
-        found = problem.run(problem.value, some)
-        reaches = lowest.proved and (found.bounds.low <= lowest.ceiling).mean() > 0.5
-        reaches = reaches and any(
-            overlap(boxes[group], Interval.of([p.at])).any() for p in lowest.places[:_MOST_REGIONS]
-        )
-        kind: RegionKind = (
-            "minima" if reaches else "crease" if found.corner.mean() > 0.5 else "open"
-        )
-        regions.append(Region(np.column_stack([box.low[0], box.high[0]]), kind, some.middle))
-    return tuple(regions)
+def _in_parts(parts: list[Part], window: Array) -> Survey:
+    done: dict[tuple[Node, bytes], Survey] = {}
+    surveys, spent = [], 0.0
+    for graph, axes in parts:
+        key = (graph, window[axes].tobytes())
+        if key not in done and spent < _ALL_PARTS:
+            done[key], cost = _jointly(graph, window[axes])
+            spent += cost
+        surveys.append(done.get(key) or Survey((), (Region.unexplored(window[axes]),), None))
+    return combined(parts, surveys, window)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from math import factorial, prod
-from typing import NamedTuple
 
 from app.analysis.critical.anchors import Anchor, Exact
+from app.analysis.critical.boxes import padded
 from app.analysis.critical.problem import NODE_COST, Problem
+from app.analysis.critical.views import View
 from app.formula.derivatives import gradient, hessian
 from app.formula.enclosures import enclose
 from app.formula.graph import ONE, PI, ZERO, Node, constant, ordered, substitute, variable
@@ -14,15 +15,6 @@ from app.formula.intervals import Interval
 
 _ORDERS = (4, 6, 8, 12)
 _MOST_NODES = 4000
-
-
-class View(NamedTuple):
-    """f near a point, up to a constant and a linear change of variables."""
-
-    graph: Node
-    anchor: Anchor
-    # Holds the box under study, measured from the anchor.
-    offsets: Interval
 
 
 def _completed_squares(
@@ -75,7 +67,9 @@ def expansions(problem: Problem, anchor: Anchor, box: Interval) -> Iterator[View
     if len(centre) < size or size * len(problem.nodes) > _MOST_NODES:
         return
     problem.spend(10 * NODE_COST * size * len(problem.nodes))
-    moves, offsets = _completed_squares(problem, anchor, box.hull(anchor.box) - anchor.box)
+    moves, offsets = _completed_squares(
+        problem, anchor, padded(box.hull(anchor.box) - anchor.box, 1e-30)
+    )
     shift = [constant(x.rational) + (constant(x.turns) * PI if x.turns else ZERO) for x in centre]
     graph = substitute(problem.graph, {variable(i): shift[i] + moves[i] for i in range(size)})
     if not enclose([graph], offsets).smooth[0]:

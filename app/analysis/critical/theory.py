@@ -1,14 +1,12 @@
 """A loss on data has no graph to bound, so only what its model's theory proves is reported."""
 
-import numpy as np
-
 from app.analysis.critical.results import Minimum, Point, Region, Survey
 from app.objective import Array, Objective
 
 
 def survey_by_theory(objective: Objective, window: Array) -> Survey:
     optimum = objective.optimum()
-    whole = Region(window, "open", np.empty((0, len(window))))
+    whole = Region.unexplored(window)
     at = optimum.point if optimum else None
     if optimum is None or at is None or ((at < window[:, 0]) | (at > window[:, 1])).any():
         return Survey((), (whole,), None)

@@ -1,0 +1,100 @@
+"""Branch and bound on the values of f: which boxes may hold the infimum."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from app.analysis.critical.boxes import join, sizes, split
+from app.analysis.critical.problem import Problem
+from app.formula.intervals import Interval
+from app.objective import Array
+
+# The gap that may stay between the bounds, as a share of how far f typically lies above them.
+_TOLERANCE = 1e-10
+_SAMPLES = 33
+
+
+class Place(NamedTuple):
+    """A point where f has a value."""
+
+    at: Array
+    low: float
+    high: float
+
+    @staticmethod
+    def of(at: Array, value: Interval) -> "Place":
+        return Place(at, value.low.item(), value.high.item())
+
+
+class Survivors(NamedTuple):
+    boxes: Interval
+    # A lower bound of f on each.
+    lows: Array
+
+
+class Bounding:
+    def __init__(self, problem: Problem, known: list[Place]) -> None:
+        self.problem = problem
+        self.best = min(known, key=lambda place: place.high, default=None)
+        window = problem.window
+        shares = np.random.default_rng(0).random((_SAMPLES, problem.dimension))
+        found = problem.run(problem.value, Interval.of(window.low + window.width * shares))
+        values = np.sort(found.bounds.middle[np.isfinite(found.bounds.width)])
+        self._typical = float(values[len(values) // 4]) if len(values) else -math.inf
+
+    @property
+    def ceiling(self) -> float:
+        """The infimum is at most this."""
+        return self.best.high if self.best else math.inf
+
+    @property
+    def tolerance(self) -> float:
+        if self.best is None or not math.isfinite(self.best.high - self.best.low):
+            return 0.0
+        rounding = self.best.high - self.best.low + 2.0**-50 * abs(self.best.high)
+        return _TOLERANCE * max(self._typical - self.best.high, 0) + 16 * rounding + 1e-300
+
+    def offer(self, place: Place) -> None:
+        if self.best is None or place.high < self.ceiling:
+            self.best = place
+
+    def _round(self, boxes: Interval) -> tuple[Survivors, Array]:
+        """Also gives f at the survivors' middles."""
+        problem, window, size = self.problem, self.problem.window, self.problem.dimension
+        problem.spend(3e5 + 200 * boxes.low.size)
+        found = problem.run(problem.screen, boxes)
+        values, central = problem.values(boxes, found)
+        heights = np.where(central.everywhere, central.bounds.high[:, 0], math.inf)
+        if central.everywhere[index := int(heights.argmin())]:
+            self.offer(Place.of(boxes.middle[index], central.bounds[index]))
+        slopes, equations = found.bounds[:, 1 : 1 + size], found.bounds[:, 1 + size :]
+        # A slope that underflows is still strict if its equation has no root.
+        strict = found.smooth[:, None] & (abs(equations).low > 0)
+        strict |= found.continuous[:, None] & (abs(slopes).low > 0)
+        rising, falling = strict & (slopes.low >= 0), strict & (slopes.high <= 0)
+        # Where f only rises along an axis, its lowest point lies on one face. If f is smooth it
+        # goes on falling beyond that face, unless the window ends there.
+        beyond = (rising & (boxes.low > window.low)) | (falling & (boxes.high < window.high))
+        keep = (values.low <= self.ceiling) & ~(found.smooth & beyond.any(axis=1))
+        low = np.where(falling, boxes.high, boxes.low)
+        high = np.where(rising, boxes.low, boxes.high)
+        return Survivors(Interval(low, high)[keep], values.low[keep]), heights[keep]
+
+    def refine(
+        self, boxes: Interval, floor: float, allowance: float, beam: int | None = None
+    ) -> Survivors:
+        """Split down to size `floor`. A `beam` keeps only the lowest few, to find low points."""
+        problem, window = self.problem, self.problem.window
+        until = problem.spent + allowance
+        while len(boxes):
+            # Measured first, so that a box which shrinks to a face gets that face's bounds.
+            last, before = sizes(boxes, window).max() <= floor, problem.spent
+            (boxes, lows), heights = self._round(boxes)
+            if last or problem.spent + 2 * (problem.spent - before) > until:
+                return Survivors(boxes[lows <= self.ceiling], lows[lows <= self.ceiling])
+            if beam:
+                boxes = boxes[np.lexsort([lows, heights])[:beam]]
+            small = sizes(boxes, window) <= floor
+            boxes = join([boxes[small], split(boxes[~small], window)])
+        return Survivors(boxes, np.empty(0))

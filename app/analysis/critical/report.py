@@ -1,0 +1,106 @@
+"""From enclosures to the numbers and verdicts of a `Survey`."""
+
+import math
+
+import numpy as np
+
+from app.analysis.critical import local
+from app.analysis.critical.boxes import hull, join, overlap, padded, plainest, sizes
+from app.analysis.critical.clusters import gathered
+from app.analysis.critical.listing import Found, Listing, classified_roots, point_of
+from app.analysis.critical.lowest import Lowest
+from app.analysis.critical.problem import Problem
+from app.analysis.critical.results import Minimum, Point, Region, RegionKind, Survey
+from app.analysis.critical.roots import RootSearch
+from app.formula.intervals import Interval
+
+_MOST_REGIONS, _SAMPLES = 64, 128
+_EXAMINING = 1e8
+
+
+def report(problem: Problem, listing: Listing, lowest: Lowest) -> Survey:
+    found = listing.points + _unlisted_minima(problem, listing, lowest)
+    return Survey(
+        _points(problem, found, lowest),
+        _regions(problem, listing, lowest),
+        _minimum(problem, lowest),
+        lowest.ceiling == -math.inf,
+    )
+
+
+def _unlisted_minima(problem: Problem, listing: Listing, lowest: Lowest) -> list[Found]:
+    """Lowest points inside what the list left open, such as one on a slanted crease."""
+    found: list[Found] = []
+    window, until = problem.window, problem.spent + _EXAMINING
+    unsettled = join([listing.open, listing.creases])
+    listed = join([problem.nothing, *(point.box for point in listing.points)])
+    for place in lowest.places[:_MOST_REGIONS] if len(unsettled) else []:
+        at = Interval.of([place.at])
+        box = padded(at, 2.0**-44 * at.magnitude)
+        if not overlap(unsettled, box).any() or overlap(listed, box).any():
+            continue
+        finding = None
+        if problem.spent < until:
+            search = RootSearch(problem)
+            if problem.has_curvature and not len(search.prove(box)):
+                found += classified_roots(search, until)
+                continue
+            finding = local.examine(problem, box, until, crossings=True, isolate=False)
+        inside = ((window.low < box.low) & (box.high < window.high)).all()
+        if finding and finding.strict:
+            found += point_of(problem, finding)
+        elif lowest.proved and inside and any(place is spot for spot in lowest.spots):
+            smooth = bool(problem.run(problem.value, padded(at, 1e-9 * window.width)).smooth[0])
+            value, reason = Interval.of(place.low, place.high), "No point of the window is lower."
+            found.append(Found(at, place.at, value, "minimum", smooth, reason))
+    return found
+
+
+def _points(problem: Problem, found: list[Found], lowest: Lowest) -> tuple[Point, ...]:
+    if not found:
+        return ()
+    places = np.clip([point.at for point in found], problem.window.low, problem.window.high)
+    values = join([point.value for point in found])
+    shown, higher = plainest(values), values.low > lowest.ceiling
+    points = []
+    for index in np.unique(places, axis=0, return_index=True)[1]:
+        *_, kind, smooth, reason = found[index]
+        is_global = False if higher[index] else lowest.proved or None
+        points.append(Point(places[index], float(shown[index]), kind, is_global, smooth, reason))
+    return tuple(points)
+
+
+def _minimum(problem: Problem, lowest: Lowest) -> Minimum | None:
+    if not lowest.places:
+        return None
+    window, best = problem.window, min(lowest.places, key=lambda place: place.high)
+    at = np.unique(np.clip([place.at for place in lowest.places], window.low, window.high), axis=0)
+    # On a line of minima that no float hits, the infimum is 0 and the best point's value is 1e-33.
+    reaches_zero = lowest.proved and lowest.floor == 0 and lowest.ceiling < 1e-25
+    value = 0.0 if reaches_zero else plainest(Interval.of(best.low, best.high)).item()
+    on_boundary = bool(((at == window.low) | (at == window.high)).any())
+    return Minimum(value, at, on_boundary, lowest.proved, (lowest.floor, lowest.ceiling))
+
+
+def _region(problem: Problem, boxes: Interval, lowest: Lowest) -> Region:
+    box, some = hull(boxes), boxes[:: math.ceil(len(boxes) / _SAMPLES)]
+    found = problem.run(problem.value, some)
+    # A box next to a line of minima is often left open too.
+    lows = problem.run(problem.value, padded(some, some.width)).bounds.low[:, 0]
+    flat = found.bounds.width[:, 0] == 0
+    # Boxes too coarse to bound f would all seem to reach the lowest level.
+    traced = (sizes(some, problem.window) <= 2.0**-6) & (lows <= lowest.ceiling)
+    low_enough = np.where(flat, found.bounds.low[:, 0] <= lowest.ceiling, traced)
+    level = lowest.proved and low_enough.mean() > 0.8
+    kind: RegionKind = "crease" if found.corner.mean() > 0.5 else "open"
+    if level and sizes(box, problem.window)[0] > 2.0**-6:
+        kind = "minima"
+    return Region(np.column_stack([box.low[0], box.high[0]]), kind, some.middle)
+
+
+def _regions(problem: Problem, listing: Listing, lowest: Lowest) -> tuple[Region, ...]:
+    boxes = join([listing.open, listing.creases])
+    groups = gathered(boxes, problem.window)[::-1]
+    if len(groups) > _MOST_REGIONS:
+        groups[_MOST_REGIONS - 1 :] = [np.concatenate(groups[_MOST_REGIONS - 1 :])]
+    return tuple(_region(problem, boxes[group], lowest) for group in groups)

@@ -1,0 +1,76 @@
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from pydantic import ConfigDict, Field
+
+from app import work
+from app.analysis.critical import Survey, survey
+from app.analysis.critical.summary import summary
+from app.analysis.critical.theory import survey_by_theory
+from app.analysis.framing import frame
+from app.api.requests import FunctionRequest
+from app.api.scheduling import answer
+from app.api.strict import Domain
+from app.formula.formula import Formula
+
+router = APIRouter(tags=["Analysis"])
+
+
+class CriticalPointsRequest(FunctionRequest):
+    domain: Domain | None = Field(None, description="The gallery's window, or one picked for f.")
+    exact: bool = Field(True, description="False skips the closed forms, which can be slow.")
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"function": "x^4 - 4x^3 + 8x + 1", "domain": [[-2, 4]]}]}
+    )
+
+
+def _minimum(found: Survey) -> dict[str, Any] | None:
+    if found.minimum:
+        return vars(found.minimum)
+    unknown = {"value": None, "at": [], "on_boundary": False, "proved": False, "bounds": [None] * 2}
+    return None if found.unbounded else unknown
+
+
+@router.post("/critical-points")
+async def critical_points(body: CriticalPointsRequest, request: Request) -> Response:
+    """The critical `points` in the window, whether that list is `complete`, and the `minimum`.
+
+    `unresolved` has a box around each part that may hold more, such as a line of minima, and
+    `regions` describes those parts. `minimum` is null when f is unbounded below in the window.
+    """
+
+    def task() -> dict[str, Any]:
+        subject = body.subject()
+        objective, window = subject.objective, subject.window(body.domain)
+        if window is None:
+            window = frame(objective)
+        if isinstance(objective, Formula):
+            found = survey(objective, window)
+        else:
+            found = survey_by_theory(objective, window)
+        work.claim(3e3 * len(found.points))
+        forms = [None] * len(found.points)
+        return subject.reply(
+            domain=window,
+            settings={"domain": window},
+            points=[
+                {
+                    "at": point.at,
+                    "value": point.value,
+                    "kind": point.kind,
+                    "global": point.is_global,
+                    "smooth": point.smooth,
+                    "exact": form,
+                    "reason": point.reason,
+                }
+                for point, form in zip(found.points, forms, strict=True)
+            ],
+            complete=found.complete,
+            unresolved=found.unresolved,
+            regions=[vars(region) for region in found.regions],
+            minimum=_minimum(found),
+            message=summary(found),
+        )
+
+    return await answer(request, task)
