@@ -43,7 +43,7 @@ class Term(NamedTuple):
 
     @property
     def is_zero(self) -> bool:
-        return bool(self.size.is_zero.all())
+        return bool((self.size.is_zero | self.size.empty).all())
 
     @property
     def vanishes(self) -> bool:

@@ -22,7 +22,7 @@ from app.objective import Array
 _SEARCH, _DIVE, _EXAMINING = 1.5e8, 5e7, 1e8
 # Sizes, as shares of the window: where the search pauses, and what counts as one place.
 _COARSE, _SPOT = 2.0**-9, 2.0**-18
-_FEW, _BEAM = 64, 4
+_BEAM, _FEW, _MANY = 4, 64, 2000
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,8 @@ class Lowest:
 
 def _starting_boxes(problem: Problem, listing: Listing) -> Interval:
     """Everywhere that the infimum may be, apart from the listed points."""
-    if problem.dimension > 2 and len(listing.open) + len(listing.creases) > _FEW:
+    unsettled = len(listing.open) + len(listing.creases)
+    if problem.dimension > 1 and unsettled > (_FEW if problem.dimension > 2 else _MANY):
         return problem.window
     return join([faces(problem.window), listing.open, listing.creases, listing.broken])
 
@@ -69,7 +70,7 @@ def _narrowed(search: Bounding, coarse: Survivors) -> Survivors:
     for rank, group in enumerate(reversed(crowds)):
         crowded[group] = True
         if rank < 3 and problem.dimension <= 8:
-            search.refine(boxes[group], 0, _DIVE, _BEAM)
+            search.refine(boxes[group[:: 1 + len(group) // _MANY]], 0, _DIVE, _BEAM)
             if lows[group].min() < search.ceiling - search.tolerance < math.inf:
                 by_algebra = _floor_by_algebra(problem, boxes[group], search.ceiling)
                 lows[group] = np.maximum(lows[group], by_algebra)
