@@ -8,6 +8,7 @@ from app import limits
 from app.api.strict import Strict
 from app.learning.examples import LARGEST, Examples, Label, read_examples
 from app.learning.families import Name
+from app.learning.fitting.fit import SolvableModel
 from app.learning.model import Model, Recipe
 
 _OWN_SETTINGS = {"degree": "least_squares", "hidden": "network"}
@@ -59,4 +60,4 @@ class ModelSpec(Strict):
         return read_examples(self.features, self.labels, classify=self.model != "least_squares")
 
     def objective(self) -> Model:
-        return Model(self.recipe(), self.examples())
+        return SolvableModel(self.recipe(), self.examples())

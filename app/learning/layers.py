@@ -1,7 +1,7 @@
 """A layer of units on a tile of examples, forwards and backwards. Compiled by `app.native`.
 
 A layer's `shape` is (units, inputs to each, 1 if each has a bias, examples). Its weights lie unit
-by unit, the bias first. `one` is the input that a bias sees: 1, or 0 for a derivative of the inputs.
+by unit, the bias first. `one` is the input that a bias sees: 1, or 0 for a derivative.
 """
 
 import math

@@ -1,5 +1,6 @@
 """A loss on data as an `Objective`, so that every view and optimizer works on it."""
 
+import ctypes
 import math
 import reprlib
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from latex2mathml.converter import convert
+from numpy.typing import NDArray
 
 from app import limits, work
 from app.learning import losses, powers, routines
@@ -15,6 +17,7 @@ from app.learning.examples import LARGEST, Examples, refuse
 from app.learning.families import FAMILIES, Name
 from app.objective import Array, Objective, Quantity, Routine
 
+_FLOATS = ctypes.POINTER(ctypes.c_double)
 _QUANTITIES = {
     "value": routines.VALUE,
     "gradient": routines.GRADIENT,
@@ -118,7 +121,18 @@ class Model(Objective):
             count = len(features)
             context = self._pack(self.inputs_from(features), np.zeros(count))
         table = _routine(context, routines.SCORES).run(points, count * self.outputs)
-        return table.reshape(len(points), count, self.outputs)
+        scores = table.reshape(len(points), count, self.outputs)
+        # Of two scores only the difference matters, and a threshold applies to it.
+        return np.diff(scores) if self.outputs == 2 else scores
+
+    def batch_gradient(self, point: Array, rows: NDArray[np.int64]) -> Array:
+        """The gradient on some of the examples, from the code that the stepping loop calls."""
+        point, rows = np.ascontiguousarray(point), np.ascontiguousarray(rows, np.int64)
+        answer, context = np.empty(1 + self.dimension), self.routine("gradient").context
+        pointers = [ctypes.cast(a.ctypes.data, _FLOATS) for a in (point, answer, context)]
+        listed = rows.ctypes.data_as(ctypes.POINTER(ctypes.c_int64))
+        routines.compile_the_models().ctypes(*pointers[:2], 1, pointers[2], listed, len(rows))
+        return answer[1:]
 
     def on(self, data: Examples) -> "Model":
         """The loss of the same weights on other examples, without the penalty."""
@@ -217,11 +231,12 @@ def _routine(context: Array, quantity: int) -> Routine:
 def _mean_and_scale(features: Array) -> tuple[Array, Array]:
     columns = np.ascontiguousarray(features.T)
     spread = np.ptp(columns, axis=1)
-    # The mean of a constant column can be off by a rounding, which scaling would blow up.
-    mean = np.where(spread > 0, columns.mean(axis=1), columns[:, 0])
-    unit = np.where(spread > 0, spread, 1)
+    # Scaling would blow up the rounding in a constant column, or in its mean.
+    varies = spread > np.maximum(1e-15 * np.abs(columns[:, 0]), 1e-290)
+    mean = np.where(varies, columns.mean(axis=1), columns[:, 0])
+    unit = np.where(varies, spread, 1)
     deviation = unit * np.sqrt(np.mean(((columns - mean[:, None]) / unit[:, None]) ** 2, axis=1))
-    return mean, np.where(deviation > 0, deviation, 1.0)
+    return mean, np.where(varies, deviation, 1.0)
 
 
 @cache
