@@ -89,7 +89,7 @@ class NormalClasses(Generator):
             z = np.array((edge - mean) / spread)
             return float(mean * _below(z) - spread * _density(z))
 
-        return np.divide(log_odds, brentq(paying, 0, mean + 10 * spread, xtol=1e-15))
+        return np.asarray(log_odds / brentq(paying, 0, mean + 10 * spread, xtol=1e-15))
 
 
 @dataclass(frozen=True)

@@ -53,8 +53,8 @@ class Basis:
         excess = np.linalg.lstsq(self.idle[bias:], weights[:, bias:].T)[0]
         both = np.stack([weights.ravel(), (weights - (self.idle @ excess).T).ravel()])
         # Among high powers, rounding can make an idle change matter.
-        plain, shortest = self.model.values(both)
-        chosen: Array = both[int(shortest <= plain * (1 + 1e-10) + 1e-20)]
+        plain, shortest, at_origin = self.model.values(np.vstack([both, 0 * both[0]]))
+        chosen: Array = both[int(shortest <= plain * (1 + 1e-10) + 1e-18 * at_origin)]
         return chosen
 
 
