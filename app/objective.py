@@ -42,6 +42,11 @@ class Routine:
     context: Array
     owner: object  # keeps the code alive
 
+    @property
+    def addresses(self) -> tuple[int, int]:
+        """Of the code and of its context. They are good only while this object lives."""
+        return self.address, self.context.ctypes.data
+
     def run(self, points: Array, output_count: int, lanes: int = 1) -> Array:
         """Call the code from Python, with a row for each point in and out."""
         width = len(points) + -len(points) % lanes

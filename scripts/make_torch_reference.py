@@ -4,6 +4,7 @@ Run `python scripts/make_torch_reference.py` with torch installed.
 """
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ STEPS, KEPT = 200, [1, 2, 5, 6, 7, 50, 200]
 # Without this, NAdam keeps its product of momenta in float32.
 torch.set_default_dtype(torch.float64)
 
-PROBLEMS = {
+PROBLEMS: dict[str, tuple[list[float], Callable[[Any], Any]]] = {
     "(1-x)^2 + 10(y-x^2)^2": (
         [-1.2, 1.0],
         lambda p: (1 - p[0]) ** 2 + 10 * (p[1] - p[0] ** 2) ** 2,
@@ -65,11 +66,12 @@ def path(formula: str, name: str, options: dict[str, float], schedule: str) -> l
     point = torch.tensor(start, requires_grad=True)
     optimizer = getattr(torch.optim, kind)([point], lr=rate, **arguments)
     schedulers = torch.optim.lr_scheduler
-    scheduler = {
+    makers: dict[str, Callable[[], Any]] = {
         "constant": lambda: schedulers.StepLR(optimizer, STEPS, 1),
         "step": lambda: schedulers.StepLR(optimizer, STEPS // 4, 0.5),
         "cosine": lambda: schedulers.CosineAnnealingLR(optimizer, STEPS),
-    }[schedule]()
+    }
+    scheduler = makers[schedule]()
     points = [start]
     for _step in range(STEPS):
         optimizer.zero_grad()
@@ -85,7 +87,7 @@ def main() -> None:
     for (formula, (start, _)), schedule in zip(PROBLEMS.items(), ("step", "cosine"), strict=True):
         for name, (_kind, _fixed, rate, changed) in RULES.items():
             for options, timing in (({}, "constant"), (changed, schedule)):
-                request = {
+                request: dict[str, Any] = {
                     "function": formula,
                     "start": start,
                     "optimizer": name,

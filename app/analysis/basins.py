@@ -8,6 +8,7 @@ import numpy as np
 from app import parallel, work
 from app.analysis.critical import Survey, survey
 from app.analysis.settling import STALLED, UNLISTED, Terrain, settle
+from app.descent.endings import Flags
 from app.descent.step import Integers
 from app.formula.formula import Formula, formula_from
 from app.native import warm_up
@@ -70,7 +71,7 @@ def _settle(formula: Formula, terrain: Terrain, points: Array) -> Integers:
     return found
 
 
-def _slides_to(formula: Formula, points: Array, goals: Array, widths: Array) -> Array:
+def _slides_to(formula: Formula, points: Array, goals: Array, widths: Array) -> Flags:
     """Whether a stalled ball belongs to its goal: f only falls on the line there.
 
     A ball stalls on the floor of a kinked valley, and where rounding hides the slope.
@@ -96,7 +97,7 @@ def _formula_basins(
     landmarks = np.array([well.at for well in wells] + others).reshape(-1, formula.dimension)
     limits = np.tile([-np.inf, np.inf], (formula.dimension, 1)) if bounds is None else bounds
     gradient, curvature = formula.routine("gradient"), formula.routine("curvature")
-    addresses = gradient.address, curvature.address, gradient.context.ctypes.data
+    addresses = gradient.addresses, curvature.addresses
     points = np.clip(points, limits[:, 0], limits[:, 1])
     basins = _settle(
         formula, Terrain(*addresses, limits, 1 / widths, landmarks, len(wells)), points

@@ -104,7 +104,9 @@ def _unsettled(
         return f"{end}, but cannot settle: {reason}."
     if settings.tolerance == 0:
         return f"{end}; the gradient's length is {slope:.3g}, and early stopping is off."
-    if settings.all_options.get("weight_decay") and np.allclose(*run.points[[-2, -1]], 1e-7, 0):
+    if settings.all_options.get("weight_decay") and np.allclose(
+        run.points[-2:], run.points[-1], 1e-7, 0
+    ):
         return f"{end}; weight decay holds it where the gradient's length is still {slope:.3g}."
     return f"{end}, and has not settled: the gradient's length is still {slope:.3g}."
 

@@ -96,13 +96,15 @@ def _by_survey(
 def _on_floor_of_minima(formula: Formula, found: Survey, region: Array, end: Array) -> bool:
     """Whether the ball lies on a line or plateau of proved lowest points."""
     lowest = found.minimum
-    if lowest is None or not lowest.proved or lowest.on_boundary:
+    if lowest is None or not lowest.proved:
         return False
     margin = 1e-3 * np.ptp(region, axis=1)
-    boxes = [np.asarray(box) + np.outer(margin, [-1, 1]) for box in found.unresolved]
+    boxes = [
+        part.box + np.outer(margin, [-1, 1]) for part in found.regions if part.kind == "minima"
+    ]
     (height,), (slope,) = formula.gradients(end[None])
     allowed_drop = np.linalg.norm(slope) * np.linalg.norm(margin) + 1e-15 * abs(lowest.value)
-    return height - lowest.value <= allowed_drop and any(contains(box, end) for box in boxes)
+    return height - lowest.bounds[1] <= allowed_drop and any(contains(box, end) for box in boxes)
 
 
 def _formula_outcome(

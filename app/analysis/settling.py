@@ -21,9 +21,8 @@ _LONGEST_STEP, _ARRIVED, _STILL = 0.02, 1e-8, 1e-13
 
 
 class Terrain(NamedTuple):
-    gradient: int  # addresses, as in `app.objective.Routine`
-    curvature: int
-    context: int
+    gradient: tuple[int, int]  # `Routine.addresses`
+    curvature: tuple[int, int]
     bounds: Array
     per_width: Array  # 1 over the window's width on each axis
     landmarks: Array  # the minima first, then the other critical points
@@ -50,7 +49,7 @@ def _look(terrain: Terrain, x: Array, slope: Array, hessian: Array, both: Array)
     for i in range(size):
         for j in range(size):
             both[j], both[size + j] = x[j], 1.0 if i == j else 0.0
-        call(terrain.curvature, (both, hessian[i], 1, terrain.context, 0, 0))
+        call(terrain.curvature[0], (both, hessian[i], 1, terrain.curvature[1], 0, 0))
     for i in range(size):
         low, high = terrain.bounds[i, 0], terrain.bounds[i, 1]
         held = (x[i] <= low and slope[i] > 0) or (x[i] >= high and slope[i] < 0)
@@ -96,7 +95,7 @@ def _settle_one(terrain: Terrain, x: Array, room: Array, square: Array) -> int:
     here, there, both = room[0], room[1], room[2]
     step, trial, slope = room[3, :size], room[4, :size], here[1 : size + 1]
     hessian, factor = square[0], square[1]
-    call(terrain.gradient, (x, here, 1, terrain.context, 0, 0))
+    call(terrain.gradient[0], (x, here, 1, terrain.gradient[1], 0, 0))
     damping = 0.0
     for _ in range(_MOST_STEPS):
         mark, distance = _nearest(terrain, x)
@@ -129,7 +128,7 @@ def _settle_one(terrain: Terrain, x: Array, room: Array, square: Array) -> int:
                 for i in range(size):
                     trial[i] = min(max(x[i] + step[i], terrain.bounds[i, 0]), terrain.bounds[i, 1])
                     promised += slope[i] * (trial[i] - x[i])
-                call(terrain.gradient, (trial, there, 1, terrain.context, 0, 0))
+                call(terrain.gradient[0], (trial, there, 1, terrain.gradient[1], 0, 0))
                 # A step too short for f to show is safe.
                 if there[0] - here[0] <= promised / 4 or (length < 1e-6 and newton < 2 * length):
                     break

@@ -1,9 +1,15 @@
-"""Refuses a body past the limit without holding it in memory."""
+"""Refuses a body past the limit. Starlette's own limit answers in plain text, with no advice."""
 
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app import limits
+
+
+def _check(size: int) -> None:
+    if size > limits.BODY_BYTES:
+        megabytes = limits.BODY_BYTES // 1_000_000
+        raise HTTPException(413, f"The request is over {megabytes} MB. Send fewer rows.")
 
 
 class BodyLimit:
@@ -15,11 +21,11 @@ class BodyLimit:
 
         async def counting_receive() -> Message:
             nonlocal received
+            if not received:
+                _check(int(dict(scope["headers"]).get(b"content-length", 0)))
             message = await receive()
             received += len(message.get("body", b""))
-            if received > limits.BODY_BYTES:
-                megabytes = limits.BODY_BYTES // 1_000_000
-                raise HTTPException(413, f"The request is over {megabytes} MB. Send fewer rows.")
+            _check(received)
             return message
 
-        await self.app(scope, counting_receive, send)
+        await self.app(scope, counting_receive if scope["type"] == "http" else receive, send)

@@ -55,15 +55,18 @@ def _plain_rate(objective: Objective, plain: Settings, starts: Array) -> tuple[f
         bends = _lengths(np.diff(slopes.reshape(paths.shape), axis=1)) / moves
         bend = bends[moves > 1e-9 * moves[:, :1]].max(initial=0)
         rises = np.diff(values.reshape(paths.shape[:2])) > 1e-9 * np.abs(values).max()
-        travelled = float(_lengths(paths[:, -1] - starts).max())
-        if np.isfinite(values).all() and not rises.any() and rate * bend <= 1.01:
-            if travelled > 1e6 * scale and values[-1] < values[0] and moves[0, -1] > moves[0, 0]:
-                break
-            return rate, travelled if travelled > 1e-9 * scale else scale
-        rate = _round_down(np.clip(np.nan_to_num(1 / bend), rate / 10, rate / 2))
+        steepest = _lengths(slopes).reshape(paths.shape[:2]).max(axis=0)
+        arrived = steepest[-1] <= 1e-3 * steepest[0]
+        # A long first step may have leapt a pole, unless it led to a flat point.
+        leapt = not arrived and rate > 10 * gentle
+        if np.isfinite(values).all() and not (rises.any() or leapt) and rate * bend <= 1.01:
+            travelled = float(_lengths(paths[:, -1] - starts).max())
+            return rate, travelled if arrived and travelled > 1e-9 * scale else scale
+        lower = np.clip(np.nan_to_num(1 / bend), rate / 10, rate / 2)
+        rate = _round_down(min(lower, 10 * gentle) if leapt else lower)
         if rate < min(guess, gentle) / 1000:
             break
-    # A kink, a cliff or a bottomless slope has no rate that settles, so take short steps.
+    # A kink or a cliff has no rate that settles, so take short steps.
     return min(guess, gentle), scale
 
 

@@ -98,7 +98,11 @@ def optimizer(**description: Any) -> Callable[[Update], Update]:
     def register(update: Update) -> Update:
         entry = Optimizer(update.__name__, helper(update), **description)
         OPTIMIZERS[entry.name] = entry
-        warm_up(lambda: entry.compiled)
         return update
 
     return register
+
+
+@warm_up
+def compile_the_optimizers() -> list[Any]:
+    return [entry.compiled for entry in OPTIMIZERS.values()]

@@ -29,7 +29,7 @@ def step_cost(objective: Objective, settings: Settings, wide: bool = False) -> f
         probes = (
             2 * dimension if optimizer.uses_hessian else max(6, dimension * (not optimizer.matrix))
         )
-        algebra = dimension ** (2 + optimizer.uses_hessian) * optimizer.matrix
+        algebra: int = dimension ** (2 + optimizer.uses_hessian) * optimizer.matrix
         return 30 + gradient * (1 + probes) + algebra
     random = 15 * dimension if settings.noise or settings.coordinates else 0
     return random + ((gradient + 4 * dimension) / 25 if wide else 20 + gradient + dimension)
@@ -93,7 +93,7 @@ def roll(
 
     gradient = objective.routine("gradient", wide)
     curvature = objective.routine("curvature") if optimizer.uses_hessian else gradient
-    link = [gradient.address, curvature.address, gradient.context.ctypes.data]
+    link = [*gradient.addresses, *curvature.addresses]
     plan = Plan(
         rule=optimizer.compiled.address,
         factors=factors,

@@ -15,7 +15,7 @@ class Schedule:
 
 
 def _cosine(t: Array, steps: int) -> Array:
-    return (1 + np.cos(np.pi * t / steps)) / 2
+    return np.asarray((1 + np.cos(np.pi * t / steps)) / 2)
 
 
 def _warmup_cosine(t: Array, steps: int) -> Array:

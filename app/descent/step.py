@@ -11,8 +11,8 @@ from app.objective import Array
 Integers = NDArray[np.int64]
 
 # The entries of `Step.link`, through which an optimizer reaches the objective and the loop.
-GRADIENT, CURVATURE, CONTEXT, EVALUATIONS, FAILED = range(5)
-LINK_SIZE = 5
+GRADIENT, CONTEXT, CURVATURE, CURVATURE_CONTEXT, EVALUATIONS, FAILED = range(6)
+LINK_SIZE = 6
 
 
 class Step(NamedTuple):
@@ -51,7 +51,7 @@ def probe_hessian(step: Step, hessian: Array) -> None:
         for j in range(size):
             both[j] = step.x[j]
             both[size + j] = 1.0 if i == j else 0.0
-        call(step.link[CURVATURE], (both, hessian[i], 1, step.link[CONTEXT], 0, 0))
+        call(step.link[CURVATURE], (both, hessian[i], 1, step.link[CURVATURE_CONTEXT], 0, 0))
 
 
 @helper
