@@ -1,0 +1,129 @@
+"""The `descent-lab` command, as real processes."""
+
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import pytest
+
+from app import cli, limits
+
+ROOT = Path(__file__).parents[1]
+MODULE = [sys.executable, "-m", "app.cli"]
+DESCENT = {"function": "x^2", "start": 1, "learning_rate": 0.25, "steps": 2}
+
+posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals or a shell script")
+
+
+@contextmanager
+def running(command, *options, cwd=ROOT, **variables):
+    """Yields the process, a client for it, and what it printed while it started."""
+    with subprocess.Popen(
+        [*command, "--port", "0", *options],
+        cwd=cwd,
+        env=os.environ | variables,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    ) as process:
+        try:
+            said = ""
+            for line in process.stdout:
+                said += line
+                if "is running at" in line:
+                    break
+            url = re.search(r"running at (\S+)", said)
+            assert url, said
+            with httpx.Client(base_url=url[1], timeout=120) as client:
+                yield process, client, said
+        finally:
+            process.terminate()
+
+
+def install_wheel(folder):
+    """Returns its command. The dependencies are those of the running environment."""
+    python = [sys.executable, "-m"]
+    build = ["hatchling", "build", "--target", "wheel", "--directory", folder]
+    subprocess.run([*python, *build], cwd=ROOT, check=True)
+    install = ["pip", "install", "--quiet", "--no-deps", "--no-index", "--target", folder / "site"]
+    subprocess.run([*python, *install, *folder.glob("*.whl")], check=True)
+    return next((folder / "site").glob("*/descent-lab*"))
+
+
+def test_the_wheel_serves_the_whole_page_outside_the_checkout_with_no_cache(tmp_path):
+    command = install_wheel(tmp_path)
+    (tmp_path / "file").touch()
+    variables = {"PYTHONPATH": str(tmp_path / "site"), "DESCENT_LAB_CACHE": "file/cache"}
+    with running([command], "--no-browser", cwd=tmp_path, **variables) as (_, client, said):
+        assert "Cannot write to file" in said
+        assert "[1/" in said
+        pages = client.get("/").text + client.get("/docs").text
+        for link in re.findall(r'"(\./(?:static|vendor)/[^"]+)"', pages):
+            assert client.head(link).status_code == 200, link
+        static = re.search(r"\./static/\w+", pages)[0]
+        for path in (ROOT / "static").rglob("[!.]*.*"):
+            name = path.relative_to(ROOT / "static").as_posix()
+            assert client.get(f"{static}/{name}").content == path.read_bytes()
+        assert client.post("/trajectory", json=DESCENT).json()["points"] == [[1], [0.5], [0.25]]
+        assert client.get("/functions").status_code == 200
+
+
+@posix_only
+@pytest.mark.parametrize(("number", "workers"), [(signal.SIGINT, "1"), (signal.SIGTERM, "2")])
+def test_a_signal_ends_a_running_job_and_the_server_quietly(server_url, number, workers):
+    long_job = {
+        "function": "sin(x)+sin(y)",
+        "domain": [[-1, 1], [-1, 1]],
+        "grid": 64,
+        "steps": limits.STEPS,
+        "tolerance": 0,
+        "classify": False,
+    }
+    with (
+        running(MODULE, "--no-browser", "--workers", workers) as (process, client, _),
+        ThreadPoolExecutor(1) as pool,
+    ):
+        assert client.post("/dataset?name=private.csv", content="x\n1\n").status_code == 200
+        reply = pool.submit(client.post, "/swarm", json=long_job)
+        wait([reply], timeout=0.5)
+        process.send_signal(number)
+        assert reply.result().status_code == 503
+        assert process.wait(60) == 0
+        assert process.stdout.read() == ""
+
+
+@posix_only
+def test_the_browser_is_opened_on_the_page(server_url):
+    with running(MODULE, BROWSER="echo opened %s") as (process, client, _):
+        assert process.stdout.readline() == f"opened {client.base_url}\n"
+
+
+def refusal(*options):
+    result = subprocess.run([*MODULE, *options], cwd=ROOT, capture_output=True, text=True)
+    assert result.returncode
+    assert "Traceback" not in result.stderr
+    return result.stderr
+
+
+def test_a_busy_port_is_explained():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert f"Port {port} is in use" in refusal("--port", str(port))
+
+
+@pytest.mark.parametrize("option", ["--port=70000", "--workers=0", "--lessons=no-such-folder"])
+def test_a_bad_option_is_named(option):
+    assert f"error: {option.split('=')[0]}" in refusal(option)
+
+
+def test_every_option_is_documented():
+    manual = (ROOT / "docs" / "running.md").read_text(encoding="utf-8")
+    for option in set(re.findall(r"--[\w-]+", cli.parser().format_usage())):
+        assert f"| `{option}` |" in manual
