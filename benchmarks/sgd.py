@@ -1,0 +1,115 @@
+"""SGD epochs beside scikit-learn's `SGDClassifier`, and how time and memory grow with the rows.
+
+Both sides run in this process, from arrays to final weights: the log loss, batches of one, the same
+constant rate and epochs, and a fresh shuffle each epoch. The data is synthetic.
+"""
+
+import time
+import tracemalloc
+from collections.abc import Callable
+from functools import partial
+from statistics import median
+
+import numpy as np
+from sklearn.linear_model import SGDClassifier
+
+from app.api.model_spec import ModelSpec
+from app.descent.registry import OPTIMIZERS
+from app.descent.rolling import roll
+from app.descent.settings import Settings
+from app.descent.trajectory import descend
+from app.learning.examples import Examples
+from app.learning.fitting.log_loss import solve_log_loss
+from app.learning.model import Model, Recipe
+from app.objective import Array
+
+EPOCHS, RATE, REPEATS = 10, 0.01, 9
+
+
+def draw(rows: int, features: int) -> Examples:
+    random = np.random.default_rng(0)
+    table = random.normal(size=(rows, features))
+    scores = table @ random.normal(size=features) * 2 / np.sqrt(features)
+    return Examples(table, (scores > random.logistic(size=rows)).astype(float), (0, 1))
+
+
+def sgd(steps: int) -> Settings:
+    return Settings(OPTIMIZERS["sgd"], RATE, steps=steps, batch_size=1)
+
+
+def ours(data: Examples) -> Array:
+    model = Model(Recipe("logistic"), data)
+    start = np.zeros((1, model.dimension))
+    return np.array(roll(model, sgd(EPOCHS * model.examples), start).ends[0])
+
+
+def peer(data: Examples) -> Array:
+    classifier = SGDClassifier(
+        "log_loss",
+        penalty=None,
+        learning_rate="constant",
+        eta0=RATE,
+        max_iter=EPOCHS,
+        tol=None,
+        random_state=0,
+    ).fit(data.features, data.labels)
+    return np.concatenate([classifier.intercept_, classifier.coef_[0]])
+
+
+def milliseconds(*tasks: Callable[[], object]) -> list[float]:
+    """Median processor times. The tasks take turns, so that a busy machine slows them alike."""
+    times: list[list[float]] = [[] for _ in tasks]
+    for _ in range(REPEATS):
+        for task, own in zip(tasks, times, strict=True):
+            began = time.thread_time()
+            task()
+            own.append(1e3 * (time.thread_time() - began))
+    return [median(own) for own in times]
+
+
+def peak_megabytes(task: Callable[[], object]) -> float:
+    tracemalloc.start()
+    task()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def compare() -> None:
+    print(f"{EPOCHS} epochs       ours ms  sklearn ms  ratio  our loss  their loss")
+    for rows, features in ((4601, 57), (100_000, 2)):
+        data = draw(rows, features)
+        losses = Model(Recipe("logistic"), data).values(np.stack([ours(data), peer(data)]))
+        mine, theirs = milliseconds(partial(ours, data), partial(peer, data))
+        shape = f"{rows:,}×{features}"
+        print(
+            f"{shape:13}{mine:10.2f}{theirs:12.2f}{theirs / mine:7.2f}"
+            f"{losses[0]:10.4f}{losses[1]:12.4f}"
+        )
+
+
+def jobs(rows: int) -> dict[str, Callable[[], object]]:
+    data = draw(rows, 2)
+    spec = ModelSpec(model="logistic", features=data.features.tolist(), labels=data.labels.tolist())
+    model, grid = spec.objective(), np.random.default_rng(0).normal(size=(32 * 32, 3))
+    return {
+        "read the rows": spec.objective,
+        "a recorded epoch": lambda: descend(model, sgd(rows), np.zeros(3)),
+        "32×32 landscape": lambda: model.values(grid),
+        "exact fit": lambda: solve_log_loss(model),
+    }
+
+
+def growth() -> None:
+    sizes = (10_000, 30_000, 100_000)
+    print(f"\n{'ms / peak MB':18}" + "".join(f"{rows:>12,} rows" for rows in sizes))
+    tasks = [jobs(rows) for rows in sizes]
+    for name in tasks[0]:
+        row = [by_name[name] for by_name in tasks]
+        cells = zip(milliseconds(*row), map(peak_megabytes, row), strict=True)
+        print(f"{name:18}" + "".join(f"{ms:10.1f} /{mb:5.1f}" for ms, mb in cells))
+
+
+if __name__ == "__main__":
+    compare()
+    growth()
