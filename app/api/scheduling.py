@@ -36,7 +36,7 @@ class _Lane:
         self.pool = ThreadPoolExecutor(self.threads)
 
 
-_LANES = (
+LANES = (
     _Lane(allowance=6e7, threads=2, capacity=2000),
     _Lane(allowance=2e9, threads=2, capacity=400),
     _Lane(allowance=math.inf, threads=max(1, (os.cpu_count() or 1) // 2), capacity=16),
@@ -92,7 +92,7 @@ async def answer(request: Request, task: Task) -> Response:
                 return Context().run(_perform, task, job)
             return await _perform_in(lane, request, task, job)
         except work.Outgrown:
-            lane = next(lane for lane in _LANES if lane.allowance >= job.claimed)
+            lane = next(lane for lane in LANES if lane.allowance >= job.claimed)
             job = work.Job(lane.allowance)
         except work.Cancelled:
             raise HTTPException(503, "The server is stopping.", {"Retry-After": "5"}) from None
@@ -100,6 +100,6 @@ async def answer(request: Request, task: Task) -> Response:
 
 def cancel_all() -> None:
     """Stop every running and waiting job, so that the server can shut down."""
-    for lane in _LANES:
+    for lane in LANES:
         for job in list(lane.jobs.values()):
             job.cancel()

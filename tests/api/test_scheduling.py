@@ -1,0 +1,111 @@
+import asyncio
+import json
+import threading
+from contextlib import closing
+from http.client import HTTPConnection
+
+import httpx
+import pytest
+from fastapi import FastAPI, Request
+
+from app import limits, work
+from app.api import scheduling
+from app.api.errors import handle_errors
+
+HEAVY = 1e10
+HUGE_SWARM = {"function": "rastrigin", "grid": 300, "steps": 100_000, "tolerance": 0}
+
+
+def test_a_full_heavy_lane_says_busy_and_light_work_goes_on():
+    app, release = FastAPI(), threading.Event()
+    handle_errors(app)
+
+    @app.get("/job")
+    async def job(size: float, request: Request):
+        def task():
+            work.claim(size)
+            return {"done": size < HEAVY or release.wait(60)}
+
+        return await scheduling.answer(request, task)
+
+    async def crowd():
+        transport = httpx.ASGITransport(app)
+        async with httpx.AsyncClient(transport=transport, base_url="http://test") as client:
+
+            def ask(size):
+                return client.get("/job", params={"size": size})
+
+            heavy = [
+                asyncio.ensure_future(ask(HEAVY)) for _ in range(scheduling.LANES[-1].capacity + 1)
+            ]
+            (refused,), _ = await asyncio.wait(heavy, return_when=asyncio.FIRST_COMPLETED)
+            light = [(await ask(size)).status_code for size in (1, 1e7, 1e9)]
+            release.set()
+            return (
+                refused.result(),
+                light,
+                [reply.status_code for reply in await asyncio.gather(*heavy)],
+            )
+
+    refused, light, heavy = asyncio.run(crowd())
+    assert (refused.status_code, refused.headers["Retry-After"]) == (503, "2")
+    assert light == [200, 200, 200]
+    assert heavy.count(200) == len(heavy) - 1
+
+
+def test_a_job_stops_when_its_client_leaves(server_url, monkeypatch):
+    from app.api.routes import swarm
+
+    began, ended, roll_swarm = threading.Event(), [], swarm.roll_swarm
+    finished = threading.Event()
+
+    def watched(*args):
+        if work.job().allowance < HEAVY:
+            return roll_swarm(*args)
+        began.set()
+        try:
+            return roll_swarm(*args)
+        except BaseException as error:
+            ended.append(type(error))
+            raise
+        finally:
+            finished.set()
+
+    monkeypatch.setattr(swarm, "roll_swarm", watched)
+    with closing(HTTPConnection(server_url.removeprefix("http://"))) as connection:
+        headers = {"Content-Type": "application/json"}
+        connection.request("POST", "/swarm", json.dumps(HUGE_SWARM), headers)
+        assert began.wait(60)
+    assert finished.wait(120)
+    assert ended == [work.Cancelled]
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "advice"),
+    [
+        (
+            "/swarm",
+            {"function": "rastrigin", "grid": 512, "steps": 100_000, "optimizer": "bfgs"},
+            "steps or balls",
+        ),
+        ("/swarm", {"function": "rastrigin", "grid": 512, "frames": 1000}, "`frames`"),
+        ("/swarm", {"function": "x y z", "grid": 100, "domain": [[0, 1]] * 3}, "`grid`"),
+        (
+            "/evaluate",
+            {"function": "+".join(f"w{i}" for i in range(50)), "points": [[0] * 50] * 7000},
+            "`hessians`",
+        ),
+    ],
+)
+def test_too_much_work_is_refused_with_what_to_lower(client, path, body, advice):
+    reply = client.post(path, json=body)
+    assert reply.status_code == 422
+    assert advice in reply.json()["detail"][0]["msg"]
+
+
+@pytest.mark.parametrize("content", [b" " * 2000, iter([b" " * 600] * 2)])
+def test_a_body_past_the_limit_gets_413(client, monkeypatch, content):
+    monkeypatch.setattr(limits, "BODY_BYTES", 1000)
+    reply = client.post("/evaluate", content=content, headers={"Content-Type": "application/json"})
+    assert reply.status_code == 413
+    assert "fewer" in reply.json()["detail"][0]["msg"]
