@@ -1,0 +1,208 @@
+"""Every expected value here is worked out from calculus, or is the published one."""
+
+from math import e, log, pi, sqrt
+
+import numpy as np
+import pytest
+
+from app.analysis.critical import survey
+from app.formula.formula import formula_from
+
+MIN, MAX, SADDLE, FLAT = "minimum", "maximum", "saddle", "inflection"
+
+
+def surveyed(text, side=(-2, 2)):
+    formula = formula_from(text)
+    return survey(formula, np.broadcast_to(np.array(side, float), (formula.dimension, 2)))
+
+
+def total(term, count):
+    return " + ".join(term.format(i=i, j=i + 1) for i in range(1, count + 1))
+
+
+def assert_points(found, expected):
+    assert [point.kind for point in found.points] == [kind for *_, kind in expected]
+    for point, (*at, _) in zip(found.points, expected, strict=True):
+        assert point.at == pytest.approx(at, abs=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("text", "side", "expected"),
+    [
+        ("x^4 - 4x^3 + 8x + 1", (-2, 4), [(1 - sqrt(3), MIN), (1, MAX), (1 + sqrt(3), MIN)]),
+        ("x^2", (0, 1), [(0, MIN)]),
+        ("x^2", (-1e150, 1e150), [(0, MIN)]),
+        ("x^4 - 2x^2", (-1e9, 1e9), [(-1, MIN), (0, MAX), (1, MIN)]),
+        ("x^4", (-2, 2), [(0, MIN)]),
+        ("x^3", (-1, 1), [(0, FLAT)]),
+        ("-x^200", (-2, 2), [(0, MAX)]),
+        ("(x - 1/3)^4", (-2, 2), [(1 / 3, MIN)]),
+        ("x^4 - 4x^3 + 6x^2 - 4x + 1", (-2, 2), [(1, MIN)]),
+        ("(x^2 - 2)^3", (-2, 2), [(-sqrt(2), FLAT), (0, MIN), (sqrt(2), FLAT)]),
+        ("x + sin(x)", (-4, 4), [(-pi, FLAT), (pi, FLAT)]),
+        ("cos(x) + x^2/2", (-2, 2), [(0, MIN)]),
+        ("exp(-x^2)", (-100, 100), [(0, MAX)]),
+        ("x^2 + 2y^4", (-2, 2), [(0, 0, MIN)]),
+        ("x^3 - 3x*y^2", (-2, 2), [(0, 0, SADDLE)]),
+        ("(y - x^2)(y - 2x^2)", (-1, 1), [(0, 0, SADDLE)]),
+        ("(x - 2)^4 + (x - 2y)^2", (-5, 5), [(2, 1, MIN)]),
+        ("x^3 + y^2 + z^2", (-2, 2), [(0, 0, 0, SADDLE)]),
+        ("1/x", (-1, 1), []),
+        ("tan(x)", (-2, 2), []),
+        ("x + 1/x", (-2, 2), [(-1, MAX), (1, MIN)]),
+        ("x*log(x)", (-2, 2), [(1 / e, MIN)]),
+    ],
+)
+def test_complete_lists_of_smooth_points(text, side, expected):
+    found = surveyed(text, side)
+    assert_points(found, expected)
+    assert found.complete and all(point.smooth for point in found.points)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "complete"),
+    [
+        ("abs(x - 1) + x^2/4", [(1, MIN)], True),
+        ("sqrt(abs(x))", [(0, MIN)], True),
+        ("-x^(2/3)", [(0, MAX)], True),
+        ("cbrt(x)", [(0, FLAT)], True),
+        ("sqrt(x)", [(0, MIN)], True),
+        ("sqrt(x^2 - 2)", [(-sqrt(2), MIN), (sqrt(2), MIN)], True),
+        ("asin(x)", [(-1, MIN), (1, MAX)], True),
+        ("max(sign(x), 0.5) + x^2", [(0, MIN)], True),
+        ("sqrt((x - 1)^2 + (y - 0.3)^2) + x/2", [(1, 0.3, MIN)], True),
+        ("abs(x) + abs(y)", [(0, 0, MIN)], False),
+        ("abs(x) + y^2", [(0, 0, MIN)], False),
+        ("abs(x) - abs(y)", [(0, 0, SADDLE)], False),
+        ("abs(x - y) + (x + y - 1)^2", [(0.5, 0.5, MIN)], False),
+        ("abs(x) + abs(y) + abs(z - 1)", [(0, 0, 1, MIN)], False),
+    ],
+)
+def test_kinks_and_cusps(text, expected, complete):
+    found = surveyed(text)
+    assert_points(found, expected)
+    assert not any(point.smooth for point in found.points)
+    assert [region.kind for region in found.regions] == ([] if complete else ["crease"])
+
+
+def test_a_corner_of_the_formula_that_f_does_not_have():
+    (point,) = surveyed("x*abs(x)").points
+    assert (point.kind, point.smooth) == (FLAT, True)
+
+
+ACKLEY = "20 + e - 20exp(-0.2sqrt((x^2 + y^2)/2)) - exp((cos(2pi x) + cos(2pi y))/2)"
+EASOM = "-cos(x)cos(y)exp(-(x - pi)^2 - (y - pi)^2)"
+EGGHOLDER = "-(y + 47)sin(sqrt(abs(x/2 + y + 47))) - x*sin(sqrt(abs(x - y - 47)))"
+
+
+@pytest.mark.parametrize(
+    ("text", "side", "value", "at", "on_boundary"),
+    [
+        ("x^3 - 3x", (-3, 3), -18, [[-3]], True),
+        ("x^3 - 3x", (-2, 2), -2, [[-2], [1]], True),
+        ("(y - x^2)(y - 2x^2)", (-1, 1), -1 / 8, [[-sqrt(0.75), 1], [sqrt(0.75), 1]], True),
+        ("1/x^2", (-2, 2), 0.25, [[-2], [2]], True),
+        ("1/x", (0, 1), 1, [[1]], True),
+        ("exp(-x^2)", (-100, 90), 0, [[-100], [90]], True),
+        ("x*log(x)", (-2, 2), -1 / e, [[1 / e]], False),
+        ("x^x", (0, 2), e ** (-1 / e), [[1 / e]], False),
+        ("x*log(x) + (1 - x)log(1 - x)", (0, 1), -log(2), [[0.5]], False),
+        ("x*log(x) + y*log(y)", (0, 1), -2 / e, [[1 / e, 1 / e]], False),
+        ("abs(x^2 - 2)", (-2, 2), 0, [[-sqrt(2)], [sqrt(2)]], False),
+        (ACKLEY, (-5, 5), 0, [[0, 0]], False),
+        (EASOM, (-100, 100), -1, [[pi, pi]], False),
+        (EGGHOLDER, (-512, 512), -959.6406627, [[512, 404.2318051]], True),
+        (total("x{i}^2 - 10cos(2pi x{i}) + 10", 50), (-5.12, 5.12), 0, [[0] * 50], False),
+        (total("100(x{j} - x{i}^2)^2 + (1 - x{i})^2", 9), (-2, 2), 0, [[1] * 10], False),
+        (
+            total("(x{j} - x{i})^2", 20) + " + (x1 + 4)^2 + (x21 - 5)^2",
+            (-2, 2),
+            4 + 9 + 16 / 20,
+            [np.linspace(-2, 2, 21)],
+            True,
+        ),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
+)
+def test_proved_minima(text, side, value, at, on_boundary):
+    found = surveyed(text, side)
+    assert found.minimum.proved and found.minimum.on_boundary == on_boundary
+    assert found.minimum.value == pytest.approx(value, abs=1e-7)
+    assert found.minimum.at == pytest.approx(np.array(at), abs=1e-6)
+    lowest = [point for point in found.points if point.is_global]
+    assert all(point.value == pytest.approx(value, abs=1e-7) for point in lowest)
+    assert on_boundary or len(lowest) == len(at)
+
+
+def test_a_well_a_thousandth_wide():
+    found = surveyed("x^2 - 2exp(-((x - 1)/0.0005)^2)", (-10, 10))
+    assert [(p.kind, p.is_global) for p in found.points] == [
+        (MIN, False),
+        (MAX, False),
+        (MIN, True),
+    ]
+
+
+@pytest.mark.parametrize("scaled", ["{}", "1e-200({})", "1e200({})", "1000000 + {}"])
+def test_a_tie_is_told_from_a_small_gap_at_any_scale(scaled):
+    tied, tilted = (surveyed(scaled.format(f"(x^2 - 1)^2 + {t}x")) for t in (0, "0.000001"))
+    assert [point.is_global for point in tied.points] == [True, False, True]
+    assert [point.is_global for point in tilted.points] == [True, False, False]
+
+
+def test_rastrigin_has_a_grid_of_points():
+    found = surveyed("x^2 - 10cos(2pi x) + y^2 - 10cos(2pi y)", (-5.12, 5.12))
+    kinds = [point.kind for point in found.points]
+    assert found.complete and len(kinds) == 21**2
+    assert (kinds.count(MIN), kinds.count(MAX)) == (11**2, 10**2)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["x^2 y^2", "x^2 + 2x*y + y^2", "(x + pi*y - e)^2", "(x^2 + y^2 - 2)^2", "relu(x)", "f(x) = 0"],
+)
+def test_a_line_or_plateau_of_minima_is_one_set(text):
+    found = surveyed(text)
+    assert [region.kind for region in found.regions] == ["minima"]
+    assert len(found.points) <= 1 and not found.complete
+    assert (found.minimum.value, found.minimum.proved) == (0, True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1/x",
+        "-1/x^2",
+        "1/x - 1/x^2",
+        "log(x)",
+        "tan(x)",
+        "1/(x^2 - 2)",
+        "1/(x - y)",
+        "log(x^2 + y^2)",
+    ],
+)
+def test_unbounded_below(text):
+    found = surveyed(text)
+    assert found.unbounded and found.minimum is None
+
+
+@pytest.mark.parametrize(
+    ("text", "infimum"), [("sign(x) + x^2", -1), ("-sin(x)/x", -1), ("exp(-1/x^2)", 0)]
+)
+def test_an_infimum_that_no_point_reaches_is_no_proved_minimum(text, infimum):
+    minimum = surveyed(text).minimum
+    assert not minimum.proved
+    assert minimum.bounds == pytest.approx((infimum, infimum), abs=1e-9)
+
+
+def test_a_deep_well_or_an_overflow_is_not_unbounded():
+    assert surveyed("log(x^2 + 1e-40)").minimum.value == pytest.approx(-40 * log(10))
+    assert not surveyed("-exp(x)", (0, 1000)).unbounded
+
+
+def test_endless_points_give_what_is_proved_so_far():
+    found = surveyed("sin(1/x)", (-1, 1))
+    turns = 1 / (pi * np.array([point.at[0] for point in found.points])) - 0.5
+    assert len(turns) > 100 and turns == pytest.approx(turns.round(), abs=1e-6)
+    assert not found.complete and abs(found.unresolved).max() < 0.01
+    assert (found.minimum.value, found.minimum.proved) == (-1, True)

@@ -1,0 +1,109 @@
+"""Random formulas against multistart and sampling, with every doubt referred to mpmath."""
+
+import itertools
+
+import mpmath
+import numpy as np
+import pytest
+
+from app.analysis.critical import survey
+from app.formula.formula import formula_from
+from tests.random_formulas import DIGITS, case_count, random_formula
+
+
+def samples_of(window, rng):
+    inside = rng.uniform(window[:, 0], window[:, 1], (3000, len(window)))
+    edges = np.where(rng.random(inside.shape) < 0.5, window[:, 0], window[:, 1])
+    on_faces = np.where(rng.random(inside.shape) < 0.4, edges, inside)[:1000]
+    return np.vstack([inside, on_faces, np.round(inside[:200], 1).clip(*window.T)])
+
+
+def newton_ends(formula, points):
+    """Where Newton's method, from each start, settles on a gradient of nearly zero."""
+    for _ in range(30):
+        slopes, hessians = formula.gradients(points)[1], formula.hessians(points)
+        usable = (abs(hessians) < 1e100).all(axis=(1, 2)) & (abs(slopes) < 1e100).all(axis=1)
+        steps = (np.linalg.pinv(hessians[usable]) @ slopes[usable][..., None])[..., 0]
+        points = points[usable] - steps
+    return points[(abs(steps) < 1e-9).all(axis=1) & (abs(slopes[usable]) < 1e-9).all(axis=1)]
+
+
+def is_critical(case, point):
+    """Whether mpmath's own root finder finds a zero of the gradient right there."""
+
+    def gradient(*at):
+        shifts = mpmath.eye(len(at)) * mpmath.mpf("1e-22")
+        ends = [[case.value(mpmath.matrix(at) + s * shifts[:, i]) for s in (1, -1)] for i in axes]
+        return [(up - down) / mpmath.mpf("2e-22") for up, down in ends]
+
+    def jacobian(*at):
+        step = mpmath.mpf("1e-15")
+        moved = [gradient(*(x + step * (i == j) for j, x in enumerate(at))) for i in axes]
+        return mpmath.matrix(
+            [[(m[j] - g) / step for m in moved] for j, g in enumerate(gradient(*at))]
+        )
+
+    axes = range(len(point))
+    with mpmath.workdps(DIGITS):
+        at = mpmath.matrix(list(point))
+        try:
+            for _ in range(6):
+                at -= (step := mpmath.lu_solve(jacobian(*at), gradient(*at)))
+        except (ZeroDivisionError, TypeError):  # a singular Hessian, or a point with no value
+            return False
+        return mpmath.norm(step) < 1e-12 and mpmath.norm(at - mpmath.matrix(list(point))) < 1e-7
+
+
+def check_list(case, formula, found, window, rng):
+    ends = newton_ends(formula, rng.uniform(window[:, 0], window[:, 1], (60, len(window))))
+    ends = ends[((window[:, 0] + 1e-7 < ends) & (ends < window[:, 1] - 1e-7)).all(axis=1)]
+    for end in ends[np.unique(ends.round(6), axis=0, return_index=True)[1]]:
+        listed = any(abs(point.at - end).max() < 1e-6 for point in found.points)
+        boxes = (region.box for region in found.regions)
+        left_open = any(((b[:, 0] - 1e-6 <= end) & (end <= b[:, 1] + 1e-6)).all() for b in boxes)
+        assert listed or left_open or not is_critical(case, end), end
+
+
+def check_minimum(case, formula, minimum, samples):
+    values = formula.values(samples)
+    for point in samples[np.argsort(values)[:5]]:
+        value = case.value(point)
+        # mpmath rounds 1/3 too.
+        assert value is None or value >= minimum.bounds[0] - 1e-18 * (1 + abs(value)), point
+    if minimum.proved:
+        assert minimum.value == pytest.approx(minimum.bounds[0], rel=1e-6, abs=1e-6)
+        # At a cusp or the end of the domain, the nearest float can be far off in value.
+        values = [case.value(at) for at in minimum.at[:5]]
+        near = pytest.approx(minimum.value, rel=1e-4, abs=1e-4)
+        assert all(v is None or v == near for v in values) or formula.kinked_near(minimum.at[0])
+
+
+def check_kinds(case, found):
+    """A minimum has no lower neighbour, nor a maximum a higher one, at every one of three scales."""
+    steps = [np.array(s) for s in itertools.product([-1, 0, 0.7], repeat=case.dimension) if any(s)]
+    for point in found.points[:3]:
+        sign, level = {"minimum": 1, "maximum": -1}.get(point.kind), case.value(point.at)
+        if sign and level is not None:
+            rings = [
+                [case.value(point.at + r * step) for step in steps] for r in (1e-4, 1e-7, 1e-10)
+            ]
+            slack = 1e-28 * (1 + abs(level))
+            wrong = [any(v is not None and sign * (v - level) < -slack for v in r) for r in rings]
+            assert not all(wrong), point
+
+
+@pytest.mark.parametrize("seed", range(case_count(40)))
+def test_nothing_proved_is_refuted(seed):
+    case, rng = random_formula(seed), np.random.default_rng(seed)
+    formula, window = formula_from(case.text), np.array(case.window, dtype=float)
+    found = survey(formula, window)
+    with np.errstate(all="ignore"):
+        check_list(case, formula, found, window, rng)
+        check_kinds(case, found)
+        samples = samples_of(window, rng)
+        if found.minimum:
+            check_minimum(case, formula, found.minimum, samples)
+        elif found.unbounded:
+            assert any(op in case.text for op in ("log", " / ", "tan(", "^(-"))
+        else:
+            assert np.isfinite(formula.values(samples)).mean() < 0.05
