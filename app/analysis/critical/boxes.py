@@ -41,6 +41,12 @@ def sizes(boxes: Interval, window: Interval) -> Array:
     return np.asarray(extents(boxes, window).max(axis=1))
 
 
+def is_sharp(box: Interval, window: Interval) -> bool:
+    """Whether one box is small enough to be shown as a point."""
+    near_zero = 2.0**-10 * np.minimum(window.width, 1)
+    return bool((box.width <= 2.0**-30 * (box.magnitude + near_zero)).all())
+
+
 def split(boxes: Interval, window: Interval) -> Interval:
     """Halve each box across its longest side; and again, while there are few."""
     low, high = boxes.low, boxes.high

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from app.analysis.critical import local
-from app.analysis.critical.boxes import hull, join, overlap, padded, plainest, sizes, split
+from app.analysis.critical.boxes import hull, is_sharp, join, overlap, padded, plainest, sizes, split
 from app.analysis.critical.clusters import clusters, components
 from app.analysis.critical.matrices import curvature_signs
 from app.analysis.critical.problem import Problem
@@ -137,11 +137,12 @@ class _Lister:
         if self.examining <= (0 if last else _EXAMINING / 2):
             return False
         until = started + min(self.examining, _EXAMINING / 4)
-        finding = local.examine(problem, box, until, crossings=last, isolate=True)
+        sharp = last and is_sharp(box, problem.window)
+        finding = local.examine(problem, box, until, crossings=sharp, isolate=True)
         if finding and (finding.alone or (last and finding.kind != "undecided")):
             self.points += point_of(problem, finding)
         elif last:
-            kind = local.kind_from_outside(problem, box)
+            kind = local.kind_from_outside(problem, box) if sharp else "undecided"
             if kind in ("minimum", "maximum"):
                 smooth = bool(problem.run(problem.value, box).smooth[0])
                 self.points.append(_beyond_curvature(box, _values(problem, box), kind, smooth))

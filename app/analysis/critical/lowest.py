@@ -9,7 +9,7 @@ import numpy as np
 from app.analysis.critical import poles
 from app.analysis.critical.anchors import anchors_in, is_singular
 from app.analysis.critical.bounding import Bounding, Place, Survivors
-from app.analysis.critical.boxes import faces, hull, join, overlap, padded, sizes
+from app.analysis.critical.boxes import faces, hull, is_sharp, join, overlap, padded, sizes
 from app.analysis.critical.clusters import clusters, gathered
 from app.analysis.critical.factors import with_squares_gathered
 from app.analysis.critical.listing import Listing
@@ -85,7 +85,8 @@ def _representative(search: Bounding, cluster: Interval, spot: bool) -> Place | 
     """The plainest of a cluster's lowest points. None if f only tends to its lowest value there."""
     problem, box = search.problem, hull(cluster)
     whole = problem.run(problem.value, box)
-    anchors = list(anchors_in(problem, box, crossings=spot and not whole.smooth[0]))
+    crossings = is_sharp(box, problem.window) and not whole.smooth[0]
+    anchors = list(anchors_in(problem, box, crossings))
     singular = [anchor for anchor in anchors if spot and is_singular(problem, anchor)]
     values = [(anchor.at, anchor[problem.graph]) for anchor in singular or anchors]
     places = [Place.of(at, value.bounds) for at, value in values if value.defined]
