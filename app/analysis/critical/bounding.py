@@ -61,18 +61,14 @@ class Bounding:
 
     def _round(self, boxes: Interval) -> tuple[Survivors, Array]:
         """Also gives f at the survivors' middles."""
-        problem, window, size = self.problem, self.problem.window, self.problem.dimension
+        problem, window = self.problem, self.problem.window
         problem.spend(3e5 + 200 * boxes.low.size)
         found = problem.run(problem.screen, boxes)
         values, central = problem.values(boxes, found)
         heights = np.where(central.everywhere, central.bounds.high[:, 0], math.inf)
         if central.everywhere[index := int(heights.argmin())]:
             self.offer(Place.of(boxes.middle[index], central.bounds[index]))
-        slopes, equations = found.bounds[:, 1 : 1 + size], found.bounds[:, 1 + size :]
-        # A slope that underflows is still strict if its equation has no root.
-        strict = found.smooth[:, None] & (abs(equations).low > 0)
-        strict |= found.continuous[:, None] & (abs(slopes).low > 0)
-        rising, falling = strict & (slopes.low >= 0), strict & (slopes.high <= 0)
+        rising, falling = problem.slope_signs(found)
         # Where f only rises along an axis, its lowest point lies on one face. If f is smooth it
         # goes on falling beyond that face, unless the window ends there.
         beyond = (rising & (boxes.low > window.low)) | (falling & (boxes.high < window.high))

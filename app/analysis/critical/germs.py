@@ -132,7 +132,8 @@ class Approach:
         if node.op == "variable" and node.index < len(self._weights):
             change = Term(self._directions[:, node.index], self._weights[node.index])
             return Germ(self._anchor[node].bounds, change, True)
-        if not args:
+        still = all(arg.anchored and arg.change.size.is_zero.all() for arg in args)
+        if still and self._anchor[node].defined:
             return Germ(self._anchor[node].bounds, Term(_ZERO), True)
         germ = self._binary(node, *args) if len(args) == 2 else self._unary(node, args[0])
         if abs(germ.change.power) > _HIGHEST_POWER:
@@ -184,12 +185,7 @@ class Approach:
         tape, term = _two_derivatives(operation), self.whole(a)
         homogeneous = operation.op == "power" and a.base.is_zero[0]
         between = tape(self.range(a).hull(a.base).reshape(-1, 1))
-        if (
-            between.smooth.all()
-            and a.change.vanishes
-            and not homogeneous
-            and not term.size.empty.any()
-        ):
+        if between.smooth.all() and a.change.vanishes and not homogeneous:
             change = a.change.times(Term(between.bounds[:, 1]))
             if level:
                 square = a.change.times(a.change).sized(rules.power(a.change.size, Fraction(2)))

@@ -6,7 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from app.analysis.critical import local
-from app.analysis.critical.boxes import hull, is_sharp, join, overlap, padded, plainest, sizes, split
+from app.analysis.critical.boxes import (
+    hull,
+    is_sharp,
+    join,
+    overlap,
+    padded,
+    plainest,
+    sizes,
+    split,
+)
 from app.analysis.critical.clusters import clusters, components
 from app.analysis.critical.matrices import curvature_signs
 from app.analysis.critical.problem import Problem

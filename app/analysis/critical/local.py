@@ -41,6 +41,10 @@ class Finding(NamedTuple):
     alone: bool
 
 
+def _neither(dimension: int) -> Kind:
+    return "inflection" if dimension == 1 else "saddle"
+
+
 def _covers(size: int, settled: Callable[[Interval], Flags]) -> bool:
     """Whether every direction is `settled`, once the cube's surface is cut finely enough."""
     directions = faces(cube(size))
@@ -92,7 +96,7 @@ def _kind(problem: Problem, view: View, weights: Weights) -> tuple[Kind, bool]:
 
     covered = _covers(problem.dimension, settled)
     if rises and falls:
-        return ("inflection" if problem.dimension == 1 else "saddle"), False
+        return _neither(problem.dimension), False
     if covered and len(signs) == 1:
         return ("minimum" if 1 in signs else "maximum"), True
     if not (changes[0].low < 0).any():
@@ -172,13 +176,18 @@ def kind_from_outside(problem: Problem, box: Interval) -> Kind:
     """
     size, sides = problem.dimension, faces(box)
     # Some thickness, so that a face which lies along a kink sees both of its slopes.
-    found = problem.run(
-        problem.gradient, join([padded(sides, 2.0**-52 * sides.magnitude + 5e-324), box])
-    )
-    slopes = found.bounds[np.arange(2 * size), 1 + np.arange(2 * size) % size]
-    if not (found.continuous.all() and (abs(slopes).low > 0).all()):
-        return "undecided"
-    outward = (slopes.low > 0) == (np.arange(2 * size) >= size)
-    if outward.all() or not outward.any():
-        return "minimum" if outward[0] else "maximum"
-    return "inflection" if size == 1 else "undecided"
+    thick = padded(sides, 2.0**-52 * sides.magnitude + 5e-324)
+    found = problem.run(problem.screen, join([thick, box]))
+    across = (np.arange(2 * size), np.arange(2 * size) % size)
+    rising, falling = (signs[across].reshape(2, size) for signs in problem.slope_signs(found))
+    if found.continuous[-1] and (falling[0] & rising[1]).all():
+        return "minimum"
+    if found.continuous[-1] and (rising[0] & falling[1]).all():
+        return "maximum"
+    # Along an axis where f never turns back, no point is lowest or highest.
+    inside = found.bounds[-1, 1 : 1 + size]
+    up = rising.all(axis=0) & ((inside.low >= 0) | (size == 1))
+    down = falling.all(axis=0) & ((inside.high <= 0) | (size == 1))
+    if found.smooth[-1] and (up | down).any():
+        return _neither(size)
+    return "undecided"

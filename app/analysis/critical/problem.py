@@ -8,7 +8,7 @@ from app.analysis.critical.factors import with_same_zeros, with_squares_gathered
 from app.formula import derivatives
 from app.formula.enclosures import Enclosure, Tape
 from app.formula.graph import Node, ordered
-from app.formula.intervals import Interval
+from app.formula.intervals import Flags, Interval
 
 # In the unit of `app.work.claim`: making one node of a graph, or visiting it in Python.
 NODE_COST = 15_000
@@ -83,6 +83,15 @@ class Problem:
     def matrices(self, found: Enclosure) -> Interval:
         """From a run of `jacobian` or `hessian`."""
         return found.bounds[:, 1:].reshape(-1, self.dimension, self.dimension)
+
+    def slope_signs(self, found: Enclosure) -> tuple[Flags, Flags]:
+        """Along which axes f only rises, and only falls, given a run of `screen`."""
+        slopes = found.bounds[:, 1 : 1 + self.dimension]
+        equations = found.bounds[:, 1 + self.dimension :]
+        # A slope that underflows is still strict if its equation has no root.
+        strict = found.smooth[:, None] & (abs(equations).low > 0)
+        strict |= found.continuous[:, None] & (abs(slopes).low > 0)
+        return strict & (slopes.low >= 0), strict & (slopes.high <= 0)
 
     def values(self, boxes: Interval, found: Enclosure) -> tuple[Interval, Enclosure]:
         """f on `boxes`, given a run of `gradient` or `screen`; and f at their middles."""

@@ -51,7 +51,8 @@ def survey_graph(graph: Node, window: Array) -> Survey:
 
 
 def _is_settled(found: Survey) -> bool:
-    return found.unbounded or bool(found.minimum and found.minimum.proved)
+    decided = all(point.kind != "undecided" for point in found.points)
+    return decided and (found.unbounded or bool(found.minimum and found.minimum.proved))
 
 
 def _jointly(graph: Node, window: Array) -> tuple[Survey, float]:
