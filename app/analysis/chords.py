@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from app.analysis.rounding import chord_excess, tangent_fails
-from app.analysis.sampling import between, bisect, runs, values_at
+from app.analysis.sampling import between, bisect, borders, values_at
 from app.analysis.sections import Section
 from app.objective import Array, Objective
 
@@ -55,9 +55,7 @@ def _violations(
     objective: Objective, a: Array, b: Array, shares: Array, excess: Array, rounding: Array
 ) -> Array:
     """The ranges of λ in which the curve is above the chord."""
-    first, last = runs(excess > rounding)
-    inside = np.concatenate([first, last])
-    outside = np.clip(np.concatenate([first - 1, last + 1]), 0, len(shares) - 1)
+    inside, outside = borders(excess > rounding)
     a_value, b_value = values_at(objective, np.stack([a, b]))
     noise = np.fmin(rounding[inside], rounding[outside])
 
@@ -67,7 +65,7 @@ def _violations(
 
     edges = bisect(above, shares[inside], shares[outside])
     ends = np.isin(shares[outside], [0, 1]) & (abs(edges - shares[outside]) < _AT_AN_END)
-    return np.ascontiguousarray(np.where(ends, shares[outside], edges).reshape(2, -1).T)
+    return np.where(ends, shares[outside], edges).reshape(-1, 2)
 
 
 def _message(chord_value: float, holds: bool | None, fails_somewhere: bool) -> str:

@@ -30,17 +30,17 @@ def may_be_unbounded(objective: Objective, window: Array) -> bool:
     return not np.isfinite(claimed_enclosure([objective.graph], box).bounds.magnitude).all()
 
 
-def chord_excess(objective: Objective, a: Array, b: Array, shares: Array) -> tuple[Array, Array]:
+def chord_excess(objective: Objective, a: Array, b: Array, shares: Array, side: int = 1) -> tuple[Array, Array]:
     """How far the curve is above the chord at each λ, and how much of that may be rounding.
 
-    `a` and `b` are two points, or have a row for each λ.
+    `a` and `b` are two points, or have a row for each λ. A `side` of -1 asks about -f.
     """
     a, b = np.atleast_2d(a, b)
     values = values_at(objective, np.concatenate([a, b, between(a, b, shares)]))
     at_a, at_b, inside = np.split(values, [len(a), 2 * len(a)])
-    excess = inside - between(at_a[:, None], at_b[:, None], shares)[:, 0]
+    excess = side * (inside - between(at_a[:, None], at_b[:, None], shares)[:, 0])
     if not isinstance(objective, Formula):
-        excess = np.minimum(excess, 0) if objective.convex_because() else excess
+        excess = np.minimum(excess, 0) if side > 0 and objective.convex_because() else excess
         return excess, _LOSS_ERROR * (abs(at_a) + abs(at_b) + abs(inside))
     weight = Interval.of(shares[:, None])
     middles = weight * a + (1 - weight) * b
@@ -48,7 +48,7 @@ def chord_excess(objective: Objective, a: Array, b: Array, shares: Array) -> tup
     enclosure = claimed_enclosure([objective.graph], boxes)
     f, count = enclosure.bounds, len(a)
     chord = weight * f[:count] + (1 - weight) * f[count : 2 * count]
-    least = (f[2 * count :] - chord).low[:, 0]
+    least = ((f[2 * count :] - chord) * side).low[:, 0]
     defined = enclosure.everywhere
     ends_defined = defined[:count] & defined[count : 2 * count]
     return excess, np.where(ends_defined, abs(excess - least), np.inf)

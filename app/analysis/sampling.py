@@ -49,10 +49,11 @@ def bisect(holds: Callable[[Array], Mask], inside: Array, outside: Array) -> Arr
     return inside
 
 
-def runs(mask: Mask) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The first and the last index of each run of true entries."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
-    return edges[::2], edges[1::2] - 1
+def borders(mask: Mask) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The indices of both ends of each run of true entries, and of their neighbours outside it."""
+    changes = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    is_end = np.arange(len(changes)) % 2
+    return changes - is_end, (changes - 1 + is_end).clip(0, len(mask) - 1)
 
 
 def rounded(points: Array, window: Array, digits: int) -> Array:

@@ -18,6 +18,7 @@ Polynomial = Any  # flint's fmpq_mpoly
 
 _MOST_ATOMS = 200
 _MOST_TERM_PRODUCTS = 200_000
+_PRODUCT_COST = 50
 _MOST_TERMS = 3_000
 _HIGHEST_DEGREE = 300
 _MOST_BITS = 4_000
@@ -93,8 +94,15 @@ def _fraction(number: Any) -> Fraction:
     return Fraction(int(number.p), int(number.q))
 
 
+def coefficients_of(polynomial: Polynomial) -> dict[tuple[int, ...], Fraction]:
+    """The weight of each term, under the powers of its atoms."""
+    return {tuple(map(int, powers)): _fraction(weight) for powers, weight in polynomial.terms()}
+
+
 class Algebra:
     """The polynomials in the `atoms` of some expressions: variables, and parts such as sin x."""
+
+    MOST_WORK = _MOST_TERM_PRODUCTS * _PRODUCT_COST
 
     def __init__(self, roots: Sequence[Node]) -> None:
         self._rewritten = dict(zip(roots, fold(roots, _in_fewer_functions), strict=True))
@@ -109,6 +117,11 @@ class Algebra:
         self._ratios = {atom: Ratio(generator, self._one) for atom, generator in generators}
         self._identities = [zero for atom in self.atoms if (zero := self._identity(atom))]
 
+    @property
+    def work(self) -> float:
+        """Done so far, in the unit of `app.work.claim`."""
+        return self._products * _PRODUCT_COST
+
     def ratio(self, root: Node) -> Ratio:
         """One of the roots, in lowest terms."""
         top, bottom = self._convert(self._rewritten[root])
@@ -117,14 +130,14 @@ class Algebra:
         return self._lowest_terms(top, bottom)
 
     def node(self, polynomial: Polynomial) -> Node:
-        terms = [(powers, _fraction(weight)) for powers, weight in polynomial.terms()]
+        terms = coefficients_of(polynomial).items()
         if not all(fits(weight) for _, weight in terms):
             raise TooLarge
         return sum_of((self._monomial(powers), weight) for powers, weight in terms)
 
     def _monomial(self, powers: Sequence[int]) -> Node:
         pairs = zip(self.atoms, powers, strict=True)
-        return prod((atom ** int(power) for atom, power in pairs if power), start=ONE)
+        return prod((atom**power for atom, power in pairs if power), start=ONE)
 
     def _identity(self, atom: Node) -> Polynomial | None:
         """A polynomial that is zero because of what `atom` is."""
@@ -223,9 +236,9 @@ def polynomial(root: Node, dimension: int) -> dict[tuple[int, ...], Fraction] | 
     if not bottom.is_one() or not set(used) <= set(variables):
         return None
     coefficients = {}
-    for powers, weight in top.terms():
+    for powers, weight in coefficients_of(top).items():
         power_of = dict(zip(algebra.atoms, powers, strict=True))
-        coefficients[tuple(int(power_of.get(x, 0)) for x in variables)] = _fraction(weight)
+        coefficients[tuple(power_of.get(x, 0) for x in variables)] = weight
     return coefficients
 
 

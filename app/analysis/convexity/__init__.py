@@ -1,0 +1,1 @@
+"""Deciding convexity on a window: a proof, a failing chord, or "undecided"."""

@@ -1,0 +1,273 @@
+"""Composition rules: a function is convex because of how it is built from convex parts.
+
+`side` is 1 for convex and -1 for concave. Each rule gives a `Proof`, or None when it does not apply.
+A part that no rule covers is handed to `calculus`.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from app.analysis.convexity import calculus, matrices
+from app.analysis.convexity.preparation import obstacle
+from app.analysis.convexity.products import Product, as_product
+from app.analysis.convexity.regions import Region
+from app.analysis.convexity.signs import ALGEBRA_PASSES, NOT_NEGATIVE, POSITIVE, Signs, towards
+from app.analysis.convexity.structure import bottlenecks, connected_groups
+from app.analysis.convexity.wording import listed, shape, written
+from app.formula.algebra import polynomial
+from app.formula.derivatives import gradient
+from app.formula.graph import Node, apply, substitute, variable
+from app.formula.operations import OPERATIONS
+from app.formula.sums import Terms, sum_of, terms_of
+
+_DEEPEST = 40
+_NAMES = {
+    "abs": "the absolute value",
+    "exp": "the exponential",
+    "log": "the logarithm",
+    "max": "the maximum",
+    "min": "the minimum",
+    "logaddexp": "the log-sum-exp",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Proof:
+    """`node` is convex or concave `because` of something, given the proofs of its `parts`."""
+
+    node: Node
+    side: int
+    because: str
+    parts: Sequence["Proof"] = ()
+
+
+class Prover:
+    """For expressions that have a value, and no jump, throughout the region of `signs`."""
+
+    def __init__(self, signs: Signs, names: Sequence[str], depth: int = 0) -> None:
+        self._signs, self._names, self._depth = signs, names, depth
+        self._budget = signs.region.budget
+        self._found: dict[tuple[Node, int], Proof | None] = {}
+
+    def prove(self, node: Node, side: int) -> Proof | None:
+        if (node, side) not in self._found and self._depth < _DEEPEST:
+            self._found[node, side] = None  # so that no proof rests on itself
+            self._depth += 1
+            self._found[node, side] = self._sum(node, side)
+            self._depth -= 1
+        return self._found.get((node, side))
+
+    def _text(self, node: Node) -> str:
+        self._budget.walk([node], 2)
+        return written(node, self._names)
+
+    def _curved_terms(self, node: Node) -> Terms:
+        self._budget.walk([node], 4)
+        terms = terms_of(node).items()
+        return {t: w for t, w in terms if t.op != "variable" and self._budget.variables([t])}
+
+    def _all(self, claims: Iterable[tuple[Node, int]]) -> list[Proof] | None:
+        """The proofs of the claims that are not about something linear."""
+        proofs = []
+        for node, side in claims:
+            if self._curved_terms(node):
+                if (proof := self.prove(node, side)) is None:
+                    return None
+                proofs.append(proof)
+        return proofs
+
+    def _sum(self, node: Node, side: int) -> Proof | None:
+        terms = self._curved_terms(node)
+        if not terms:
+            return Proof(node, side, "it is linear")
+        if node in terms:
+            return self._term(node, side)
+        parts: list[Proof] = []
+        for group in connected_groups(terms, self._budget):
+            if (proofs := self._group(group, side)) is None:
+                return None
+            parts += proofs
+        if len(parts) == 1 and self._curved_terms(parts[0].node) == terms:
+            return Proof(node, side, parts[0].because, parts[0].parts)
+        if len(parts) == 1:
+            part = parts[0]
+            multiple = "a positive" if part.side == side else "a negative"
+            what = f"{multiple} multiple of {self._text(part.node)}, which is {shape(part.side)}"
+            return Proof(node, side, f"apart from any linear term it is {what}", parts)
+        texts = listed(self._text(p.node if p.side == side else -p.node) for p in parts)
+        return Proof(node, side, f"it adds up {texts}, which are each {shape(side)}", parts)
+
+    def _group(self, terms: Terms, side: int) -> list[Proof] | None:
+        """Term by term. Those that fail may still be outweighed by the others."""
+        proofs = {t: self.prove(t, side if w > 0 else -side) for t, w in terms.items()}
+        failed = [term for term, proof in proofs.items() if proof is None]
+        smooth = [t for t in terms if t in failed or self._signs.smooth(t)] if failed else []
+        for merged in dict.fromkeys(map(tuple, (failed, smooth, terms))):
+            rest = [proof for term, proof in proofs.items() if proof and term not in merged]
+            if not merged:
+                return rest
+            total = sum_of((term, terms[term]) for term in merged)
+            if len(merged) > 1 and (proof := self._by_calculus(total, side)):
+                return [proof, *rest]
+        return None
+
+    def _term(self, node: Node, side: int) -> Proof | None:
+        if len(self._budget.variables([node])) == 1 and self._signs.smooth(node):
+            rules = [self._operation, self._by_calculus, self._product, self._logarithm]
+        else:
+            rules = [self._operation, self._product, self._logarithm, self._by_calculus]
+        return next((proof for rule in rules if (proof := rule(node, side))), None)
+
+    def _operation(self, node: Node, side: int) -> Proof | None:
+        """A convex function keeps convexity where it rises, and turns concavity where it falls."""
+        row = OPERATIONS[node.op]
+        if row.curvature != shape(side):
+            return self._multiple(node, side)
+        claims = []
+        for arg, slope in zip(node.args, row.partials(node, *node.args), strict=True):
+            if self._curved_terms(arg):
+                way = self._way(slope, self._signs)
+                if not way:
+                    return None
+                claims.append((arg, side * way))
+        if (parts := self._all(claims)) is None:
+            return None
+        name, args = _NAMES.get(node.op, node.op), listed(map(self._text, node.args))
+        if len(node.args) > 1:
+            return Proof(node, side, f"it is {name} of {args}, which are both {shape(side)}", parts)
+        if node.args[0].op == "variable":
+            return Proof(node, side, f"{name} is a {shape(side)} function")
+        return self._composed(node, side, name, node.args[0], parts)
+
+    def _composed(self, node: Node, side: int, outer: str, inner: Node, parts: list[Proof]) -> Proof:
+        how, kind = shape(side), "linear"
+        if parts:
+            how += " and rising" if parts[0].side == side else " and falling"
+            kind = shape(parts[0].side)
+        because = f"it applies {outer}, which is {how} there, to the {kind} {self._text(inner)}"
+        return Proof(node, side, because, parts)
+
+    @staticmethod
+    def _way(slope: Node, signs: Signs) -> int:
+        return next((way for way in (1, -1) if signs.shows(slope, towards(way))), 0)
+
+    def _multiple(self, node: Node, side: int) -> Proof | None:
+        """By a constant that is no rational, such as π."""
+        pairs = {"mul": [node.args, node.args[::-1]], "div": [node.args]}.get(node.op, [])
+        for part, factor in pairs:
+            if self._budget.variables([factor]):
+                continue
+            way = self._way(factor, self._signs)
+            if (way or not self._curved_terms(part)) and (proof := self.prove(part, side * (way or 1))):
+                what = f"{self._text(part)}, which is {shape(proof.side)}"
+                sign = {1: "positive ", -1: "negative ", 0: ""}[way]
+                return Proof(node, side, f"it is a {sign}multiple of {what}", [proof])
+        return None
+
+    def _product(self, node: Node, side: int) -> Proof | None:
+        if node.op not in ("mul", "div", "power") or not (product := as_product(node, self._signs)):
+            return None
+        if found := self._powers(product, side * product.sign):
+            because, parts = found
+            return Proof(node, side, because + ("" if product.sign > 0 else ", negated"), parts)
+        return None
+
+    def _powers(self, product: Product, side: int) -> tuple[str, list[Proof]] | None:
+        above = {base: power for base, power in product.powers.items() if power > 0}
+        below = [base for base in product.powers if base not in above]
+        total = sum(product.powers.values())
+        if side < 0:
+            parts = None if below or total > 1 else self._all((base, -1) for base in above)
+            because = "it is made of positive concave parts, with powers that add up to 1 or less"
+            return None if parts is None else (because, parts)
+        if len(above) > 1 or (parts := self._all((base, -1) for base in below)) is None:
+            return None
+        over = f" over powers of the positive concave {listed(map(self._text, below))}" if below else ""
+        if not above:
+            return f"it is a constant{over}", parts
+        [(base, power)] = above.items()
+        if total >= 1 and (top := self._all([(base, 1)])) is not None:
+            what = f"a high enough power of the convex {self._text(base)}, which is never negative"
+            return f"it is {what}{',' if over else ''}{over}", top + parts
+        # With p = order, the numerator is a power of base^(1/p), high enough to make up the rest.
+        if total < 1 and self._is_power_of_norm(base, order := (1 - total + power) / power):
+            what = "a norm" if order * power == 1 else "a power of a norm"
+            return f"it is {what} (a length, which obeys the triangle inequality){over}", parts
+        return None
+
+    def _is_power_of_norm(self, base: Node, order: Fraction) -> bool:
+        """Whether base^(1/order) is the p-norm of convex functions that are not negative."""
+        if order <= 2:
+            self._budget.walk([base], ALGEBRA_PASSES)
+            expanded = polynomial(base, len(self._names))
+            if expanded and matrices.degree(expanded) == 2 and matrices.never_negative(expanded):
+                return True
+        terms = terms_of(base)
+        return base not in terms and all(
+            weight > 0
+            and self._signs.shows(term, NOT_NEGATIVE)
+            and (root := as_product(term, self._signs, 1 / order))
+            and self._powers(root, 1)
+            for term, weight in terms.items()
+        )
+
+    def _logarithm(self, node: Node, side: int) -> Proof | None:
+        if node.op != "log":
+            return None
+        inner, terms = node.args[0], terms_of(node.args[0])
+        claims: list[tuple[Node, int]] = []
+        if inner.op == "exp":
+            claims, because = [(inner.args[0], side)], "the logarithm undoes the exponential"
+        elif inner not in terms and (side > 0 or len(terms) == 1):
+            if not all(w > 0 and self._signs.shows(t, POSITIVE) for t, w in terms.items()):
+                return None
+            claims = [(apply("log", term), side) for term in terms]
+            because = f"it is the log-sum-exp of {shape(side)} functions"
+        elif inner.op in ("mul", "div", "power") and (product := as_product(inner, self._signs)):
+            if not self._signs.shows(inner, POSITIVE) or not all(
+                self._signs.shows(base, POSITIVE) for base in product.powers
+            ):
+                return None
+            logs = sum_of((apply("log", base), power) for base, power in product.powers.items())
+            claims, because = [(logs, side)], f"up to a constant it equals {self._text(logs)}"
+        parts = self._all(claims) if claims else None
+        return None if parts is None else Proof(node, side, because, parts)
+
+    def _by_calculus(self, node: Node, side: int) -> Proof | None:
+        for inner in bottlenecks(node, self._budget):
+            if proof := self._through(node, inner, side):
+                return proof
+        if calculus.has_kinks(node, self._budget):
+            if not calculus.pieces_curve_up(side * node, self._signs.region):
+                return None
+            way = "up" if side > 0 else "down"
+            return Proof(node, side, f"no piece between its kinks, and no kink, bends but {way}wards")
+        if not calculus.curves_up(side * node, self._signs):
+            return None
+        wrong = "negative" if side > 0 else "positive"
+        if len(self._budget.variables([node])) == 1:
+            return Proof(node, side, f"its second derivative is never {wrong}")
+        return Proof(node, side, f"its Hessian never has a {wrong} eigenvalue")
+
+    def _through(self, node: Node, inner: Node, side: int) -> Proof | None:
+        """`node` is g(inner) for a function g of one variable, which is studied on its own."""
+        region = self._signs.region
+        values = region.bounds([inner], region.split(region.box, self._budget.variables([inner])))
+        window = np.array([[values.low.min(), values.high.max()]])
+        if not 0 < np.ptp(window) < np.inf:
+            return None
+        self._budget.walk([node], 10)
+        outer, signs = substitute(node, {inner: variable(0)}), Signs(Region(window, self._budget))
+        if obstacle(outer, signs) or not Prover(signs, ["t"], self._depth).prove(outer, side):
+            return None
+        claims = []
+        if self._curved_terms(inner):
+            if not (way := self._way(gradient(outer, 1)[0], signs)):
+                return None
+            claims = [(inner, side * way)]
+        if (parts := self._all(claims)) is None:
+            return None
+        return self._composed(node, side, f"g(t) = {written(outer, ['t'])}", inner, parts)
