@@ -30,7 +30,9 @@ def may_be_unbounded(objective: Objective, window: Array) -> bool:
     return not np.isfinite(claimed_enclosure([objective.graph], box).bounds.magnitude).all()
 
 
-def chord_excess(objective: Objective, a: Array, b: Array, shares: Array, side: int = 1) -> tuple[Array, Array]:
+def chord_excess(
+    objective: Objective, a: Array, b: Array, shares: Array, side: int = 1
+) -> tuple[Array, Array]:
     """How far the curve is above the chord at each λ, and how much of that may be rounding.
 
     `a` and `b` are two points, or have a row for each λ. A `side` of -1 asks about -f.

@@ -48,7 +48,9 @@ def curves_up(root: Node, signs: Signs) -> bool:
     axes = budget.variables([root])
     if not axes:
         return True
-    if len(axes) > 1 and all(node.op != "power" or node.number == 2 for node in budget.walk([root])):
+    if len(axes) > 1 and all(
+        node.op != "power" or node.number == 2 for node in budget.walk([root])
+    ):
         budget.walk([root], ALGEBRA_PASSES)
         expanded = polynomial(root, axes[-1] + 1)
         if expanded is not None and matrices.degree(expanded) <= 2:

@@ -3,7 +3,14 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from app.analysis.convexity.signs import NOT_NEGATIVE, NOT_POSITIVE, NOT_ZERO, POSITIVE, Signs, SignSet
+from app.analysis.convexity.signs import (
+    NOT_NEGATIVE,
+    NOT_POSITIVE,
+    NOT_ZERO,
+    POSITIVE,
+    Signs,
+    SignSet,
+)
 from app.formula.graph import MINUS_ONE, ONE, ZERO, Node, apply, fold, rebuild
 
 # What each operation needs in order to have a value.

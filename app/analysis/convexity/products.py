@@ -52,7 +52,10 @@ def _bases(root: Node, exponent: Fraction, signs: Signs) -> dict[Node, Fraction]
         if node.op in ("mul", "div") and (
             free or all(signs.shows(arg, NOT_NEGATIVE) for arg in node.args)
         ):
-            waiting += [(node.args[0], power), (node.args[1], power if node.op == "mul" else -power)]
+            waiting += [
+                (node.args[0], power),
+                (node.args[1], power if node.op == "mul" else -power),
+            ]
         elif node.op == "power":
             base = node.args[0]
             plain = free or signs.shows(base, NOT_NEGATIVE)

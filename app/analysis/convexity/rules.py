@@ -142,7 +142,9 @@ class Prover:
             return Proof(node, side, f"{name} is a {shape(side)} function")
         return self._composed(node, side, name, node.args[0], parts)
 
-    def _composed(self, node: Node, side: int, outer: str, inner: Node, parts: list[Proof]) -> Proof:
+    def _composed(
+        self, node: Node, side: int, outer: str, inner: Node, parts: list[Proof]
+    ) -> Proof:
         how, kind = shape(side), "linear"
         if parts:
             how += " and rising" if parts[0].side == side else " and falling"
@@ -161,7 +163,9 @@ class Prover:
             if self._budget.variables([factor]):
                 continue
             way = self._way(factor, self._signs)
-            if (way or not self._curved_terms(part)) and (proof := self.prove(part, side * (way or 1))):
+            if (way or not self._curved_terms(part)) and (
+                proof := self.prove(part, side * (way or 1))
+            ):
                 what = f"{self._text(part)}, which is {shape(proof.side)}"
                 sign = {1: "positive ", -1: "negative ", 0: ""}[way]
                 return Proof(node, side, f"it is a {sign}multiple of {what}", [proof])
@@ -185,7 +189,11 @@ class Prover:
             return None if parts is None else (because, parts)
         if len(above) > 1 or (parts := self._all((base, -1) for base in below)) is None:
             return None
-        over = f" over powers of the positive concave {listed(map(self._text, below))}" if below else ""
+        over = (
+            f" over powers of the positive concave {listed(map(self._text, below))}"
+            if below
+            else ""
+        )
         if not above:
             return f"it is a constant{over}", parts
         [(base, power)] = above.items()
@@ -244,7 +252,9 @@ class Prover:
             if not calculus.pieces_curve_up(side * node, self._signs.region):
                 return None
             way = "up" if side > 0 else "down"
-            return Proof(node, side, f"no piece between its kinks, and no kink, bends but {way}wards")
+            return Proof(
+                node, side, f"no piece between its kinks, and no kink, bends but {way}wards"
+            )
         if not calculus.curves_up(side * node, self._signs):
             return None
         wrong = "negative" if side > 0 else "positive"

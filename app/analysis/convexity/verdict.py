@@ -169,7 +169,9 @@ class _Study:
         """The outermost steps, each after those that it rests on."""
         proofs = [proof]
         for step in proofs:
-            proofs += [part for part in step.parts if part not in proofs][: _MOST_STEPS - len(proofs)]
+            proofs += [part for part in step.parts if part not in proofs][
+                : _MOST_STEPS - len(proofs)
+            ]
         return [
             f"{'f' if step is proof else written(step.node, self._names)} is {shape(step.side)}: "
             f"{step.because}."

@@ -8,7 +8,12 @@ from app.objective import Array
 
 _LONGEST = 60
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
-_SIGNS = {"add": (" + ", _SUM), "sub": (" − ", _SUM), "mul": ("·", _PRODUCT), "div": ("/", _PRODUCT)}
+_SIGNS = {
+    "add": (" + ", _SUM),
+    "sub": (" − ", _SUM),
+    "mul": ("·", _PRODUCT),
+    "div": ("/", _PRODUCT),
+}
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 _Text = tuple[str, int]  # with how tightly it binds
