@@ -63,7 +63,7 @@ def hessians_in_window_units(objective: Objective, points: Array, window: Array)
     size = objective.dimension
     work.claim(len(points) * (3 * size * objective.cost + 100) + matrices.cost(len(points), size))
     sides = np.ptp(window, axis=1)
-    hessians = objective.hessians(points) * np.outer(sides, sides)
+    hessians: Array = objective.hessians(points) * np.outer(sides, sides)
     hessians[~np.isfinite(hessians).all(axis=(1, 2))] = 0
     return hessians
 

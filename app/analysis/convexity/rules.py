@@ -1,6 +1,6 @@
 """Composition rules: a function is convex because of how it is built from convex parts.
 
-`side` is 1 for convex and -1 for concave. Each rule gives a `Proof`, or None when it does not apply.
+`side` is 1 for convex and -1 for concave. A rule gives a `Proof`, or None if it does not apply.
 A part that no rule covers is handed to `calculus`.
 """
 

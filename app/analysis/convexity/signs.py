@@ -113,7 +113,7 @@ class Signs:
         return signs & self._by_conditions(node) if node.op == "variable" else signs
 
     def _by_conditions(self, node: Node) -> SignSet:
-        """From the window's edges if `node` is linear, and from a condition that is its multiple."""
+        """From the window's edges if `node` is linear, and from a condition that matches it."""
         self._budget.walk([node, *self.region.conditions], 3)
         terms, signs = terms_of(node), ANY
         for other in map(terms_of, self.region.conditions):

@@ -183,12 +183,12 @@ class _Study:
         entries = hessian_entries(self._graph, list(range(size)), self._budget)
         least, most = (self._extreme(entries, side) for side in (1, -1))
         found.suspects = [] if least.at is None else [least.at]
-        # A kink is infinite curvature, of which only a proof of convexity or concavity gives the sign.
+        # A kink is infinite curvature, whose sign is known only from a proof.
         if self._smooth or 1 in found.because:
             found.lower = least.bound
         if self._smooth or -1 in found.because:
             found.upper = 0.0 - most.bound
-        # In one variable, an analytic second derivative that is not always zero is zero only at points.
+        # A smooth formula in one variable is straight either everywhere or on no stretch at all.
         diagonal = entries[:: size + 1]
         if self._smooth and sum(e is not ZERO for e in entries) == size and ZERO not in diagonal:
             region = self._signs.region

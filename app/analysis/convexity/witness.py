@@ -86,7 +86,8 @@ class Search:
             # Half of the trials stretch the chord about its tested point, which stays in its dent.
             point = between(a, b, share)
             stretch = 2 ** self._random.normal(0.3, 1, (2, count, 1))
-            ends = np.concatenate([[a, b] + moves, point + ([a, b] - point) * stretch], axis=1)
+            ends = np.stack([a, b])
+            ends = np.concatenate([ends + moves, point + (ends - point) * stretch], axis=1)
             ends = ends.clip(*self._window.T)
             offsets = abs((ends - point) / self._sides).max(axis=2)
             shares = offsets[1] / offsets.sum(axis=0)

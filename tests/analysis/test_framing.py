@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from app.analysis.framing import frame
+from app.api.model_spec import ModelSpec
+from app.formula.formula import formula_from
+
+
+@pytest.mark.parametrize(
+    ("text", "points", "widest"),
+    [
+        ("x^4 + 7x^3 + 5x^2 - 17x + 3", [[-4.49], [0.67]], 15),
+        ("(x - 1000)^2", [[1000]], 20),
+        ("x^2 - 2000x", [[1000]], 20),
+        ("exp(-(x - 1000)^2)", [[999], [1001]], 20),
+        ("x log(x)", [[0.01], [0.37]], 5),
+        ("sin(x)", [[-4.8], [4.8]], 50),
+        ("sin(1000x)", [[-0.002], [0.002]], 0.05),
+        ("-exp(-(x/1e-6)^2)", [[-1e-6], [1e-6]], 2e-5),
+        ("|x - 70|", [[70]], 20),
+        ("sin(x)^2 + cos(x)^2", [[-1], [1]], 20),
+        ("(x - 1000)^2 + (y + 50)^2", [[1000, -50]], 20),
+        ("(x^2 + y - 11)^2 + (x + y^2 - 7)^2", [[3, 2], [-3.8, -3.3], [-2.8, 3.2]], 20),
+        ("x^2 + y^2 + (z - 9)^2", [[0, 0, 9]], 20),
+    ],
+)
+def test_the_window_holds_the_interesting_points_closely(text, points, widest):
+    with np.errstate(all="ignore"):
+        low, high = frame(formula_from(text)).T
+    assert ((low < points) & (points < high)).all()
+    assert (high - low <= widest).all()
+
+
+@pytest.mark.parametrize(("text", "edge"), [("log(x)", 0), ("sqrt(x - 50)", 50)])
+def test_the_window_starts_where_the_function_does(text, edge):
+    with np.errstate(all="ignore"):
+        assert frame(formula_from(text))[0, 0] == edge
+
+
+def test_a_model_is_framed_around_its_optimum_and_the_origin():
+    line = ModelSpec(model="least_squares", features=[[0], [1]], labels=[300, 260])
+    low, high = frame(line.objective()).T
+    assert (low < [0, -40]).all() and (high > [300, 0]).all()
+    assert (high - low < [1500, 200]).all()

@@ -1,0 +1,110 @@
+import math
+
+import numpy as np
+import pytest
+
+
+def landscape(client, function, **fields):
+    reply = client.post("/landscape", json={"function": function, **fields})
+    assert reply.status_code == 200, reply.text
+    return reply.json()
+
+
+def breaks(picture):
+    return [x for x, y in zip(picture["axes"][0], picture["values"], strict=True) if y is None]
+
+
+def test_rows_follow_the_second_variable(client):
+    picture = landscape(client, "x + 10y", domain=[[0, 2], [0, 1]], resolution=3)
+    assert picture["axes"] == [[0, 1, 2], [0, 0.5, 1]]
+    assert picture["values"] == [[0, 1, 2], [5, 6, 7], [10, 11, 12]]
+    assert "heights" not in picture
+
+
+def test_a_given_resolution_is_an_even_grid(client):
+    picture = landscape(client, "1/x", domain=[[-1, 1]], resolution=5)
+    assert picture["values"] == [-1, -2, None, 2, 1]
+
+
+@pytest.mark.parametrize(
+    ("function", "places"),
+    [
+        ("tan(x)", [-math.pi / 2, math.pi / 2]),
+        ("1/(x^2 - 2)^2", [-(2**0.5), 2**0.5]),
+        ("log(|x - 0.123|)", [0.123]),
+        ("x + sign(x - 0.3001)", [0.3001]),
+        ("tanh(1000000x)", []),
+        ("cbrt(x - 0.1234)", []),
+        ("1/(x^2 - 2x + 1.001)", []),
+    ],
+)
+def test_curves_break_only_at_poles_and_jumps(client, function, places):
+    found = np.unique(np.round(breaks(landscape(client, function, domain=[[-2, 2]])), 6))
+    assert found == pytest.approx(places, abs=1e-6)
+
+
+def test_poles_do_not_ruin_the_value_axis(client):
+    low, high = landscape(client, "tan(x)", domain=[[-4, 4]])["range"]
+    assert -30 < low < -2 < 2 < high < 30
+
+
+def test_a_narrow_well_is_drawn_to_its_bottom(client):
+    picture = landscape(client, "x^2 - 5exp(-1e12(x - 0.37712)^2)", domain=[[-3, 3]])
+    assert min(picture["values"]) == picture["range"][0] == pytest.approx(0.37712**2 - 5, abs=0.1)
+    assert picture["axes"][0] == sorted(set(picture["axes"][0]))
+
+
+def test_levels_show_a_valley_and_match_the_heights(client):
+    picture = landscape(client, "rosenbrock", heights=True)
+    levels, values = np.array(picture["levels"]), np.array(picture["values"])
+    assert (levels < 20).sum() >= 3 and levels[-1] > 1000
+    assert (abs(np.searchsorted(levels, values) + 0.5 - picture["heights"]) <= 0.5001).all()
+
+
+def test_suggested_starts_have_a_value(client):
+    starts = landscape(client, "log(-x - 2)", domain=[[-3, 7]])["suggestion"]["starts"]
+    assert len(starts) == 2
+    assert all(-3 <= x < -2 for [x] in starts)
+
+
+@pytest.mark.parametrize("function", ["sqrt(-1 - x^2)", "0x + 0y", "exp(exp(x y))", "1e300x"])
+def test_awkward_functions_still_get_an_axis(client, function):
+    low, high = landscape(client, function)["range"]
+    assert low < high
+
+
+def test_a_slice_of_variables(client):
+    wanted = {"variables": [2, 0], "through": [9, 5, 9]}
+    picture = landscape(client, "x + 10y + 100z", domain=[[0, 1]] * 3, resolution=2, slice=wanted)
+    assert picture["values"] == [[50, 150], [51, 151]]
+    assert landscape(client, "x + y + z")["slice"]["variables"] == [0, 1]
+
+
+def test_the_plane_of_a_path_holds_a_flat_path(client):
+    path = np.array([[3, 3, 1], [1, 1, 2], [0.5, 0.5, 0], [0, 0, 1]])
+    picture = landscape(client, "x^2 + y^2 + z^2", resolution=4, slice={"path": path.tolist()})
+    plane = {key: np.array(picture["slice"][key]) for key in ("origin", "directions", "path")}
+    assert plane["origin"] + plane["path"] @ plane["directions"] == pytest.approx(path)
+    corner = plane["origin"] + [picture["axes"][0][3], picture["axes"][1][0]] @ plane["directions"]
+    assert picture["values"][0][3] == pytest.approx(corner @ corner)
+
+
+def test_a_model_has_a_landscape(client):
+    model = {"model": "least_squares", "features": [[0], [1]], "labels": [1, 3]}
+    picture = landscape(client, model, domain=[[0, 1], [0, 2]], resolution=2)
+    assert picture["values"] == [[5, 2], [1, 0]]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"resolution": 5000},
+        {"slice": {"variables": [1, 1]}},
+        {"slice": {"variables": [0, 3]}},
+        {"slice": {"through": [1, 2]}},
+        {"slice": {"path": [[1, 2, 3]], "variables": [0, 1]}},
+        {"slice": {"path": [[1, 2, 3]], "window": [[1, 0], [0, 1]]}},
+    ],
+)
+def test_refusals(client, fields):
+    assert client.post("/landscape", json={"function": "x y z", **fields}).status_code == 422
