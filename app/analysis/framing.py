@@ -12,7 +12,7 @@ from app.formula.operations import OPERATIONS
 from app.objective import Array, Objective
 
 _USUAL_REACH = 3.0
-_MARGIN = 0.35
+_MARGIN = 0.25
 _NEAREST, _FARTHEST = 1e-9, 1e9
 _DISTANCES = np.geomspace(_NEAREST, _FARTHEST, 18 * 24)
 _MOST_ANCHORS = 5
@@ -121,7 +121,8 @@ def _stationary_points(formula: Formula, centre: Array) -> tuple[Array, Array]:
             break
     level = (curved | (abs(along) < 1e-9)).all(axis=1) & curved.any(axis=1)
     found = settled & level & (abs(points - centre).max(axis=1) < _FARTHEST)
-    isolated = points[found & curved.all(axis=1)]
+    sharpness = np.where(found, abs(curvatures).max(axis=1), 0)
+    isolated = points[found & curved.all(axis=1) & (sharpness > 1e-7 * sharpness.max())]
     isolated = isolated[np.unique(isolated.round(4), axis=0, return_index=True)[1]]
     if not len(isolated):
         return (points[0] if found[0] else centre), isolated
@@ -145,12 +146,13 @@ class _Axis:
         middle = float(self._centre[self._axis])
         edges = self._edges()
         marks = self._few(np.concatenate([self._turns(1), edges]))
-        marks = np.concatenate([marks, known])
+        # Near a degenerate point Newton's method stops short, at places that are not landmarks.
+        marks = np.concatenate([marks, known[abs(known - middle) > 1e-4] if len(marks) else known])
         if not self._spread_out(marks) and self._formula.dimension <= _MOST_SEARCHED_VARIABLES:
             marks = np.concatenate([marks, self._few(self._turns(2))])
-            margin = 4 * _MARGIN
+            margin = 5 * _MARGIN
         else:
-            margin = _MARGIN * (3 if len(edges) else 1)
+            margin = _MARGIN * (4 if len(edges) else 1)
         low, high = (marks.min(), marks.max()) if len(marks) else (middle, middle)
         reach = _USUAL_REACH * (scale if 1e-100 < scale < 1e100 else 1)
         reach = margin * (high - low) if self._spread_out(marks) else reach
@@ -168,6 +170,9 @@ class _Axis:
         return len(marks) > 1 and bool(np.ptp(marks) > 30 * _NEAREST * max(1, abs(marks).max()))
 
     def _few(self, marks: Array) -> Array:
+        if len(marks) > _FEW:  # leave out ripples that have died away, as in cos(x)·exp(-x²)
+            at_centre = abs(self._formula.values(self._centre[None])[0])
+            marks = marks[~(abs(self._at(marks)[0]) < 1e-5 * at_centre) | (at_centre > 1e5)]
         if len(marks) <= _CROWD:
             return marks
         nearest = marks[np.argsort(abs(marks - self._centre[self._axis]))[:_FEW]]
@@ -194,6 +199,10 @@ class _Axis:
             abs(derivative) * np.maximum(abs(self._places - self._centre[self._axis]), 1) ** order
         )
         clear = size > 1e-11 * abs(self._values)
+        if order == 2:
+            clear &= abs(derivative * (self._places - self._centre[self._axis])) > 1e-6 * abs(
+                self._slopes
+            )
         places, signs = self._places[clear], np.sign(derivative[clear])
         flips = np.flatnonzero(signs[:-1] != signs[1:])
         before = signs[flips]
@@ -204,6 +213,7 @@ class _Axis:
     def _edges_between(self) -> Array:
         """Pairs of neighbours, with a value at the first and none at the second."""
         missing = np.isnan(self._values)
+        missing[1:-1] |= missing[:-2] & missing[2:]  # x^x has lone values at -1, -2 and so on
         changes = np.flatnonzero(missing[:-1] != missing[1:])
         inside, outside = changes + missing[changes], changes + ~missing[changes]
         # Far out, a missing value is an overflow such as ∞ - ∞.
@@ -220,8 +230,8 @@ class _Axis:
 def _round_outwards(low: float, high: float) -> tuple[float, float]:
     if not high > low:
         low, high = low - _USUAL_REACH, high + _USUAL_REACH
-    exponent = math.floor(math.log10((high - low) / 4))
-    step = max(s for s in (1, 2, 5) if s * 10.0**exponent <= (high - low) / 3.99)
+    exponent = math.floor(math.log10((high - low) / 7))
+    step = max(s for s in (1, 2, 5) if s * 10.0**exponent <= (high - low) / 6.99)
     unit = step * 10.0**exponent
     first, last = math.floor(low / unit + 1e-3), math.ceil(high / unit - 1e-3)
     return float(f"{first * step}e{exponent}"), float(f"{last * step}e{exponent}")

@@ -28,7 +28,8 @@ def test_theory_proves_a_model_convex(client, model):
 
 
 @pytest.mark.parametrize(
-    "function", ["two_wells", "rosenbrock", {"model": "zero_one", **DATA}, {"model": "network", **DATA}]
+    "function",
+    ["two_wells", "rosenbrock", {"model": "zero_one", **DATA}, {"model": "network", **DATA}],
 )
 def test_a_witness_fails_the_chord_test(client, function):
     witness = convexity(client, function)["witness"]

@@ -16,6 +16,7 @@ from app.formula.sums import fits, sum_of, terms_of
 
 _MOST_KINKS = 4
 _LARGEST_EXPANDED = 4
+_ARITHMETIC = {"constant", "variable", "add", "sub", "neg", "mul", "div", "power"}
 _KINKS = ("abs", "relu", "max", "min")
 
 
@@ -42,20 +43,27 @@ def has_kinks(root: Node, budget: Budget) -> bool:
     return any(node.op in _KINKS for node in budget.walk([root]))
 
 
+def quadratic_curves_up(root: Node, budget: Budget) -> bool | None:
+    """The exact answer for a polynomial of degree 2 or less, and None for anything else."""
+    if any(node.op not in _ARITHMETIC for node in budget.walk([root])):
+        return None
+    size = max(budget.variables([root]), default=0) + 1
+    budget.walk([root], ALGEBRA_PASSES)
+    expanded = polynomial(root, size)
+    if expanded is None or matrices.degree(expanded) > 2:
+        return None
+    budget.spend(300 * size * len(expanded) + 10 * size**4)
+    return matrices.never_negative({p: w for p, w in expanded.items() if sum(p) == 2})
+
+
 def curves_up(root: Node, signs: Signs) -> bool:
     """Whether `root` is proved smooth, with a positive semidefinite Hessian, on the region."""
     region, budget = signs.region, signs.region.budget
     axes = budget.variables([root])
     if not axes:
         return True
-    if len(axes) > 1 and all(
-        node.op != "power" or node.number == 2 for node in budget.walk([root])
-    ):
-        budget.walk([root], ALGEBRA_PASSES)
-        expanded = polynomial(root, axes[-1] + 1)
-        if expanded is not None and matrices.degree(expanded) <= 2:
-            budget.spend(1e3 * len(axes) * len(expanded) + 20 * len(axes) ** 4)
-            return matrices.never_negative({p: w for p, w in expanded.items() if sum(p) == 2})
+    if (answer := quadratic_curves_up(root, budget)) is not None:
+        return answer
     entries = hessian_entries(root, axes, budget)
     if len(axes) == 1:
         return signs.shows(entries[0], NOT_NEGATIVE) and signs.smooth(root)
@@ -65,6 +73,20 @@ def curves_up(root: Node, signs: Signs) -> bool:
         return True
     return len(axes) <= _LARGEST_EXPANDED and all(
         signs.shows(minor, NOT_NEGATIVE) for minor in _principal_minors(entries, len(axes))
+    )
+
+
+def never_flat(entries: list[Node], signs: Signs) -> bool:
+    """Given the Hessian of a smooth convex function: is it shown to be straight on no segment?"""
+    region = signs.region
+    size = len(region.window)
+    diagonal = entries[:: size + 1]
+    if sum(entry is not ZERO for entry in entries) == sum(entry is not ZERO for entry in diagonal):
+        # A smooth formula in one variable is straight either everywhere or on no stretch at all.
+        return bool((region.bounds(diagonal, region.probes).low > 0).any(axis=0).all())
+    # The edges of the window hold segments too, so the determinant must be positive on them.
+    return size <= _LARGEST_EXPANDED and signs.positive_to_the_edges(
+        _principal_minors(entries, size)[-1]
     )
 
 

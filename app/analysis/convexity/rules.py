@@ -16,7 +16,7 @@ from app.analysis.convexity.products import Product, as_product
 from app.analysis.convexity.regions import Region
 from app.analysis.convexity.signs import ALGEBRA_PASSES, NOT_NEGATIVE, POSITIVE, Signs, towards
 from app.analysis.convexity.structure import bottlenecks, connected_groups
-from app.analysis.convexity.wording import listed, shape, written
+from app.analysis.convexity.wording import listed, number, shape, written
 from app.formula.algebra import polynomial
 from app.formula.derivatives import gradient
 from app.formula.graph import Node, apply, substitute, variable
@@ -24,6 +24,7 @@ from app.formula.operations import OPERATIONS
 from app.formula.sums import Terms, sum_of, terms_of
 
 _DEEPEST = 40
+_MANY_TERMS = 8
 _NAMES = {
     "abs": "the absolute value",
     "exp": "the exponential",
@@ -92,16 +93,22 @@ class Prover:
             parts += proofs
         if len(parts) == 1 and self._curved_terms(parts[0].node) == terms:
             return Proof(node, side, parts[0].because, parts[0].parts)
+        rest = ", plus a linear part" if len(terms_of(node)) > len(terms) else ""
         if len(parts) == 1:
             part = parts[0]
-            multiple = "a positive" if part.side == side else "a negative"
-            what = f"{multiple} multiple of {self._text(part.node)}, which is {shape(part.side)}"
-            return Proof(node, side, f"apart from any linear term it is {what}", parts)
+            weight = float(terms.get(part.node, 1))
+            multiple = {1.0: "", -1.0: "minus "}.get(weight, f"{number(weight)} times ")
+            what = f"{multiple}the {shape(part.side)} {self._text(part.node)}"
+            return Proof(node, side, f"it is {what}{rest}", parts)
         texts = listed(self._text(p.node if p.side == side else -p.node) for p in parts)
-        return Proof(node, side, f"it adds up {texts}, which are each {shape(side)}", parts)
+        return Proof(node, side, f"it adds up {texts}, which are each {shape(side)}{rest}", parts)
 
     def _group(self, terms: Terms, side: int) -> list[Proof] | None:
         """Term by term. Those that fail may still be outweighed by the others."""
+        if len(terms) > _MANY_TERMS:
+            whole = sum_of(terms.items())
+            if calculus.quadratic_curves_up(side * whole, self._budget):
+                return [self._curving(whole, side)]
         proofs = {t: self.prove(t, side if w > 0 else -side) for t, w in terms.items()}
         failed = [term for term, proof in proofs.items() if proof is None]
         smooth = [t for t in terms if t in failed or self._signs.smooth(t)] if failed else []
@@ -189,21 +196,18 @@ class Prover:
             return None if parts is None else (because, parts)
         if len(above) > 1 or (parts := self._all((base, -1) for base in below)) is None:
             return None
-        over = (
-            f" over powers of the positive concave {listed(map(self._text, below))}"
-            if below
-            else ""
-        )
+        divisors = f"powers of the positive concave {listed(map(self._text, below or above))}"
         if not above:
-            return f"it is a constant{over}", parts
+            return f"it is a constant divided by {divisors}", parts
         [(base, power)] = above.items()
+        over = f", divided by {divisors} whose exponents add up to at least 1 less" if below else ""
         if total >= 1 and (top := self._all([(base, 1)])) is not None:
-            what = f"a high enough power of the convex {self._text(base)}, which is never negative"
-            return f"it is {what}{',' if over else ''}{over}", top + parts
+            what = f"{self._text(base)}, which is convex and never negative,"
+            return f"it is {what} to the power {number(float(power))}{over}", top + parts
         # With p = order, the numerator is a power of base^(1/p), high enough to make up the rest.
         if total < 1 and self._is_power_of_norm(base, order := (1 - total + power) / power):
-            what = "a norm" if order * power == 1 else "a power of a norm"
-            return f"it is {what} (a length, which obeys the triangle inequality){over}", parts
+            raised = f" to the power {number(float(order * power))}" if below else ""
+            return f"it is a norm (a length, with its triangle inequality){raised}{over}", parts
         return None
 
     def _is_power_of_norm(self, base: Node, order: Fraction) -> bool:
@@ -253,10 +257,11 @@ class Prover:
                 return None
             way = "up" if side > 0 else "down"
             return Proof(
-                node, side, f"no piece between its kinks, and no kink, bends but {way}wards"
+                node, side, f"it bends only {way}wards, both between its kinks and at each kink"
             )
-        if not calculus.curves_up(side * node, self._signs):
-            return None
+        return self._curving(node, side) if calculus.curves_up(side * node, self._signs) else None
+
+    def _curving(self, node: Node, side: int) -> Proof:
         wrong = "negative" if side > 0 else "positive"
         if len(self._budget.variables([node])) == 1:
             return Proof(node, side, f"its second derivative is never {wrong}")

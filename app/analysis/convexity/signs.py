@@ -96,6 +96,17 @@ class Signs:
             )
         return self._tried[node, allowed]
 
+    def positive_to_the_edges(self, node: Node) -> bool:
+        """Whether `node` is smooth and positive on the closed window, and a little beyond."""
+        window = self.region.window
+        wider = window + np.ptp(window, axis=1, keepdims=True) * [-1e-9, 1e-9]
+        around = Signs(Region(wider, self._budget))
+        return (
+            bool((wider != window).all())
+            and around.shows(node, POSITIVE)
+            and around.region.everywhere([node], lambda found: found.smooth)
+        )
+
     def smooth(self, root: Node) -> bool:
         """Whether `root`, given that it has a value, has derivatives of every order."""
         return all(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from app import work
-from app.analysis.convexity.calculus import hessian_entries
+from app.analysis.convexity.calculus import hessian_entries, never_flat
 from app.analysis.convexity.curvature import Extreme, curves_down, extreme
 from app.analysis.convexity.preparation import obstacle, simplified
 from app.analysis.convexity.regions import Budget, Exhausted, Region
@@ -17,7 +17,7 @@ from app.analysis.convexity.witness import Search, Witness, rough_places
 from app.analysis.convexity.wording import number, place, shape, written
 from app.analysis.sampling import between, values_at
 from app.formula.formula import Formula
-from app.formula.graph import ZERO, Node
+from app.formula.graph import Node
 from app.objective import Array, Objective
 
 # In the unit of `app.work.claim`.
@@ -188,11 +188,8 @@ class _Study:
             found.lower = least.bound
         if self._smooth or -1 in found.because:
             found.upper = 0.0 - most.bound
-        # A smooth formula in one variable is straight either everywhere or on no stretch at all.
-        diagonal = entries[:: size + 1]
-        if self._smooth and sum(e is not ZERO for e in entries) == size and ZERO not in diagonal:
-            region = self._signs.region
-            found.strict = bool((region.bounds(diagonal, region.probes).low > 0).any(axis=0).all())
+        if self._smooth and 1 in found.because and not found.lower > 0:
+            found.strict = never_flat(entries, self._signs)
 
     def _extreme(self, entries: list[Node], side: int) -> Extreme:
         return extreme(entries, side, Region(self._window, Budget(_BOUND_WORK)))

@@ -46,7 +46,7 @@ class Search:
         values = values_at(objective, self.points)
         self.gaps = self.points[np.isnan(values)]
         known = values[~np.isnan(values)]
-        self._height = np.ptp(np.quantile(known, [0.03, 0.97])) if len(known) else 0.0
+        self._height = np.ptp(np.quantile(known, [0.07, 0.93])) if len(known) else 0.0
 
     def across(self) -> Array | None:
         """Among long chords all over the window."""

@@ -21,7 +21,12 @@ def near_convex(seed):
             tree = ("add", tree, ("mul", ("number", rng.choice(["1/2", "2", "10"])), bowl))
     elif seed % 3 == 2:
         x = ("variable", 0)
-        outer = [("abs", tree), ("exp", tree), ("max", tree, x), ("neg", ("log", tree))]
+        outer = [
+            ("abs", tree),
+            ("exp", tree),
+            ("max", tree, x),
+            ("mul", ("number", "-1"), ("log", tree)),
+        ]
         tree = rng.choice([*outer, ("div", ("power", x, "2"), tree), ("mul", ("abs", x), tree)])
     return RandomFormula(tree, case.window)
 

@@ -32,7 +32,7 @@ def over(template, count, joint=" + "):
         ("x^2 y^2 + x^4 + x^2 - 2x + 5 + y^2", [-2, 2], "Hessian"),
         ("sqrt(x^2 + x y + y^2)", [-2, 2], "norm"),
         ("log(cosh(x - y))", [-2, 2], "g(t) = log(cosh(t))"),
-        ("|x^2 - 1| + x^2", [-2, 2], "kink"),
+        ("|x^2 - x| + x^2", [-2, 2], "kink"),
         ("min(|x|, 1)(|x| - min(|x|, 1)/2)", [-3, 3], "convex"),
         (f"log({over('exp(x{i})', 50)})", [-2, 2], "log-sum-exp"),
         (f"sqrt({over('x{i}^2', 50)})", [-2, 2], "norm"),
@@ -100,6 +100,7 @@ def test_a_dent_below_rounding_is_undecided():
     [
         ("x^2 + y^2", (True, True, False)),
         ("x^2 + 2y^4", (True, None, False)),
+        ("1/((x + 2.1)(y + 2.1))", (True, None, False)),
         ("x^2 + |x|", (True, True, False)),
         ("(x + y)^2", (None, None, False)),
         ("|x|", (None, None, False)),
