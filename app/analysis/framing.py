@@ -213,7 +213,8 @@ class _Axis:
     def _edges_between(self) -> Array:
         """Pairs of neighbours, with a value at the first and none at the second."""
         missing = np.isnan(self._values)
-        missing[1:-1] |= missing[:-2] & missing[2:]  # x^x has lone values at -1, -2 and so on
+        padded = np.pad(missing, 1, constant_values=True)
+        missing |= padded[:-2] & padded[2:]  # x^x has lone values at -1, -2 and so on
         changes = np.flatnonzero(missing[:-1] != missing[1:])
         inside, outside = changes + missing[changes], changes + ~missing[changes]
         # Far out, a missing value is an overflow such as ∞ - ∞.

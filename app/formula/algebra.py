@@ -38,6 +38,9 @@ def _exp(argument: Node) -> Node:
     """A product of whole powers of simpler exponentials, so that they can cancel."""
     product = ONE
     for term, weight in terms_of(argument).items():
+        if term.op == "log" and weight.denominator == 1:
+            product *= term.args[0] ** weight
+            continue
         small = abs(weight.numerator) <= _LARGEST_SPLIT_EXPONENT
         times = weight.numerator if small else (1 if weight > 0 else -1)
         product *= apply("exp", constant(weight / times) * term) ** times
@@ -47,6 +50,8 @@ def _exp(argument: Node) -> Node:
 _REWRITES: dict[str, Callable[..., Node]] = {
     "exp": _exp,
     "sigmoid": lambda x: _exp(x) / (1 + _exp(x)),
+    "softplus": lambda x: apply("log", 1 + _exp(x)),
+    "logaddexp": lambda a, b: apply("log", _exp(a) + _exp(b)),
     "sinh": lambda x: (_exp(x) - _exp(-x)) / 2,
     "cosh": lambda x: (_exp(x) + _exp(-x)) / 2,
     "tanh": lambda x: (_exp(x) ** 2 - 1) / (_exp(x) ** 2 + 1),

@@ -20,6 +20,7 @@ HALF = Fraction(1, 2)
         apply("sigmoid", x) + apply("sigmoid", -x) - 1,
         ((1 + x**2) ** HALF) ** 2 - x**2 - 1,
         ((x / y) ** HALF) ** 2 - x / y,
+        apply("exp", apply("softplus", x)) - apply("exp", x) - 1,
         apply("abs", x) ** 2 - x**2,
         1 / x + 1 / y - (x + y) / (x * y),
     ],

@@ -4,7 +4,7 @@
 A part that no rule covers is handed to `calculus`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -15,7 +15,7 @@ from app.analysis.convexity.preparation import obstacle
 from app.analysis.convexity.products import Product, as_product
 from app.analysis.convexity.regions import Region
 from app.analysis.convexity.signs import ALGEBRA_PASSES, NOT_NEGATIVE, POSITIVE, Signs, towards
-from app.analysis.convexity.structure import bottlenecks, connected_groups
+from app.analysis.convexity.structure import bottlenecks, chained, connected_groups
 from app.analysis.convexity.wording import listed, number, shape, written
 from app.formula.algebra import polynomial
 from app.formula.derivatives import gradient
@@ -133,29 +133,28 @@ class Prover:
         row = OPERATIONS[node.op]
         if row.curvature != shape(side):
             return self._multiple(node, side)
-        claims = []
-        for arg, slope in zip(node.args, row.partials(node, *node.args), strict=True):
-            if self._curved_terms(arg):
-                way = self._way(slope, self._signs)
-                if not way:
-                    return None
-                claims.append((arg, side * way))
-        if (parts := self._all(claims)) is None:
-            return None
-        name, args = _NAMES.get(node.op, node.op), listed(map(self._text, node.args))
-        if len(node.args) > 1:
-            return Proof(node, side, f"it is {name} of {args}, which are both {shape(side)}", parts)
+        name = _NAMES.get(node.op, node.op)
+        if row.arity > 1:  # the maximum, the minimum and log-sum-exp rise with every argument
+            args = chained(node)
+            if (parts := self._all((arg, side) for arg in args)) is None:
+                return None
+            what = f"{listed(map(self._text, args))}, which are each {shape(side)}"
+            return Proof(node, side, f"it is {name} of {what}", parts)
         if node.args[0].op == "variable":
             return Proof(node, side, f"{name} is a {shape(side)} function")
-        return self._composed(node, side, name, node.args[0], parts)
+        [slope] = row.partials(node, *node.args)
+        return self._composed(node, side, name, node.args[0], lambda: self._way(slope, self._signs))
 
     def _composed(
-        self, node: Node, side: int, outer: str, inner: Node, parts: list[Proof]
-    ) -> Proof:
-        how, kind = shape(side), "linear"
-        if parts:
-            how += " and rising" if parts[0].side == side else " and falling"
-            kind = shape(parts[0].side)
+        self, node: Node, side: int, outer: str, inner: Node, direction: Callable[[], int]
+    ) -> Proof | None:
+        """Given that the `outer` function has the right shape. `direction` is 1 if it rises."""
+        how, kind, parts = shape(side), "linear", []
+        if self._curved_terms(inner):
+            if not (way := direction()) or not (proof := self.prove(inner, side * way)):
+                return None
+            how += " and rising" if way > 0 else " and falling"
+            kind, parts = shape(side * way), [proof]
         because = f"it applies {outer}, which is {how} there, to the {kind} {self._text(inner)}"
         return Proof(node, side, because, parts)
 
@@ -196,9 +195,9 @@ class Prover:
             return None if parts is None else (because, parts)
         if len(above) > 1 or (parts := self._all((base, -1) for base in below)) is None:
             return None
-        divisors = f"powers of the positive concave {listed(map(self._text, below or above))}"
+        divisors = f"powers of the positive concave {listed(map(self._text, below))}"
         if not above:
-            return f"it is a constant divided by {divisors}", parts
+            return "it is a constant" + (f" divided by {divisors}" if below else ""), parts
         [(base, power)] = above.items()
         over = f", divided by {divisors} whose exponents add up to at least 1 less" if below else ""
         if total >= 1 and (top := self._all([(base, 1)])) is not None:
@@ -278,11 +277,5 @@ class Prover:
         outer, signs = substitute(node, {inner: variable(0)}), Signs(Region(window, self._budget))
         if obstacle(outer, signs) or not Prover(signs, ["t"], self._depth).prove(outer, side):
             return None
-        claims = []
-        if self._curved_terms(inner):
-            if not (way := self._way(gradient(outer, 1)[0], signs)):
-                return None
-            claims = [(inner, side * way)]
-        if (parts := self._all(claims)) is None:
-            return None
-        return self._composed(node, side, f"g(t) = {written(outer, ['t'])}", inner, parts)
+        name, [slope] = f"g(t) = {written(outer, ['t'])}", gradient(outer, 1)
+        return self._composed(node, side, name, inner, lambda: self._way(slope, signs))

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from app.analysis.convexity.regions import Budget
-from app.formula.graph import Node
+from app.formula.graph import Node, ordered
 from app.formula.sums import Terms, terms_of
 
 _MOST_BOTTLENECKS = 3
@@ -18,6 +18,15 @@ def connected_groups(terms: Terms, budget: Budget) -> list[Terms]:
         merged = {t: w for other in touching for t, w in groups.pop(other).items()}
         groups[axes.union(*touching)] = merged | {term: weight}
     return list(groups.values())
+
+
+def chained(root: Node) -> list[Node]:
+    """The arguments of nested uses of one operation: a, b and c for max(max(a, b), c)."""
+    links = {root}
+    for node in reversed(nodes := ordered([root])):
+        if node in links and node.op == root.op:
+            links.update(node.args)
+    return [node for node in nodes if node in links and node.op != root.op]
 
 
 def bottlenecks(root: Node, budget: Budget) -> list[Node]:

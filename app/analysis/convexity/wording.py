@@ -33,7 +33,7 @@ def place(point: Array, digits: int = 6) -> str:
 
 
 def listed(items: Iterable[str]) -> str:
-    *first, last = items
+    *first, last = list(items) or [""]
     if len(first) > 3:
         first, last = first[:3], f"{len(first) - 2} more"
     return f"{', '.join(first)} and {last}" if first else last

@@ -31,7 +31,7 @@ def over(template, count, joint=" + "):
         ("x log(x/y)", [0.1, 5], "Hessian"),
         ("x^2 y^2 + x^4 + x^2 - 2x + 5 + y^2", [-2, 2], "Hessian"),
         ("sqrt(x^2 + x y + y^2)", [-2, 2], "norm"),
-        ("log(cosh(x - y))", [-2, 2], "g(t) = log(cosh(t))"),
+        ("(x - y) atan(x - y)", [-2, 2], "g(t) = t·atan(t)"),
         ("|x^2 - x| + x^2", [-2, 2], "kink"),
         ("min(|x|, 1)(|x| - min(|x|, 1)/2)", [-3, 3], "convex"),
         (f"log({over('exp(x{i})', 50)})", [-2, 2], "log-sum-exp"),
@@ -84,7 +84,7 @@ def test_a_witness_is_wide():
     assert witness["function_value"] - witness["chord_value"] > 7
 
 
-@pytest.mark.parametrize("text", ["-log(x)", "x^3/x", "x^2 + 0sqrt(x^2 - 0.25)", "x^(9^9^9^9)"])
+@pytest.mark.parametrize("text", ["-log(x)", "x^3/x", "x^2 + 0sqrt(x^2 - 0.25)", "x^pi"])
 def test_a_hole_in_the_window_is_never_convex(text):
     assert study(text, [-1, 1])["verdict"] == "undecided"
 
