@@ -6,7 +6,7 @@ import { signal } from "./signal.js";
 /**
  * @typedef {{name: string, title: string, formula: string, domain: number[][], starts: number[][],
  *   learning_rate: number, optimizer: string, steps: number, point: string}} Example
- * @typedef {{name: string, title: string, summary: string, mathml: string,
+ * @typedef {{name: string, title: string, summary: string, lines: {mathml: string}[],
  *   options: Record<string, number>, takes: string[]}} Optimizer
  */
 

@@ -35,10 +35,14 @@ export class View {
    * @param {number[]} point @param {number | null} [value] @returns {number[]} */
   place(point, value) {
     if (this.dimension === 1) return [point[0], value ?? this.heightAt(point[0])];
-    if (this.shown) return this.shown.map((index) => point[index]);
-    const { origin, directions } = this.reply.slice;
-    const offset = point.map((coordinate, index) => coordinate - origin[index]);
-    return directions.map((/** @type {number[]} */ direction) => dot(offset, direction));
+    if (this.shown) return this.direction(point);
+    return this.direction(point.map((value, index) => value - this.reply.slice.origin[index]));
+  }
+
+  /** A vector's components along the picture's axes. @param {number[]} vector @returns {number[]} */
+  direction(vector) {
+    if (this.shown) return this.shown.map((index) => vector[index]);
+    return this.reply.slice.directions.map((/** @type {number[]} */ axis) => dot(vector, axis));
   }
 
   /** The point drawn at `at`. What a slice hides is taken from `near`, else from the slice.

@@ -85,3 +85,11 @@ export function addCompanion({ element, order, on, when }) {
 
 /** Adds a button or menu to the top right of the page. @param {HTMLElement} element @param {number} order */
 export const addTool = (element, order) => insertInOrder(byId("tools"), element, order);
+
+/**
+ * Puts a sentence under the stage while `when` holds. Only the one of lowest order is shown.
+ * @param {{element: HTMLElement, order: number, on: import("./scene.js").Dependency[], when: () => unknown}} story
+ */
+export function addStory({ element, order, on, when }) {
+  insertInOrder(byId("story"), showWhen(on, when, element), order);
+}

@@ -112,7 +112,8 @@ async function runSwarm(ask, requests, extra) {
     const points = reply.paths[index].filter((/** @type {any} */ point) => point?.[0] != null);
     const steps = reply.frame_steps.slice(0, points.length);
     const ending = { status: reply.statuses[index], basin: reply.minima?.[reply.basins[index]] };
-    return { request, points, steps, length: steps.at(-1) ?? 0, reply: ending, detailed: false };
+    const length = Math.min(steps.at(-1) ?? 0, reply.steps[index]);
+    return { request, points, steps, length, reply: ending, detailed: false };
   });
 }
 

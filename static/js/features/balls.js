@@ -1,0 +1,171 @@
+/** The balls on the stage: their paths, their endings, and dropping and dragging them. */
+
+import { clock } from "../clock.js";
+import { ballName, endingOf } from "../endings.js";
+import { formatPoint } from "../format.js";
+import { between } from "../picture/frame.js";
+import { arrow } from "../picture/shapes.js";
+import { addBall, indexAt, moveBall, recordAt, removeBall, runs } from "../runs.js";
+import { scene, update, watch } from "../scene.js";
+import { signal } from "../signal.js";
+import { addStageLayer } from "../stage.js";
+import { ballColour } from "../theme.js";
+
+/** @typedef {import("../runs.js").Run} Run @typedef {import("../landscape.js").View} View */
+/** @typedef {import("../picture/frame.js").Frame} Frame @typedef {import("../picture/painter.js").Painter} Painter */
+
+// With more balls than this, all but the selected one are drawn small and unlabelled.
+const CROWD = 8;
+const MOST_DOTS = 150;
+// A crowd's full paths would hide the landscape, and cost a frame to draw.
+const TAIL_POINTS = 5;
+// A cycle or a noisy run paints over itself, so its older steps add nothing but time.
+const MOST_SEGMENTS = 1500;
+
+/** False while another feature has the stage to itself. */
+export const ballsShown = signal(true);
+/** @type {(() => unknown)[]} */
+const reasonsToHide = [];
+
+/** @param {import("../scene.js").Dependency[]} dependencies @param {() => unknown} hidden */
+export function hideBallsWhen(dependencies, hidden) {
+  reasonsToHide.push(hidden);
+  watch(dependencies, () => ballsShown.set(!reasonsToHide.some((reason) => reason())));
+}
+
+/** @type {WeakMap<Run, {frame: Frame, pixels: number[][]}>} */
+const projected = new WeakMap();
+
+/** @param {Run} run @param {View} view @param {Frame} frame */
+function pixelsOf(run, view, frame) {
+  const known = projected.get(run);
+  if (known?.frame === frame) return known.pixels;
+  const heightOf = (/** @type {number} */ step) =>
+    view.dimension === 1 ? recordAt(run, step).value : null;
+  const pixels = run.points.map((point, step) => frame.toPixel(view.place(point, heightOf(step))));
+  projected.set(run, { frame, pixels });
+  return pixels;
+}
+
+/** Where a run is at the clock's step, in the picture's coordinates. @param {Run} run @param {View} view */
+function placeNow(run, view) {
+  const index = indexAt(run, clock.step);
+  const [before, after] = [Math.floor(index), Math.ceil(index)];
+  // A swarm's frames skip steps, so its balls follow the curve between them.
+  if (!run.detailed) return view.place(between(run.points[before], run.points[after], index % 1));
+  const [from, to] = [before, after].map((at) => view.place(run.points[at], recordAt(run, at).value));
+  return between(from, to, index % 1);
+}
+
+/** The runs that can be drawn on `view`, the selected one last. @param {View} view */
+export function drawableRuns(view) {
+  const all = runs.value.flatMap((run, index) =>
+    run?.points[0]?.length === view.dimension && scene.balls[index] ? [{ run, index }] : [],
+  );
+  return all.sort((a, b) => Number(a.index === scene.selected) - Number(b.index === scene.selected));
+}
+
+/** Drops the points within a pixel of the last one kept. @param {number[][]} pixels */
+function thinned(pixels) {
+  let last = [NaN, NaN];
+  const kept = pixels.filter((pixel) => {
+    if (Math.abs(pixel[0] - last[0]) + Math.abs(pixel[1] - last[1]) < 1) return false;
+    last = pixel;
+    return true;
+  });
+  if (kept.length <= MOST_SEGMENTS) return kept;
+  return [...kept.slice(0, MOST_SEGMENTS / 2), [NaN, NaN], ...kept.slice(-MOST_SEGMENTS / 2)];
+}
+
+/** @param {Painter} paint @param {Frame} frame @param {View} view @param {Run} run @param {string} colour */
+function drawRun(paint, frame, view, run, colour) {
+  const pixels = pixelsOf(run, view, frame);
+  const now = frame.toPixel(placeNow(run, view));
+  const behind = thinned(pixels.slice(0, Math.floor(indexAt(run, clock.step)) + 1));
+  const width = behind.length > MOST_DOTS ? 1.5 : 3;
+  paint.path([...behind, now], { stroke: colour, width, alpha: 0.85 });
+  paint.circles(behind.slice(1, MOST_DOTS), 3.2, { fill: colour });
+  if (frame.contains(now)) paint.circles([now], 10, { fill: colour, stroke: "paper", width: 2.5 });
+  else {
+    const centre = frame.toPixel(frame.ranges.map(([low, high]) => (low + high) / 2));
+    const edge = frame.clamp(now);
+    arrow(paint, between(edge, centre, 0.14), edge, { stroke: colour, width: 5 });
+  }
+  return frame.clamp(now);
+}
+
+/** Draws balls of one colour in a few strokes. @param {Painter} paint @param {Frame} frame @param {View} view @param {Run[]} crowd @param {string} colour */
+function drawCrowd(paint, frame, view, crowd, colour) {
+  const balls = crowd.map((run) => frame.toPixel(placeNow(run, view)));
+  const tails = crowd.flatMap((run, index) => {
+    const next = Math.floor(indexAt(run, clock.step)) + 1;
+    const tail = pixelsOf(run, view, frame).slice(Math.max(0, next - TAIL_POINTS), next);
+    return [...tail, balls[index], [NaN, NaN]];
+  });
+  paint.path(tails, { stroke: colour, width: 1, alpha: 0.7 });
+  paint.circles(balls, 5, { fill: colour, stroke: "paper", width: 1 });
+}
+
+/** @param {View} view @param {number} index */
+function startPlace(view, index) {
+  const [{ start }, run] = [scene.balls[index], runs.value[index]];
+  return view.place(start, run?.request.start === start ? recordAt(run, 0).value : null);
+}
+
+/** @param {number} index */
+const prominent = (index) => scene.balls.length <= CROWD || index === scene.selected;
+
+/** @param {View} view @param {number} index @param {number[]} at @returns {import("../picture/handles.js").Handle} */
+function handleFor(view, index, at) {
+  return {
+    at,
+    select: () => update({ selected: index }),
+    remove: () => removeBall(index),
+    move(to) {
+      if (clock.playing.value) clock.seek(Infinity);
+      moveBall(index, view.lift(to, scene.balls[index].start));
+    },
+  };
+}
+
+addStageLayer({
+  order: 40,
+  on: [runs, clock, ballsShown, "balls", "selected", "answers"],
+  when: () => ballsShown.value,
+  draw(paint, frame, view, label) {
+    const all = drawableRuns(view);
+    const small = all.filter(({ index }) => !prominent(index));
+    for (const colour of new Set(small.map(({ index }) => ballColour(index)))) {
+      const crowd = small.filter(({ index }) => ballColour(index) === colour).map(({ run }) => run);
+      drawCrowd(paint, frame, view, crowd, colour);
+    }
+    scene.balls.forEach(({ start }, index) => {
+      if (!prominent(index) || start.length !== view.dimension) return;
+      const ring = { fill: "paper", stroke: ballColour(index), width: 3 };
+      paint.circles([frame.toPixel(startPlace(view, index))], 7, ring);
+    });
+    const said = new Set();
+    for (const { run, index } of all.filter(({ index }) => prominent(index))) {
+      const at = drawRun(paint, frame, view, run, ballColour(index));
+      const text = endingOf(run.reply);
+      const key = [text, ...at.map((pixel) => Math.round(pixel / 8))].join();
+      if (!scene.answers || clock.step < run.length || !run.window || said.has(key)) continue;
+      said.add(key);
+      const style = { fill: ballColour(index), weight: 700, size: 17 };
+      label({ at, text, style, below: view.dimension === 1 });
+    }
+  },
+  handles(view) {
+    const rolling = drawableRuns(view).map(({ run, index }) => handleFor(view, index, placeNow(run, view)));
+    const starts = scene.balls.flatMap((ball, index) => {
+      if (!prominent(index) || ball.start.length !== view.dimension) return [];
+      const label = `${ballName(ball, index)}, starting at ${formatPoint(ball.start)}`;
+      return [{ ...handleFor(view, index, startPlace(view, index)), id: `ball-${index}`, label }];
+    });
+    return [...rolling, ...starts];
+  },
+  click(point) {
+    addBall(point);
+    return true;
+  },
+});

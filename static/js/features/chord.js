@@ -1,0 +1,154 @@
+/** The chord test on the stage: two ends to drag, and the cross-section between them. */
+
+import { follow } from "../api.js";
+import { drawSection, verdictColour } from "../chord-drawing.js";
+import { formatPoint, tidy } from "../format.js";
+import { view } from "../landscape.js";
+import { addCompanion } from "../panels.js";
+import { between } from "../picture/frame.js";
+import { figure, Picture } from "../picture/picture.js";
+import { defineFields, SUBJECT, scene, subject, update, watch } from "../scene.js";
+import { signal } from "../signal.js";
+import { addStageLayer } from "../stage.js";
+import * as valid from "../valid.js";
+import { hideBallsWhen } from "./balls.js";
+
+/** Where the ends begin, as shares of the picture's width and height. */
+const FIRST_ENDS = [
+  [0.22, 0.3],
+  [0.8, 0.72],
+];
+const ENDS = /** @type {const} */ (["a", "b"]);
+
+defineFields({
+  // Null until an end is moved.
+  chord: {
+    initial: null,
+    valid: valid.nullable(valid.shape({ a: valid.point, b: valid.point })),
+    perFunction: true,
+  },
+  lambda: { initial: 0.5, valid: valid.number(0, 1) },
+  tangent: { initial: false, valid: valid.boolean },
+  // Shows the chord under panels other than its own.
+  chord_shown: { initial: false, valid: valid.boolean },
+});
+
+export const CHORD_SHOWN = ["panel", "chord_shown"];
+export const chordShown = () => scene.panel === "convexity" || scene.chord_shown;
+hideBallsWhen(CHORD_SHOWN, chordShown);
+
+/** The reply of POST /chord with the `a` and `b` that it is about, or `{refusal}`. */
+export const chordResult = signal(/** @type {any} */ (null));
+
+/** @param {import("../landscape.js").View} view @returns {{a: number[], b: number[]}} */
+function endsOn(view) {
+  if (scene.chord?.a.length === view.dimension) return scene.chord;
+  const [a, b] = FIRST_ENDS.map((shares) =>
+    view.lift(view.ranges.map(([low, high], k) => tidy(low + shares[k] * (high - low), (high - low) / 100))),
+  );
+  return { a, b };
+}
+
+follow(
+  [...SUBJECT, ...CHORD_SHOWN, view, "chord", "lambda"],
+  async (ask) => {
+    if (!chordShown() || view.value?.subject.function !== scene.function) return chordResult.set(null);
+    const ends = endsOn(view.value);
+    chordResult.set({ ...ends, ...(await ask("chord", { ...subject(), ...ends, lambda: scene.lambda })) });
+  },
+  (refusal) => chordResult.set({ refusal: refusal.message }),
+);
+
+/** @param {import("../landscape.js").View} view @param {"a" | "b"} end */
+function placeOf(view, end) {
+  const [point, result] = [endsOn(view)[end], chordResult.value];
+  return view.place(point, result?.[end] === point ? result[`${end}_value`] : null);
+}
+
+/** @param {import("../picture/painter.js").Painter} paint @param {number[]} at @param {string} name */
+function drawEnd(paint, at, name) {
+  paint.circles([at], 11, { fill: "accent", stroke: "paper", width: 2 });
+  paint.text(at, name, { fill: "paper", weight: 700 });
+}
+
+addStageLayer({
+  order: 60,
+  on: [chordResult, ...CHORD_SHOWN, "chord", "tangent", "answers"],
+  when: chordShown,
+  draw(paint, frame, view, label) {
+    const result = chordResult.value;
+    const placeAt = (/** @type {number} */ lambda, /** @type {number | null} */ value = null) =>
+      view.place(between(result.b, result.a, lambda), value ?? NaN);
+    const pixelAt = (/** @type {Parameters<typeof placeAt>} */ ...at) => frame.toPixel(placeAt(...at));
+    if (result?.a?.length === view.dimension) {
+      if (view.dimension === 1) drawSection(paint, pixelAt, result, label);
+      else {
+        paint.path([pixelAt(0), pixelAt(1)], { stroke: "accent", width: 3.5 });
+        for (const [low, high] of scene.answers && !scene.tangent ? result.violations : []) {
+          paint.path([pixelAt(low), pixelAt(high)], { stroke: "bad", width: 7 });
+        }
+        const fill = scene.answers ? verdictColour(result.holds) : "muted";
+        if (!scene.tangent) paint.circles([pixelAt(result.lambda)], 7, { fill, stroke: "paper" });
+      }
+    }
+    for (const end of ENDS) {
+      const at = placeOf(view, end);
+      drawEnd(paint, frame.toPixel(at), end);
+    }
+  },
+  handles: (view) =>
+    ENDS.map((end) => ({
+      id: `chord-${end}`,
+      label: `Chord end ${end}, at ${formatPoint(endsOn(view)[end])}`,
+      at: placeOf(view, end),
+      move(to) {
+        const ends = endsOn(view);
+        update({ chord: { ...ends, [end]: view.lift(to, ends[end]) } });
+      },
+    })),
+});
+
+/** The vertical range is kept while it fits well, so that the axes hold still during a drag. */
+const range = signal([0, 1]);
+function fitRange() {
+  const result = chordResult.value;
+  const lines = [result?.curve, scene.tangent && result?.tangent_line];
+  const values = lines.flat().filter(Number.isFinite);
+  if (!values.length) return;
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const span = high - low || Math.max(1, Math.abs(low));
+  const [from, to] = range.value;
+  const fits = from <= low - 0.05 * span && high + 0.05 * span <= to && to - from < 2.5 * span;
+  if (!fits) range.set([low - 0.25 * span, high + 0.25 * span]);
+}
+watch([chordResult, "tangent"], fitRange);
+
+const section = new Picture("The function along the chord", [range], () => ({
+  ranges: [[-0.06, 1.06], range.value],
+  titles: ["λ", "f"],
+  axes: [{ tickvals: [0, 0.5, 1], ticktext: ["1", "0.5", "0"], zeroline: false }, {}],
+}));
+
+section.addLayer({
+  order: 10,
+  on: [chordResult, "tangent", "answers"],
+  when: () => chordResult.value?.curve,
+  draw(paint, frame, label) {
+    const result = chordResult.value;
+    // λ runs backwards, so that a is on the left.
+    const pixelAt = (/** @type {number} */ lambda, /** @type {number | null} */ value) =>
+      frame.toPixel([1 - lambda, value]);
+    const curve = result.lambdas.map((/** @type {number} */ at, /** @type {number} */ k) => pixelAt(at, result.curve[k]));
+    paint.path(curve, { stroke: "curve", width: 3.5 });
+    drawSection(paint, pixelAt, result, label);
+    drawEnd(paint, pixelAt(1, result.a_value), "a");
+    drawEnd(paint, pixelAt(0, result.b_value), "b");
+  },
+});
+
+addCompanion({
+  element: figure("Cross-section from a to b", section.element),
+  order: 20,
+  on: [view, ...CHORD_SHOWN],
+  when: () => chordShown() && view.value?.dimension !== 1,
+});

@@ -1,0 +1,112 @@
+/** Minima, maxima and saddles, marked on the stage. */
+
+import { follow } from "../api.js";
+import { byId, el, fill } from "../dom.js";
+import { view } from "../landscape.js";
+import { canvasPainter } from "../picture/painter.js";
+import { marker } from "../picture/shapes.js";
+import { render, SUBJECT, scene, subject } from "../scene.js";
+import { signal } from "../signal.js";
+import { addStageLayer } from "../stage.js";
+import { theme, typeface } from "../theme.js";
+
+const AFTER_PICTURE_MS = 60;
+// Beyond this many, marks shrink and only minima keep theirs.
+const CROWD = 40;
+const MOST_MARKS = 600;
+
+/** @type {Record<string, {title: string, shape: import("../picture/shapes.js").Shape, fill: string}>} */
+const KINDS = {
+  global: { title: "global minimum", shape: "star", fill: "gold" },
+  edge: { title: "lowest point of the window", shape: "star", fill: "paper" },
+  local: { title: "local minimum", shape: "down", fill: "paper" },
+  minimum: { title: "minimum", shape: "down", fill: "paper" },
+  maximum: { title: "maximum", shape: "up", fill: "ink" },
+  saddle: { title: "saddle", shape: "diamond", fill: "muted" },
+  inflection: { title: "inflection", shape: "square", fill: "muted" },
+  undecided: { title: "undecided", shape: "circle", fill: "paper" },
+};
+
+/** The reply of POST /critical-points for the scene's function and window, or null while there is none. */
+export const survey = signal(/** @type {any} */ (null));
+
+follow(
+  [...SUBJECT, "domain"],
+  async (ask) => {
+    const [{ domain }, about] = [scene, subject()];
+    const current = () => scene.function === about.function && scene.domain === domain;
+    survey.set(null);
+    if (!domain || typeof scene.function !== "string") return;
+    await ask.pause(AFTER_PICTURE_MS);
+    const reply = await ask("critical-points", { ...about, domain, exact: false });
+    if (current()) survey.set(reply);
+  },
+  // Too hard a function simply has no marks.
+  () => {},
+);
+
+/** @typedef {{at: number[], value: number, kind: string}} Mark */
+
+/** @param {any} point */
+function kindOf({ kind, global }) {
+  if (kind !== "minimum" || global === null) return kind;
+  return global ? "global" : "local";
+}
+
+/** @returns {Mark[]} */
+function findMarks() {
+  // A slice passes through almost none of them, so marks there would mislead.
+  if (!survey.value || survey.value.variables.length > 2) return [];
+  const { points, minimum } = survey.value;
+  /** @type {Mark[]} */
+  const all = points.map((/** @type {any} */ point) => ({ ...point, kind: kindOf(point) }));
+  const rank = (/** @type {Mark} */ mark) => Object.keys(KINDS).indexOf(mark.kind);
+  const wells = all.filter((mark) => KINDS[mark.kind].title.endsWith("minimum"));
+  const marks = (all.length > CROWD && wells.length ? wells : all).sort((a, b) => rank(a) - rank(b));
+  const onEdge = minimum?.proved && minimum.on_boundary && marks[0]?.kind !== "global";
+  const edges = (onEdge ? minimum.at : []).map((/** @type {number[]} */ at) => ({ ...minimum, at, kind: "edge" }));
+  return [...edges, ...marks].slice(0, MOST_MARKS).reverse();
+}
+
+const marks = signal(findMarks());
+survey.subscribe(() => marks.set(findMarks()));
+
+/** @param {import("../picture/painter.js").Painter} paint @param {number[]} at @param {string} kind @param {number} size */
+function drawMark(paint, at, kind, size) {
+  const { shape, fill } = KINDS[kind];
+  marker(paint, at, shape, size, { fill, stroke: "ink", width: size > 4 ? 1.5 : 1 });
+}
+
+addStageLayer({
+  order: 45,
+  on: [marks, "answers"],
+  when: () => scene.answers && survey.value?.variables.length === view.value?.dimension,
+  draw(paint, frame, view) {
+    const pixelOf = (/** @type {number[]} */ at, /** @type {number=} */ value) =>
+      frame.toPixel(view.place(at, value));
+    for (const { kind, samples } of view.dimension <= 2 ? (survey.value.regions ?? []) : []) {
+      const pixels = samples.map((/** @type {number[]} */ at) => pixelOf(at));
+      if (kind === "minima") paint.circles(pixels, 2.5, { fill: "gold", stroke: "ink", width: 0.5 });
+    }
+    for (const { at, value, kind } of marks.value) {
+      const small = marks.value.length > CROWD && kind !== "global";
+      drawMark(paint, pixelOf(at, value), kind, (small ? 2.5 : 5.5) * frame.scale);
+    }
+  },
+});
+
+/** @param {string} kind */
+function legendEntry(kind) {
+  const swatch = el("canvas", { width: 48, height: 48, "aria-hidden": "true" });
+  const context = swatch.getContext("2d");
+  if (context) drawMark(canvasPainter(context, { ...typeface(), scale: 2.4 }), [24, 24], kind, 13);
+  return el("li", {}, swatch, KINDS[kind].title);
+}
+
+const legend = el("ul", { id: "legend", "data-answer": true, "aria-label": "Marks on the picture" });
+byId("stage").append(legend);
+render([marks, theme], () => {
+  const present = Object.keys(KINDS).filter((kind) => marks.value.some((mark) => mark.kind === kind));
+  const partial = marks.value.length > 0 && !survey.value.complete;
+  fill(legend, ...present.map(legendEntry), partial && el("li", {}, "there may be others"));
+});

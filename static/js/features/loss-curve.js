@@ -1,0 +1,92 @@
+/** The value of f against the step, beside the stage. */
+
+import { clock } from "../clock.js";
+import { el } from "../dom.js";
+import { addCompanion } from "../panels.js";
+import { figure, Picture } from "../picture/picture.js";
+import { runs } from "../runs.js";
+import { defineFields, render, scene, update } from "../scene.js";
+import { signal } from "../signal.js";
+import { ballColour } from "../theme.js";
+import * as valid from "../valid.js";
+
+const MOST_CURVES = 8;
+const MOST_POINTS = 2000;
+const PADDING = 0.06;
+// Refitting the axes is slow and unsettling, so it waits for a pause in the dragging.
+const REFIT_AFTER_MS = 200;
+
+defineFields({ log_loss: { initial: false, valid: valid.boolean } });
+
+/** @returns {{index: number, points: number[][]}[]} */
+function findCurves() {
+  const detailed = runs.value.flatMap((run, index) => (run?.reply.values ? [{ run, index }] : []));
+  const shown = detailed.filter(({ index }) => index < MOST_CURVES || index === scene.selected);
+  return shown.map(({ run: { reply }, index }) => {
+    /** @type {number[][]} */
+    const points = reply.values.map((/** @type {number | null} */ value, /** @type {number} */ k) => [
+      reply.recorded?.[k] ?? k,
+      scene.log_loss ? Math.log10(value ?? NaN) : (value ?? NaN),
+    ]);
+    // An odd stride keeps both sides of a two-step cycle.
+    const stride = Math.floor(points.length / MOST_POINTS) | 1;
+    return { index, points: points.filter((_, k) => k < MOST_POINTS / 10 || k % stride === 0) };
+  });
+}
+
+const curves = signal(findCurves());
+const settled = signal(0);
+let timer = 0;
+
+function plot() {
+  const points = curves.value.flatMap((curve) => curve.points);
+  const values = points.map(([, value]) => value).filter((value) => Math.abs(value) < 1e300);
+  const [low, high] = values.length ? [Math.min(...values), Math.max(...values)] : [0, 1];
+  const padding = PADDING * (high - low) || Math.max(1, Math.abs(low) * PADDING);
+  const last = Math.max(1, ...points.map(([step]) => step));
+  return {
+    ranges: [
+      [-0.02 * last, 1.03 * last],
+      [low - padding, high + padding],
+    ],
+    titles: ["step", "f"],
+    axes: [{ zeroline: false, ...(last < 5 ? { dtick: 1 } : {}) }, { type: scene.log_loss ? "log" : "linear" }],
+  };
+}
+
+const picture = new Picture("The value of f at each step", [settled, "log_loss"], plot);
+
+render([runs, "log_loss"], () => {
+  const fresh = !curves.value.length;
+  curves.set(findCurves());
+  clearTimeout(timer);
+  timer = window.setTimeout(() => settled.set(settled.value + 1), fresh ? 0 : REFIT_AFTER_MS);
+});
+
+picture.addLayer({
+  order: 10,
+  on: [curves, clock, "selected"],
+  draw(paint, frame) {
+    for (const { index, points } of curves.value) {
+      const behind = points.filter(([step]) => step <= clock.step).map(frame.toPixel);
+      const width = behind.length > 500 ? 1 : index === scene.selected ? 3 : 2;
+      paint.path(behind, { stroke: ballColour(index), width });
+      paint.circles(behind.slice(-1), 4.5, { fill: ballColour(index) });
+    }
+  },
+  click: ([step]) => clock.seek(Math.round(step)),
+});
+
+const logScale = el("input", { type: "checkbox" });
+logScale.addEventListener("change", () => update({ log_loss: logScale.checked }));
+render(["log_loss"], () => {
+  logScale.checked = scene.log_loss;
+});
+const caption = el("span", { class: "row spread" }, "Loss", el("label", { class: "row" }, logScale, "log scale"));
+
+addCompanion({
+  element: figure(caption, picture.element),
+  order: 50,
+  on: ["panel"],
+  when: () => scene.panel === "descend",
+});

@@ -1,0 +1,43 @@
+/** How the formula was read, typeset, with its derivatives. */
+
+import { follow } from "../api.js";
+import { byId, el, fill, math } from "../dom.js";
+import { view } from "../landscape.js";
+import { render, scene } from "../scene.js";
+import { signal } from "../signal.js";
+
+// Tidying derivatives is slow work for the server, and the picture comes first.
+const AFTER_PICTURE_MS = 120;
+const MOST_DERIVATIVES = 3;
+
+const derivatives = signal({ of: /** @type {unknown} */ (null), mathml: /** @type {string[]} */ ([]) });
+
+follow(
+  ["function"],
+  async (ask) => {
+    const of = scene.function;
+    if (typeof of !== "string") return;
+    await ask.pause(AFTER_PICTURE_MS);
+    const reply = await ask("derivatives", { function: of });
+    const shown = reply.derivatives.slice(0, MOST_DERIVATIVES);
+    derivatives.set({ of, mathml: shown.map((/** @type {any} */ one) => one.mathml) });
+  },
+  // The landscape's own request reports a bad formula.
+  () => {},
+);
+
+const equations = el("div", { class: "equations", tabindex: 0, role: "group" });
+equations.setAttribute("aria-label", "The function as it was read");
+const notes = el("p", { class: "hint", id: "reading-notes" });
+byId("reading").prepend(equations, notes);
+
+let shown = "";
+render([view, derivatives], () => {
+  if (!view.value) return;
+  const { reply, subject } = view.value;
+  const current = derivatives.value.of === subject.function ? derivatives.value.mathml : [];
+  const all = [reply.mathml, ...current];
+  notes.textContent = reply.notes.join(" ");
+  if (all.join() !== shown) fill(equations, ...all.map(math));
+  shown = all.join();
+});

@@ -1,0 +1,49 @@
+/** The tangent, or the gradient, at the selected ball. */
+
+import { clock } from "../clock.js";
+import { toggle } from "../controls.js";
+import { formatNumber, formatPoint } from "../format.js";
+import { addSection } from "../panels.js";
+import { arrow } from "../picture/shapes.js";
+import { recordAt, runs, selectedRun } from "../runs.js";
+import { defineFields, scene } from "../scene.js";
+import { addStageLayer } from "../stage.js";
+import * as valid from "../valid.js";
+import { ballsShown } from "./balls.js";
+
+const LENGTH = 70;
+// At a minimum the gradient is rounding noise, whose direction means nothing.
+const VANISHED = 1e-7;
+
+defineFields({ slope: { initial: true, valid: valid.boolean } });
+
+addSection("descend", 25, toggle("Show the gradient", "slope")).classList.add("joined");
+
+addStageLayer({
+  order: 38,
+  on: [runs, clock, ballsShown, "slope", "selected"],
+  when: () => scene.slope && ballsShown.value && !clock.playing.value,
+  draw(paint, frame, view, label) {
+    const run = selectedRun();
+    if (!run?.detailed || run.points[0]?.length !== view.dimension) return;
+    // With the whole path on show, the step that matters is the first.
+    const step = clock.step < run.length ? Math.floor(clock.step) : 0;
+    const { value, gradient } = recordAt(run, step);
+    if (!gradient?.every(Number.isFinite)) return;
+    const at = frame.toPixel(view.place(run.points[step], value));
+    const [across, up] = frame.units;
+    const reach = (/** @type {number[]} */ direction, /** @type {number} */ sign) =>
+      at.map((pixel, axis) => pixel + (sign * LENGTH * direction[axis]) / Math.hypot(...direction));
+    if (view.dimension === 1) {
+      const along = [across, -gradient[0] * up];
+      paint.path([reach(along, -1), reach(along, 1)], { stroke: "ink", width: 2, dash: [6, 5] });
+      return label({ at, text: `slope ${formatNumber(gradient[0])}` });
+    }
+    const [x, y] = view.direction(gradient);
+    if (Math.hypot(x, y) < VANISHED * Math.hypot(...(recordAt(run, 0).gradient ?? []))) return;
+    // Divided by the scales, the arrow is normal to the contours even on stretched axes.
+    const tip = x || y ? reach([x / across, -y / up], 1) : at;
+    arrow(paint, at, tip, { stroke: "ink", width: 2.5 });
+    label({ at: frame.clamp(tip), text: `∇f = ${formatPoint(gradient, 3)}`, below: y < 0 });
+  },
+});

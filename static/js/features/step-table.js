@@ -1,0 +1,69 @@
+/** The selected ball's steps as numbers, to check against a hand calculation. */
+
+import { clock } from "../clock.js";
+import { el, fill } from "../dom.js";
+import { ballName } from "../endings.js";
+import { formatNumber, formatPoint } from "../format.js";
+import { view } from "../landscape.js";
+import { addCompanion } from "../panels.js";
+import { figure } from "../picture/picture.js";
+import { recordAt, runs, selectedRun } from "../runs.js";
+import { scene, watch } from "../scene.js";
+import { oncePerFrame } from "../signal.js";
+
+const ROWS = 6;
+
+/** The first steps, then a gap and the last; while stepping, those around the clock.
+ * @param {number} length @returns {(number | null)[]} */
+function stepsToShow(length) {
+  const from = (/** @type {number} */ first, /** @type {number} */ count) =>
+    Array.from({ length: count }, (_, offset) => first + offset);
+  if (length < ROWS) return from(0, length + 1);
+  if (clock.playing.value || clock.step >= length) return [...from(0, ROWS - 2), null, length];
+  return from(Math.min(Math.max(0, Math.floor(clock.step) - 3), length + 1 - ROWS), ROWS);
+}
+
+/** @param {import("../runs.js").Run} run @param {number | null} step */
+function rowFor(run, step) {
+  if (step === null) return el("tr", { class: "gap" }, el("td", { colspan: 4 }, "⋮"));
+  const { value, gradient } = recordAt(run, step);
+  const digits = run.points[0].length === 1 ? 6 : 4;
+  const current = !clock.playing.value && step === Math.min(Math.floor(clock.step), run.length);
+  const cells = [
+    formatPoint(run.points[step], digits, 3),
+    gradient ? formatNumber(value, digits) : "",
+    gradient ? formatPoint(gradient, digits, 3) : "",
+  ];
+  return el(
+    "tr",
+    { "aria-current": current && "step", "data-answer": step > clock.step },
+    el("th", { scope: "row" }, String(step)),
+    ...cells.map((text) => el("td", {}, text)),
+  );
+}
+
+const [caption, head, body] = [el("span"), el("tr"), el("tbody")];
+/** What the table last showed, since the clock ticks far more often than that changes. @type {unknown[]} */
+let shown = [];
+
+function draw() {
+  const [run, names] = [selectedRun(), view.value?.names ?? []];
+  const state = [run, names, clock.playing.value || clock.step];
+  if (state.every((part, index) => part === shown[index])) return;
+  shown = state;
+  const place = names.length > 3 ? "point" : names.length > 1 ? `(${names.join(", ")})` : names[0];
+  const titles = ["step", place, "f", names.length === 1 ? "f ′" : "∇f"];
+  const ball = scene.balls[scene.selected];
+  caption.textContent = ball ? `${ballName(ball, scene.selected)}, step by step` : "Step by step";
+  fill(head, ...titles.map((title) => el("th", { scope: "col" }, title)));
+  const steps = run?.detailed && run.points.length ? stepsToShow(run.length) : [];
+  fill(body, ...steps.map((step) => run && rowFor(run, step)));
+}
+
+watch([runs, clock, view, "selected"], oncePerFrame(draw));
+
+const table = el("table", { id: "steps" }, el("thead", {}, head), body);
+const scroller = el("div", { class: "scroller", tabindex: 0, role: "group", "aria-label": "Steps" }, table);
+const element = figure(caption, scroller);
+element.classList.add("steps");
+addCompanion({ element, order: 60, on: ["panel"], when: () => scene.panel === "descend" });
