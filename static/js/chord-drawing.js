@@ -33,13 +33,30 @@ export function drawSection(paint, pixelAt, result, label) {
 
   if (scene.tangent) {
     paint.path(line("tangent_line"), { stroke: "ball-3", width: 3.5 });
-    compare(0, [["f(b) =", b_value], ["tangent", result.tangent_value]], result.tangent_holds);
+    compare(
+      0,
+      [
+        ["f(b) =", b_value],
+        ["tangent", result.tangent_value],
+      ],
+      result.tangent_holds,
+    );
     return;
   }
   for (const range of scene.answers ? result.violations : []) {
     const outline = [...line("curve", range), ...line("chord_line", range).reverse()];
-    paint.path(outline.filter(([, y]) => Number.isFinite(y)), { fill: "bad", alpha: 0.25 });
+    paint.path(
+      outline.filter(([, y]) => Number.isFinite(y)),
+      { fill: "bad", alpha: 0.25 },
+    );
   }
   paint.path([pixelAt(1, a_value), pixelAt(0, b_value)], { stroke: "accent", width: 3.5 });
-  compare(lambda, [["curve", result.function_value], ["chord", result.chord_value]], result.holds);
+  compare(
+    lambda,
+    [
+      ["curve", result.function_value],
+      ["chord", result.chord_value],
+    ],
+    result.holds,
+  );
 }

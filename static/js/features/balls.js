@@ -53,7 +53,9 @@ function placeNow(run, view) {
   const [before, after] = [Math.floor(index), Math.ceil(index)];
   // A swarm's frames skip steps, so its balls follow the curve between them.
   if (!run.detailed) return view.place(between(run.points[before], run.points[after], index % 1));
-  const [from, to] = [before, after].map((at) => view.place(run.points[at], recordAt(run, at).value));
+  const [from, to] = [before, after].map((at) =>
+    view.place(run.points[at], recordAt(run, at).value),
+  );
   return between(from, to, index % 1);
 }
 
@@ -62,7 +64,9 @@ export function drawableRuns(view) {
   const all = runs.value.flatMap((run, index) =>
     run?.points[0]?.length === view.dimension && scene.balls[index] ? [{ run, index }] : [],
   );
-  return all.sort((a, b) => Number(a.index === scene.selected) - Number(b.index === scene.selected));
+  return all.sort(
+    (a, b) => Number(a.index === scene.selected) - Number(b.index === scene.selected),
+  );
 }
 
 /** Drops the points within a pixel of the last one kept. @param {number[][]} pixels */
@@ -156,7 +160,9 @@ addStageLayer({
     }
   },
   handles(view) {
-    const rolling = drawableRuns(view).map(({ run, index }) => handleFor(view, index, placeNow(run, view)));
+    const rolling = drawableRuns(view).map(({ run, index }) =>
+      handleFor(view, index, placeNow(run, view)),
+    );
     const starts = scene.balls.flatMap((ball, index) => {
       if (!prominent(index) || ball.start.length !== view.dimension) return [];
       const label = `${ballName(ball, index)}, starting at ${formatPoint(ball.start)}`;

@@ -50,7 +50,9 @@ render([chordResult, "tangent"], () => {
   inequality.hidden = ends.hidden = Boolean(result.refusal);
   story.textContent = result.refusal;
   if (result.refusal) return;
-  const { sides, signs, values, holds, message } = (scene.tangent ? tangentTest : chordTest)(result);
+  const { sides, signs, values, holds, message } = (scene.tangent ? tangentTest : chordTest)(
+    result,
+  );
   const sign = holds === null ? "?" : signs[holds ? 0 : 1];
   const [left, right] = formatSides(values, holds);
   const verdict = { class: verdictColour(holds), "data-answer": true };
@@ -60,7 +62,11 @@ render([chordResult, "tangent"], () => {
     el("b", {}, left),
     el("b", verdict, sign),
     el("b", {}, right),
-    el("span", { ...verdict, id: "inequality-verdict" }, holds === null ? "undefined" : holds ? "✓ holds" : "✗ fails"),
+    el(
+      "span",
+      { ...verdict, id: "inequality-verdict" },
+      holds === null ? "undefined" : holds ? "✓ holds" : "✗ fails",
+    ),
   );
   ends.textContent = `Drag the ends: a = ${formatPoint(result.a)}, b = ${formatPoint(result.b)}.`;
   story.textContent = message;
@@ -73,7 +79,11 @@ addSection(
   20,
   inequality,
   ends,
-  showWhen(["tangent"], () => !scene.tangent, slider("Mix λ", "lambda", { min: 0, max: 1, step: 0.01 })),
+  showWhen(
+    ["tangent"],
+    () => !scene.tangent,
+    slider("Mix λ", "lambda", { min: 0, max: 1, step: 0.01 }),
+  ),
   toggle("Test the tangent instead", "tangent"),
 );
 addStory({ element: story, order: 20, on: CHORD_SHOWN, when: chordShown });

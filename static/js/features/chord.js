@@ -44,7 +44,9 @@ export const chordResult = signal(/** @type {any} */ (null));
 function endsOn(view) {
   if (scene.chord?.a.length === view.dimension) return scene.chord;
   const [a, b] = FIRST_ENDS.map((shares) =>
-    view.lift(view.ranges.map(([low, high], k) => tidy(low + shares[k] * (high - low), (high - low) / 100))),
+    view.lift(
+      view.ranges.map(([low, high], k) => tidy(low + shares[k] * (high - low), (high - low) / 100)),
+    ),
   );
   return { a, b };
 }
@@ -52,9 +54,13 @@ function endsOn(view) {
 follow(
   [...SUBJECT, ...CHORD_SHOWN, view, "chord", "lambda"],
   async (ask) => {
-    if (!chordShown() || view.value?.subject.function !== scene.function) return chordResult.set(null);
+    if (!chordShown() || view.value?.subject.function !== scene.function)
+      return chordResult.set(null);
     const ends = endsOn(view.value);
-    chordResult.set({ ...ends, ...(await ask("chord", { ...subject(), ...ends, lambda: scene.lambda })) });
+    chordResult.set({
+      ...ends,
+      ...(await ask("chord", { ...subject(), ...ends, lambda: scene.lambda })),
+    });
   },
   (refusal) => chordResult.set({ refusal: refusal.message }),
 );
@@ -79,7 +85,8 @@ addStageLayer({
     const result = chordResult.value;
     const placeAt = (/** @type {number} */ lambda, /** @type {number | null} */ value = null) =>
       view.place(between(result.b, result.a, lambda), value ?? NaN);
-    const pixelAt = (/** @type {Parameters<typeof placeAt>} */ ...at) => frame.toPixel(placeAt(...at));
+    const pixelAt = (/** @type {Parameters<typeof placeAt>} */ ...at) =>
+      frame.toPixel(placeAt(...at));
     if (result?.a?.length === view.dimension) {
       if (view.dimension === 1) drawSection(paint, pixelAt, result, label);
       else {
@@ -138,7 +145,9 @@ section.addLayer({
     // λ runs backwards, so that a is on the left.
     const pixelAt = (/** @type {number} */ lambda, /** @type {number | null} */ value) =>
       frame.toPixel([1 - lambda, value]);
-    const curve = result.lambdas.map((/** @type {number} */ at, /** @type {number} */ k) => pixelAt(at, result.curve[k]));
+    const curve = result.lambdas.map((/** @type {number} */ at, /** @type {number} */ k) =>
+      pixelAt(at, result.curve[k]),
+    );
     paint.path(curve, { stroke: "curve", width: 3.5 });
     drawSection(paint, pixelAt, result, label);
     drawEnd(paint, pixelAt(1, result.a_value), "a");

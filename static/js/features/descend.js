@@ -141,7 +141,9 @@ addSection(
   fold(
     "Schedule and options",
     summary,
-    menu("Schedule", schedule, () => catalogue.value.schedules.map(({ name, title }) => [name, title])),
+    menu("Schedule", schedule, () =>
+      catalogue.value.schedules.map(({ name, title }) => [name, title]),
+    ),
     options,
   ),
   ifTaken("noise", randomness),

@@ -62,9 +62,15 @@ function findMarks() {
   const all = points.map((/** @type {any} */ point) => ({ ...point, kind: kindOf(point) }));
   const rank = (/** @type {Mark} */ mark) => Object.keys(KINDS).indexOf(mark.kind);
   const wells = all.filter((mark) => KINDS[mark.kind].title.endsWith("minimum"));
-  const marks = (all.length > CROWD && wells.length ? wells : all).sort((a, b) => rank(a) - rank(b));
+  const marks = (all.length > CROWD && wells.length ? wells : all).sort(
+    (a, b) => rank(a) - rank(b),
+  );
   const onEdge = minimum?.proved && minimum.on_boundary && marks[0]?.kind !== "global";
-  const edges = (onEdge ? minimum.at : []).map((/** @type {number[]} */ at) => ({ ...minimum, at, kind: "edge" }));
+  const edges = (onEdge ? minimum.at : []).map((/** @type {number[]} */ at) => ({
+    ...minimum,
+    at,
+    kind: "edge",
+  }));
   return [...edges, ...marks].slice(0, MOST_MARKS).reverse();
 }
 
@@ -86,7 +92,8 @@ addStageLayer({
       frame.toPixel(view.place(at, value));
     for (const { kind, samples } of view.dimension <= 2 ? (survey.value.regions ?? []) : []) {
       const pixels = samples.map((/** @type {number[]} */ at) => pixelOf(at));
-      if (kind === "minima") paint.circles(pixels, 2.5, { fill: "gold", stroke: "ink", width: 0.5 });
+      if (kind === "minima")
+        paint.circles(pixels, 2.5, { fill: "gold", stroke: "ink", width: 0.5 });
     }
     for (const { at, value, kind } of marks.value) {
       const small = marks.value.length > CROWD && kind !== "global";
@@ -103,10 +110,16 @@ function legendEntry(kind) {
   return el("li", {}, swatch, KINDS[kind].title);
 }
 
-const legend = el("ul", { id: "legend", "data-answer": true, "aria-label": "Marks on the picture" });
+const legend = el("ul", {
+  id: "legend",
+  "data-answer": true,
+  "aria-label": "Marks on the picture",
+});
 byId("stage").append(legend);
 render([marks, theme], () => {
-  const present = Object.keys(KINDS).filter((kind) => marks.value.some((mark) => mark.kind === kind));
+  const present = Object.keys(KINDS).filter((kind) =>
+    marks.value.some((mark) => mark.kind === kind),
+  );
   const partial = marks.value.length > 0 && !survey.value.complete;
   fill(legend, ...present.map(legendEntry), partial && el("li", {}, "there may be others"));
 });

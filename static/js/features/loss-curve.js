@@ -24,10 +24,12 @@ function findCurves() {
   const shown = detailed.filter(({ index }) => index < MOST_CURVES || index === scene.selected);
   return shown.map(({ run: { reply }, index }) => {
     /** @type {number[][]} */
-    const points = reply.values.map((/** @type {number | null} */ value, /** @type {number} */ k) => [
-      reply.recorded?.[k] ?? k,
-      scene.log_loss ? Math.log10(value ?? NaN) : (value ?? NaN),
-    ]);
+    const points = reply.values.map(
+      (/** @type {number | null} */ value, /** @type {number} */ k) => [
+        reply.recorded?.[k] ?? k,
+        scene.log_loss ? Math.log10(value ?? NaN) : (value ?? NaN),
+      ],
+    );
     // An odd stride keeps both sides of a two-step cycle.
     const stride = Math.floor(points.length / MOST_POINTS) | 1;
     return { index, points: points.filter((_, k) => k < MOST_POINTS / 10 || k % stride === 0) };
@@ -50,7 +52,10 @@ function plot() {
       [low - padding, high + padding],
     ],
     titles: ["step", "f"],
-    axes: [{ zeroline: false, ...(last < 5 ? { dtick: 1 } : {}) }, { type: scene.log_loss ? "log" : "linear" }],
+    axes: [
+      { zeroline: false, ...(last < 5 ? { dtick: 1 } : {}) },
+      { type: scene.log_loss ? "log" : "linear" },
+    ],
   };
 }
 
@@ -82,7 +87,12 @@ logScale.addEventListener("change", () => update({ log_loss: logScale.checked })
 render(["log_loss"], () => {
   logScale.checked = scene.log_loss;
 });
-const caption = el("span", { class: "row spread" }, "Loss", el("label", { class: "row" }, logScale, "log scale"));
+const caption = el(
+  "span",
+  { class: "row spread" },
+  "Loss",
+  el("label", { class: "row" }, logScale, "log scale"),
+);
 
 addCompanion({
   element: figure(caption, picture.element),

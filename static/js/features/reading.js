@@ -10,7 +10,10 @@ import { signal } from "../signal.js";
 const AFTER_PICTURE_MS = 120;
 const MOST_DERIVATIVES = 3;
 
-const derivatives = signal({ of: /** @type {unknown} */ (null), mathml: /** @type {string[]} */ ([]) });
+const derivatives = signal({
+  of: /** @type {unknown} */ (null),
+  mathml: /** @type {string[]} */ ([]),
+});
 
 follow(
   ["function"],

@@ -44,7 +44,14 @@ const byBall = [
   button("Through the ball", () => show(view.value?.shown ?? [0, 1], ballNow())),
   button("Plane of the path", showPlaneOfPath),
 ];
-const bar = el("div", { id: "slice" }, sentence, axisMenu("across", 0), axisMenu("up", 1), ...byBall);
+const bar = el(
+  "div",
+  { id: "slice" },
+  sentence,
+  axisMenu("across", 0),
+  axisMenu("up", 1),
+  ...byBall,
+);
 byId("reading").append(showWhen([view], () => (view.value?.dimension ?? 0) > 2, bar));
 
 render([runs, "selected"], () => {

@@ -63,7 +63,11 @@ function draw() {
 watch([runs, clock, view, "selected"], oncePerFrame(draw));
 
 const table = el("table", { id: "steps" }, el("thead", {}, head), body);
-const scroller = el("div", { class: "scroller", tabindex: 0, role: "group", "aria-label": "Steps" }, table);
+const scroller = el(
+  "div",
+  { class: "scroller", tabindex: 0, role: "group", "aria-label": "Steps" },
+  table,
+);
 const element = figure(caption, scroller);
 element.classList.add("steps");
 addCompanion({ element, order: 60, on: ["panel"], when: () => scene.panel === "descend" });
