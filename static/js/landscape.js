@@ -14,6 +14,9 @@ defineFields({
 /** @type {(a: number[], b: number[]) => number} */
 const dot = (a, b) => a.reduce((sum, value, index) => sum + value * b[index], 0);
 
+/** Leaves room under a curve for a ball and its label. @param {number[]} range */
+const padded = ([low, high]) => [low - 0.14 * (high - low), high + 0.02 * (high - low)];
+
 /** A reply of POST /landscape, and the map between the function's points and the picture's. */
 export class View {
   /** @param {any} reply @param {ReturnType<typeof subject>} about */
@@ -28,7 +31,7 @@ export class View {
     /** @type {number[][]} */
     const extents = reply.axes.map((/** @type {number[]} */ axis) => [axis[0], axis.at(-1)]);
     /** The picture's horizontal and vertical range. @type {number[][]} */
-    this.ranges = this.dimension === 1 ? [extents[0], reply.range] : extents;
+    this.ranges = this.dimension === 1 ? [extents[0], padded(reply.range)] : extents;
   }
 
   /** Where `point` is drawn. On a curve `value` is its height, else read off the curve.

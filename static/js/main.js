@@ -2,8 +2,8 @@
 
 import { catalogue, loadCatalogue } from "./catalogue.js";
 import { openExample, startHooks } from "./open.js";
-import { scene } from "./scene.js";
+import { functionIsDerived, scene } from "./scene.js";
 
 await loadCatalogue();
 for (const hook of startHooks) await hook();
-if (scene.function === null) openExample(catalogue.value.functions[0]);
+if (scene.function === null && !functionIsDerived()) openExample(catalogue.value.functions[0]);

@@ -7,6 +7,7 @@ import * as valid from "./valid.js";
  * @property {unknown} initial
  * @property {valid.Check} valid
  * @property {boolean} [perFunction] Returns to `initial` when another function is opened.
+ * @property {boolean} [makesFunction] While it is not null, its owner derives `function` from it.
  * @property {boolean} [setting] Sent under this name with every run, unless null.
  *
  * @typedef {{start: number[], settings?: Record<string, any>, name?: string}} Ball
@@ -71,9 +72,13 @@ export function initialValues(wanted = () => true) {
   return Object.fromEntries(picked.map(([name, field]) => [name, field.initial]));
 }
 
+export const functionIsDerived = () =>
+  [...fields].some(([name, field]) => field.makesFunction && scene[name] !== null);
+
 /** The fields that differ from their initial values: what a link must hold. */
 export function snapshot() {
   const differs = (/** @type {[string, unknown]} */ [name, value]) =>
+    !(name === "function" && functionIsDerived()) &&
     JSON.stringify(value) !== JSON.stringify(fields.get(name)?.initial);
   return Object.fromEntries(Object.entries(scene).filter(differs));
 }

@@ -21,7 +21,7 @@ function curveTrace({ axes, values }) {
 }
 
 /** `heights` counts the levels below each value, so equal steps of it follow the data. @param {any} reply */
-function contourTrace({ axes, heights, levels }) {
+export function contourTrace({ axes, heights, levels }) {
   return {
     ...{ type: "contour", x: axes[0], y: axes[1], z: heights, zmin: 0, zmax: levels.length + 1 },
     contours: { start: 1, end: Math.max(1, levels.length), size: 1 },

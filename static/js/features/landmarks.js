@@ -88,7 +88,7 @@ addStageLayer({
   on: [marks, "answers"],
   when: () => scene.answers && survey.value?.variables.length === view.value?.dimension,
   draw(paint, frame, view) {
-    const pixelOf = (/** @type {number[]} */ at, /** @type {number=} */ value) =>
+    const pixelOf = (/** @type {number[]} */ at, /** @type {number | null} */ value = null) =>
       frame.toPixel(view.place(at, value));
     for (const { kind, samples } of view.dimension <= 2 ? (survey.value.regions ?? []) : []) {
       const pixels = samples.map((/** @type {number[]} */ at) => pixelOf(at));

@@ -3,7 +3,7 @@
 import { clock } from "../clock.js";
 import { el, fill } from "../dom.js";
 import { ballName } from "../endings.js";
-import { formatNumber, formatPoint } from "../format.js";
+import { formatPoint } from "../format.js";
 import { view } from "../landscape.js";
 import { addCompanion } from "../panels.js";
 import { figure } from "../picture/picture.js";
@@ -12,6 +12,8 @@ import { scene, watch } from "../scene.js";
 import { oncePerFrame } from "../signal.js";
 
 const ROWS = 6;
+// What has shrunk by this much since the first step is shown as "≈ 0".
+const VANISHED = 1e-6;
 
 /** The first steps, then a gap and the last; while stepping, those around the clock.
  * @param {number} length @returns {(number | null)[]} */
@@ -29,10 +31,18 @@ function rowFor(run, step) {
   const { value, gradient } = recordAt(run, step);
   const digits = run.points[0].length === 1 ? 6 : 4;
   const current = !clock.playing.value && step === Math.min(Math.floor(clock.step), run.length);
+  const first = recordAt(run, 0);
+  /** @param {(number | null | undefined)[]} numbers @param {(number | null | undefined)[]} [atFirst] */
+  function cell(numbers, atFirst = []) {
+    const scale = Math.min(1, Math.hypot(...atFirst.map(Number)));
+    const vanished = numbers.map((n) => Boolean(n) && Math.abs(Number(n)) < VANISHED * scale);
+    const shown = numbers.map((n, k) => (vanished[k] ? 0 : (n ?? null)));
+    return (vanished.includes(true) ? "≈ " : "") + formatPoint(shown, digits, 3);
+  }
   const cells = [
-    formatPoint(run.points[step], digits, 3),
-    gradient ? formatNumber(value, digits) : "",
-    gradient ? formatPoint(gradient, digits, 3) : "",
+    cell(run.points[step], run.points[0]),
+    gradient ? cell([value], [first.value]) : "",
+    gradient ? cell(gradient, first.gradient) : "",
   ];
   return el(
     "tr",
@@ -55,6 +65,7 @@ function draw() {
   const titles = ["step", place, "f", names.length === 1 ? "f ′" : "∇f"];
   const ball = scene.balls[scene.selected];
   caption.textContent = ball ? `${ballName(ball, scene.selected)}, step by step` : "Step by step";
+  table.classList.toggle("wide", names.length > 1);
   fill(head, ...titles.map((title) => el("th", { scope: "col" }, title)));
   const steps = run?.detailed && run.points.length ? stepsToShow(run.length) : [];
   fill(body, ...steps.map((step) => run && rowFor(run, step)));
