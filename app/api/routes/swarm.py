@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import orjson
@@ -11,6 +11,7 @@ from app.api.descent_request import DescentRequest
 from app.api.requests import Subject
 from app.api.scheduling import answer
 from app.api.strict import Points
+from app.descent.step import Integers
 from app.descent.swarm import STATUSES, grid_starts, roll_swarm
 from app.errors import Refusal
 from app.objective import Array
@@ -26,6 +27,7 @@ class SwarmRequest(DescentRequest):
     frames: int = Field(
         0, ge=0, le=limits.STEPS + 1, description="Also give `paths` at so many steps."
     )
+    spacing: Literal["even", "log"] = Field("even", description="Of the frames.")
     ends: bool = Field(True, description="False leaves out `ends`, the bulk of a large reply.")
 
     model_config = ConfigDict(
@@ -33,6 +35,10 @@ class SwarmRequest(DescentRequest):
             "examples": [{"function": "himmelblau", "grid": 4, "learning_rate": 0.005}]
         }
     )
+
+    def frame_steps(self) -> Integers:
+        spread = np.linspace if self.spacing == "even" else np.geomspace
+        return np.unique(spread(1, self.steps + 1, self.frames).round().astype(np.int64)) - 1
 
     def starts_on(self, subject: Subject, window: Array | None) -> Array:
         if self.starts is not None and self.grid is None:
@@ -65,7 +71,7 @@ def _swarm(body: SwarmRequest) -> dict[str, Any]:
     subject = body.subject()
     objective, window = subject.objective, subject.window(body.domain)
     starts = body.starts_on(subject, window)
-    frames = np.unique(np.linspace(0, body.steps, body.frames).round().astype(np.int64))
+    frames = body.frame_steps()
     work.claim_reply(starts.size * (len(frames) + 2), "the number of balls or `frames`")
     settings = body.settings(subject, starts)
     swarm = roll_swarm(objective, settings, starts, body.ball, frames)
