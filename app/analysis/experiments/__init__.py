@@ -1,0 +1,1 @@
+"""Experiments that roll many runs and compare them: escape odds, sweeps and races."""

@@ -1,0 +1,33 @@
+"""What the experiments share."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from app import work
+from app.descent.settings import Settings
+from app.objective import Array, Objective
+
+
+def foresee(total: float, lower: str) -> None:
+    """Choose the lane, or refuse, at once for work whose parts will each claim their own share."""
+    work.claim(total, lower)
+    work.job().claimed -= total
+
+
+def rounded(numbers: Array, digits: int) -> Array:
+    """Distinct short decimals in order, which can be read out and typed in again."""
+    return np.unique([float(f"{number:.{digits}g}") for number in numbers if np.isfinite(number)])
+
+
+def variations(settings: Iterable[Settings]) -> Array:
+    return np.array([one.row() for one in settings])
+
+
+def heights(objective: Objective, points: Array) -> Array:
+    """f at each point, and infinity for a lost ball."""
+    flat = points.reshape(-1, objective.dimension)
+    work.claim(len(flat) * objective.cost, "the number of runs")
+    values = objective.values(flat)
+    present = np.isfinite(values) & np.isfinite(flat).all(axis=1)
+    return np.where(present, values, np.inf).reshape(points.shape[:-1])

@@ -1,0 +1,27 @@
+"""A request about runs that all leave from one start."""
+
+from pydantic import Field
+
+from app.api.descent_request import DescentRequest
+from app.api.requests import Subject
+from app.api.strict import Point
+from app.descent.trajectory import check_start
+from app.errors import Refusal
+from app.objective import Array
+
+
+class StartRequest(DescentRequest):
+    start: Point | None = Field(None, description="By default the gallery's, else the origin.")
+
+    def checked_start(self, subject: Subject) -> Array:
+        start = self.start_on(subject, self.start)
+        check_start(subject.objective, start)
+        return start
+
+
+def axis_of(subject: Subject, variable: str | None) -> int:
+    """The index of a variable; by default the first."""
+    names = subject.objective.variables
+    if variable is not None and variable not in names:
+        raise Refusal(f"`variable` must be one of {', '.join(names[:20])}.", "variable")
+    return 0 if variable is None else names.index(variable)
