@@ -203,7 +203,7 @@ def parse(tokens: list[Token]) -> Syntax:
             message = _complaint(tokens[index - 1] if index else None, token)
             raise mistake(message, position_of(token)) from None
     try:
-        tree: Syntax = parser.feed_eof()
+        tree: Syntax = parser.feed_token(Token("$END", ""))
     except UnexpectedToken:
         raise mistake(_complaint(tokens[-1], None), position_of(tokens[-1])) from None
     return tree

@@ -18,7 +18,7 @@ class Roles:
 
 def roles_of(used: Mapping[str, int], declaration: Declaration, given: Collection[str]) -> Roles:
     """`used` has each name's first position. `given` names are parameters by request."""
-    if declaration.result in used:
+    if declaration.result and declaration.result in used:
         raise mistake(
             f"{declaration.result} stands on both sides of the =. Give the right side alone.",
             used[declaration.result],

@@ -1,0 +1,32 @@
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from pydantic import ConfigDict
+
+from app.api.requests import FunctionRequest
+from app.api.scheduling import answer
+from app.formula.equations import derivative_equations, no_derivatives
+from app.formula.formula import Formula
+
+router = APIRouter(tags=["Formulas"])
+
+
+class DerivativesRequest(FunctionRequest):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"function": "x^4 - 4x^3 + 8x + 1"}]})
+
+
+@router.post("/derivatives")
+async def derivatives(body: DerivativesRequest, request: Request) -> Response:
+    """The tidied `derivatives`: for each variable, a whole equation as `latex` and `mathml`.
+
+    The list is empty, with a `reason`, for a model on data or a derivative too long to read.
+    `caveat` warns when f has corners.
+    """
+
+    def task() -> dict[str, Any]:
+        subject = body.subject()
+        if isinstance(subject.objective, Formula):
+            return subject.reply(**derivative_equations(subject.objective.reading))
+        return subject.reply(**no_derivatives("A model's gradient is a mean over its examples."))
+
+    return await answer(request, task)
