@@ -15,6 +15,7 @@ from app import work
 from app.analysis.exact_values import UNKNOWN, ExactValues, bounds_of
 from app.analysis.guessed_forms import AGREEMENT, NEGLIGIBLE, guessed_form
 from app.formula.derivatives import gradient
+from app.formula.enclosures import corner_of, varying
 from app.formula.formula import Formula
 from app.formula.graph import ZERO, Node, constant, ordered
 from app.formula.parser import read
@@ -33,7 +34,9 @@ class Verifier:
         self._exact = ExactValues()
         self._dimension = formula.dimension
         self._slopes = gradient(formula.graph, formula.dimension)
-        self._kinks = formula.kinks
+        nodes = ordered([formula.graph])
+        moving = varying(nodes)
+        self._kinks = [kink for node in nodes if node in moving and (kink := corner_of(node))]
         self._size = len(ordered([*self._slopes, *self._kinks]))
         self._visits = 0
 

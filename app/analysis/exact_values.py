@@ -56,6 +56,15 @@ def _trigonometric(op: str, angle: Node) -> Node | None:
     return sine if op == "sin" else cosine
 
 
+def _angle(op: str, value: Node) -> Node | None:
+    for turns in (*_SINES, *(-turns for turns in _SINES)):
+        angle = constant(HALF - turns if op == "acos" else turns) * PI
+        known = _trigonometric(op.removeprefix("a"), angle)
+        if known and known is not UNKNOWN and exact_value(known - value) == 0:
+            return angle
+    return None
+
+
 def _prime_factors(number: Fraction) -> list[tuple[Node, int]]:
     """Of a positive number. One that is too long to factor stands for itself."""
     if max(number.as_integer_ratio()) > _LARGEST_FACTORED:
@@ -78,7 +87,11 @@ def _power(base: Node, exponent: Fraction) -> Node:
         return UNKNOWN if exponent.denominator % 2 == 0 else (-1) ** (exponent.numerator % 2) * size
     parts = [(prime, *divmod(count * exponent, 1)) for prime, count in _prime_factors(base.number)]
     return prod(
-        (prime ** whole * (prime**rest if rest else ONE) for prime, whole, rest in parts if whole or rest),
+        (
+            prime**whole * (prime**rest if rest else ONE)
+            for prime, whole, rest in parts
+            if whole or rest
+        ),
         start=ONE,
     )
 
@@ -117,7 +130,11 @@ def _at_corner(op: str, a: Node, b: Node = ZERO) -> Node:
 
 def _simplest(node: Node) -> Node:
     value = exact_value(node)
-    return node if value is None or max(map(abs, value.as_integer_ratio())) > 1e200 else constant(value)
+    return (
+        node
+        if value is None or max(map(abs, value.as_integer_ratio())) > 1e200
+        else constant(value)
+    )
 
 
 def _evaluated(node: Node) -> Node:
@@ -143,6 +160,8 @@ def _evaluated(node: Node) -> Node:
             return _log(_simplest(_exp(args[0]) + (_exp(args[1]) if args[1:] else ONE)))
         case "sin" | "cos" | "tan":
             return _trigonometric(op, args[0]) or apply(op, *args)
+        case "asin" | "acos" | "atan":
+            return _angle(op, args[0]) or apply(op, *args)
         case "abs" | "sign" | "relu" | "max" | "min":
             return _at_corner(op, *args)
     return rebuild(node, args)

@@ -25,7 +25,9 @@ def _relation(first: float, second: float) -> tuple[int, int, int] | None:
     lattice = fmpz_mat([[int(i == j) for j in range(3)] + [scaled[i]] for i in range(3)]).lll()
     a, b, c = (int(lattice[0, j]) for j in range(3))
     is_short = a and b and abs(a * b * (c or 1)) < _MOST_COMBINATIONS / 100
-    if not is_short or not math.isclose(a * first + b * second, -c, abs_tol=AGREEMENT * abs(a * first)):
+    if not is_short or not math.isclose(
+        a * first + b * second, -c, abs_tol=AGREEMENT * abs(a * first)
+    ):
         return None
     return (a, b, c) if a > 0 else (-a, -b, -c)
 

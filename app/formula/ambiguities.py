@@ -76,7 +76,7 @@ def _about_functions(tokens: list[Token]) -> Iterator[str]:
             continue
         following = tokens[index + 1 : index + 5]
         script = [other for other in following if other.type != "OPEN"]
-        if token in INVERSES and script[0].type == "POWER" and script[1:3] == ["-", "1"]:
+        if token in INVERSES and following[0].type == "POWER" and script[1:3] == ["-", "1"]:
             yield f"{token}^-1 was read as the inverse function, not as 1/{token}."
         if following[0].type == "NUMBER" and following[0].start_pos == token.end_pos:
             digits = following[0][:9]

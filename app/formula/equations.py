@@ -43,7 +43,11 @@ def derivative_equations(reading: Reading) -> dict[str, Any]:
             return no_derivatives("The derivative has no value anywhere.")
         equations.append(row(_left_side(reading, variable), EQUALS, typeset(tree)).fields())
     has_corners = any(node.args and OPERATIONS[node.op].kink for node in nodes)
-    return {"derivatives": equations, "reason": None, "caveat": _AT_CORNERS if has_corners else None}
+    return {
+        "derivatives": equations,
+        "reason": None,
+        "caveat": _AT_CORNERS if has_corners else None,
+    }
 
 
 def _textbook_forms(nodes: list[Node]) -> dict[Node, Node]:

@@ -58,3 +58,34 @@ def reduce_tree(root: Syntax, visit: Callable[[Syntax, list[Result]], Result]) -
         first = len(results) - len(node.children)
         results[first:] = [visit(node, results[first:])]
     return results[0]
+
+
+def plain_text(root: Syntax) -> str:
+    """A tree without groups, as a formula that could be typed."""
+    looseness = {"sum": 3, "negative": 2, "product": 1, "fraction": 1, "power": 0}
+
+    def visit(tree: Syntax, parts: list[str]) -> str:
+        def part(index: int, loosest: int) -> str:
+            is_loose = looseness.get(tree.children[index].kind, -1) > loosest
+            return f"({parts[index]})" if is_loose else parts[index]
+
+        match tree.kind:
+            case "sum":
+                return " + ".join(parts).replace("+ -", "- ")
+            case "negative":
+                return "-" + part(0, 1)
+            case "product":
+                return "·".join(part(index, 0) for index in range(len(parts)))
+            case "fraction":
+                return f"{part(0, 1)}/{part(1, 0)}"
+            case "power":
+                return f"{part(0, -1)}^{part(1, -1)}"
+            case "constant" if tree.text == "pi":
+                return "π"
+            case "call" if tree.text == "sqrt" and not tree.children[0].children:
+                return f"√{parts[0]}"
+            case "call":
+                return f"{tree.text}({', '.join(parts)})"
+        return tree.text
+
+    return reduce_tree(root, visit)

@@ -39,7 +39,9 @@ def written_size(root: Node) -> float:
     return size if degree <= _HIGHEST_DEGREE and bits <= _MOST_BITS else float("inf")
 
 
-def tidied(root: Node, variables: Sequence[str] = (), parameters: Sequence[str] = ()) -> Syntax | None:
+def tidied(
+    root: Node, variables: Sequence[str] = (), parameters: Sequence[str] = ()
+) -> Syntax | None:
     """The shortest of a few equal forms of `root`, or None if it is too large or has no value."""
     size = written_size(root)
     if size > LARGEST_SIZE:
@@ -119,6 +121,10 @@ def _function_name(form: Expression) -> str:
     return str(form.func.__name__).removeprefix("_") if form.is_Function else ""
 
 
+def _is_named_function(factor: Expression) -> bool:
+    return _function_name(factor.as_base_exp()[0]) not in ("", "pow", "root")
+
+
 def _power(base: Expression, exponent: Expression) -> Syntax:
     """For a positive rational exponent."""
     if _function_name(base) == "exp":
@@ -163,7 +169,7 @@ def _scaled(size: Fraction, rest: Expression) -> Syntax:
     above: list[Syntax] = []
     below: list[Syntax] = []
     factors = [] if rest == 1 else rest.as_ordered_factors()
-    for factor in sorted(factors, key=lambda factor: factor.as_base_exp()[0].is_Function):
+    for factor in sorted(factors, key=_is_named_function):
         base, exponent = factor.as_base_exp()
         (above if exponent > 0 else below).append(_power(base, abs(exponent)))
     if decimal := _decimal(size):

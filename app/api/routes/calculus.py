@@ -1,0 +1,57 @@
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from pydantic import ConfigDict, Field
+
+from app.analysis.calculus import table_rows
+from app.analysis.critical import survey
+from app.analysis.critical.summary import summary
+from app.analysis.framing import frame
+from app.api.requests import FunctionRequest
+from app.api.scheduling import answer
+from app.api.strict import Domain
+from app.errors import Refusal
+from app.formula.equations import derivative_equations
+from app.formula.formula import Formula
+
+router = APIRouter(tags=["Analysis"])
+
+
+class CalculusRequest(FunctionRequest):
+    domain: Domain | None = Field(None, description="The gallery's window, or one picked for f.")
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"function": "x^3 - 3x + y^2", "domain": [[-2, 2]] * 2}]}
+    )
+
+
+@router.post("/calculus")
+async def calculus(body: CalculusRequest, request: Request) -> Response:
+    """Minimise by calculus: the `derivatives`, and a row in `points` for each critical point.
+
+    A row has the place and value, their closed forms (`exact`, `exact_value`), the
+    second-derivative `test` and a `conclusion`. Past 50 points, the highest are `omitted`.
+    """
+
+    def task() -> dict[str, Any]:
+        subject = body.subject()
+        formula, window = subject.objective, subject.window(body.domain)
+        if not isinstance(formula, Formula):
+            message = "Calculus by hand needs a formula. For a model on data, use /fit."
+            raise Refusal(message, "function")
+        if window is None:
+            window = frame(formula)
+        equations = derivative_equations(formula.reading)
+        found = survey(formula, window)
+        rows = table_rows(formula, found.points)
+        return subject.reply(
+            **equations,
+            domain=window,
+            settings={"domain": window},
+            points=rows,
+            omitted=len(found.points) - len(rows),
+            complete=found.complete,
+            message=summary(found),
+        )
+
+    return await answer(request, task)
