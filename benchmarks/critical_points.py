@@ -14,7 +14,7 @@ from typing import TypeVar
 
 import numpy as np
 import sympy
-from scipy.optimize import shgo
+from scipy.optimize import Bounds, shgo
 
 from app.analysis.critical.surveys import survey_graph
 from app.content.gallery import GALLERY
@@ -40,7 +40,8 @@ def compare(name: str, text: str, domain: list[tuple[float, float]]) -> float:
     symbols = sympy.symbols(f"x:{formula.dimension}", real=True)
     function = sympy.lambdify([symbols], to_sympy(formula.graph, symbols), "math")
     ours, found = fastest(partial(survey_graph, formula.graph, np.array(domain)))
-    theirs, result = fastest(partial(shgo, function, domain, n=SAMPLES, sampling_method="sobol"))
+    bounds = Bounds(*np.transpose(domain))
+    theirs, result = fastest(partial(shgo, function, bounds, n=SAMPLES, sampling_method="sobol"))
     minima = sum(point.kind == "minimum" for point in found.points)
     minima += sum(region.kind == "minima" for region in found.regions)
     their_minima = len(np.unique(np.round(result.get("xl", [result.x]), 3) + 0.0, axis=0))

@@ -78,6 +78,12 @@ def test_complete_lists_of_smooth_points(text, side, expected):
         ("abs(x) + y^2", [(0, 0, MIN)], False),
         ("abs(x) - abs(y)", [(0, 0, SADDLE)], False),
         ("abs(x - y) + (x + y - 1)^2", [(0.5, 0.5, MIN)], False),
+        ("(x + 2y - 1)^2 + (x - y - 1)^2 + 3|x| + 3|y|", [(0.25, 0, MIN)], False),
+        (
+            "|x| + (y^2 - 2)^2 + x*y/9",
+            [(0, -sqrt(2), MIN), (0, 0, SADDLE), (0, sqrt(2), MIN)],
+            False,
+        ),
         ("abs(x) + abs(y) + abs(z - 1)", [(0, 0, 1, MIN)], False),
     ],
 )
@@ -94,6 +100,7 @@ def test_a_corner_of_the_formula_that_f_does_not_have():
 
 
 ACKLEY = "20 + e - 20exp(-0.2sqrt((x^2 + y^2)/2)) - exp((cos(2pi x) + cos(2pi y))/2)"
+CB2 = "max(x^2 + y^4, (2 - x)^2 + (2 - y)^2, 2exp(y - x))"
 EASOM = "-cos(x)cos(y)exp(-(x - pi)^2 - (y - pi)^2)"
 EGGHOLDER = "-(y + 47)sin(sqrt(abs(x/2 + y + 47))) - x*sin(sqrt(abs(x - y - 47)))"
 
@@ -111,6 +118,13 @@ EGGHOLDER = "-(y + 47)sin(sqrt(abs(x/2 + y + 47))) - x*sin(sqrt(abs(x - y - 47))
         ("x^x", (0, 2), e ** (-1 / e), [[1 / e]], False),
         ("x*log(x) + (1 - x)log(1 - x)", (0, 1), -log(2), [[0.5]], False),
         ("x*log(x) + y*log(y)", (0, 1), -2 / e, [[1 / e, 1 / e]], False),
+        ("x*log(x)*y", (0, 1), -1 / e, [[1 / e, 1]], True),
+        ("relu(1 - x - y) + 0.1(x^2 + y^2)", (-2, 2), 0.05, [[0.5, 0.5]], False),
+        ("(x + 2y - 1)^2 + (x - y - 1)^2 + 3|x| + 3|y|", (-2, 2), 1.875, [[0.25, 0]], False),
+        ("2|x| - x + |y - 1|", (0, 2), 0, [[0, 1]], True),
+        # Charalambous and Bandler's problem CB2.
+        (CB2, (-2, 2), 1.9522245, [[1.1390377, 0.8995599]], False),
+        ("x*log(x) + y*log(y) + (1-x-y)log(1-x-y)", (0, 1), -log(3), [[1 / 3, 1 / 3]], False),
         ("abs(x^2 - 2)", (-2, 2), 0, [[-sqrt(2)], [sqrt(2)]], False),
         (ACKLEY, (-5, 5), 0, [[0, 0]], False),
         (EASOM, (-100, 100), -1, [[pi, pi]], False),
@@ -135,6 +149,21 @@ def test_proved_minima(text, side, value, at, on_boundary):
     lowest = [point for point in found.points if point.is_global]
     assert all(point.value == pytest.approx(value, abs=1e-7) for point in lowest)
     assert on_boundary or len(lowest) == len(at)
+
+
+def test_local_and_global_minima_on_a_slanted_crease():
+    # Along the crease x = y = t, f is 3t⁴ − 4t³ − 12t², with minima at −1 and 2.
+    found = surveyed("50|x - y| + 3x^4 - 4x^3 - 12x*y", (-3, 3))
+    minima = [point for point in found.points if point.kind == MIN]
+    assert np.array([point.at for point in minima]) == pytest.approx(np.array([[-1, -1], [2, 2]]))
+    assert [(point.value, point.is_global) for point in minima] == [(-5, False), (-32, True)]
+
+
+def test_a_ring_of_minima():
+    minimum = surveyed("sin(sqrt(x^2 + y^2))/sqrt(x^2 + y^2)", (-8, 8)).minimum
+    radius = 4.493409457909064  # the first positive root of tan r = r
+    assert minimum.proved and minimum.value == pytest.approx(np.cos(radius), abs=1e-10)
+    assert np.hypot(*minimum.at[0]) == pytest.approx(radius, abs=1e-5)
 
 
 def test_a_well_a_thousandth_wide():

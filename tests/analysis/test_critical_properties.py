@@ -78,8 +78,8 @@ def check_minimum(case, formula, minimum, samples):
         assert all(v is None or v == near for v in values) or formula.kinked_near(minimum.at[0])
 
 
-def check_kinds(case, found):
-    """A minimum has no lower neighbour, nor a maximum a higher one, at every one of three scales."""
+def check_kinds(case, found, window):
+    """A minimum has no lower neighbour, nor a maximum a higher one, at all of three scales."""
     steps = [np.array(s) for s in itertools.product([-1, 0, 0.7], repeat=case.dimension) if any(s)]
     for point in found.points[:3]:
         sign, level = {"minimum": 1, "maximum": -1}.get(point.kind), case.value(point.at)
@@ -90,6 +90,9 @@ def check_kinds(case, found):
             slack = 1e-28 * (1 + abs(level))
             wrong = [any(v is not None and sign * (v - level) < -slack for v in r) for r in rings]
             assert not all(wrong), point
+    for point in found.points:
+        inside = ((window[:, 0] + 1e-9 < point.at) & (point.at < window[:, 1] - 1e-9)).all()
+        assert not (inside and point.is_global and point.kind in ("saddle", "inflection")), point
 
 
 @pytest.mark.parametrize("seed", range(case_count(40)))
@@ -99,7 +102,7 @@ def test_nothing_proved_is_refuted(seed):
     found = survey(formula, window)
     with np.errstate(all="ignore"):
         check_list(case, formula, found, window, rng)
-        check_kinds(case, found)
+        check_kinds(case, found, window)
         samples = samples_of(window, rng)
         if found.minimum:
             check_minimum(case, formula, found.minimum, samples)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.analysis.critical.boxes import join, sizes, split
+from app.analysis.critical.boxes import join, padded, sizes, split
 from app.analysis.critical.problem import Problem
 from app.formula.intervals import Interval
 from app.objective import Array
@@ -63,16 +63,22 @@ class Bounding:
         """Also gives f at the survivors' middles."""
         problem, window = self.problem, self.problem.window
         problem.spend(3e5 + 200 * boxes.low.size)
-        found = problem.run(problem.screen, boxes)
+        # Slightly beyond each box, so that a slope is known to carry on through its faces.
+        solid = boxes.high > boxes.low
+        margin = solid * (2.0**-52 * boxes.magnitude + 1e-300)
+        found = problem.run(problem.screen, padded(boxes, margin).meet(window))
         values, central = problem.values(boxes, found)
         heights = np.where(central.everywhere, central.bounds.high[:, 0], math.inf)
         if central.everywhere[index := int(heights.argmin())]:
             self.offer(Place.of(boxes.middle[index], central.bounds[index]))
         rising, falling = problem.slope_signs(found)
-        # Where f only rises along an axis, its lowest point lies on one face. If f is smooth it
-        # goes on falling beyond that face, unless the window ends there.
+        # Where f only rises along an axis, its lowest point lies on one face, and it goes on
+        # falling beyond that face unless the window ends there. A box without thickness may lie
+        # along a kink, where the slope across it means nothing.
         beyond = (rising & (boxes.low > window.low)) | (falling & (boxes.high < window.high))
-        keep = (values.low <= self.ceiling) & ~(found.smooth & beyond.any(axis=1))
+        keep = (values.low <= self.ceiling) & ~(beyond & (solid | found.smooth[:, None])).any(
+            axis=1
+        )
         low = np.where(falling, boxes.high, boxes.low)
         high = np.where(rising, boxes.low, boxes.high)
         return Survivors(Interval(low, high)[keep], values.low[keep]), heights[keep]

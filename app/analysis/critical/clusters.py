@@ -73,7 +73,9 @@ def gathered(boxes: Interval, window: Interval) -> list[Indices]:
     hulls = join([hull(boxes[group]) for group in groups])
     small = sizes(hulls, window) <= _CRUMB
     crumbs = np.flatnonzero(small)
-    heaps = clusters(padded(hulls, 4 * hulls.width)[small], window)
+    # Rounding hides the curve of a minimum within about the square root of its own size.
+    reach = 4 * hulls.width + 2.0**-24 * (hulls.magnitude + np.minimum(window.width, 1))
+    heaps = clusters(padded(hulls, reach)[small], window)
     joined = [np.concatenate([groups[index] for index in crumbs[heap]]) for heap in heaps]
     return sorted(joined + [groups[index] for index in np.flatnonzero(~small)], key=len)
 

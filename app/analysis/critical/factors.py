@@ -9,7 +9,7 @@ from fractions import Fraction
 from math import prod
 
 from app.formula.algebra import Algebra, TooLarge
-from app.formula.graph import MINUS_ONE, ONE, ZERO, Node, apply, fold
+from app.formula.graph import MINUS_ONE, ONE, ZERO, Node, apply, fold, rebuild
 
 # Each base with its whole exponent.
 Product = dict[Node, int]
@@ -82,3 +82,24 @@ def with_squares_gathered(root: Node) -> Node:
         return product / algebra.node(bottom)
     except TooLarge:
         return root
+
+
+def _bound_entropy(node: Node, args: list[Node]) -> Node:
+    node = rebuild(node, args)
+    if node.op not in ("mul", "div"):
+        return node
+    factors = fold([node], _factor)[0]
+    for log in [base for base, count in factors.items() if base.op == "log" and count == 1]:
+        (u,) = log.args
+        rest = _times(factors, _times(fold([u], _factor)[0], {log: 1}), -1)
+        if all(
+            count > 0 or factors.get(base, 0) < 0 or not _may_vanish(base)
+            for base, count in rest.items()
+        ):
+            return apply("max", u * log, -(u ** Fraction(1, 2))) * _node(rest)
+    return node
+
+
+def with_entropy_bounded(root: Node) -> Node:
+    """`root` with each u·log u written as max(u·log u, −√u), which is equal but bounded near 0."""
+    return fold([root], _bound_entropy)[0]

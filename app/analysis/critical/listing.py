@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.analysis.critical import local
+from app.analysis.critical import creases, local
 from app.analysis.critical.boxes import (
     hull,
     is_sharp,
@@ -62,6 +62,8 @@ class Listing:
     # These may hold more critical points.
     open: Interval
     creases: Interval
+    # Parts of creases that are proved to hold no extremum but those listed.
+    slanted: Interval
     # These hold none, but f may have a pole, a hole or a jump there.
     broken: Interval
 
@@ -121,6 +123,9 @@ class _Lister:
         self.search = RootSearch(problem)
         self.points: list[Found] = []
         self.open = [problem.nothing]
+        self.slanted = [problem.nothing]
+        # Clusters whose point is listed as undecided.
+        self.doubtful: list[Interval] = []
         self.examining = _EXAMINING
 
     def descend(self, boxes: Interval, first_search: float) -> list[Interval]:
@@ -140,6 +145,26 @@ class _Lister:
             boxes = join(onward)
         return wide
 
+    def unfold(self, cluster: Interval, until: float) -> list[Interval]:
+        """Reduce a cluster along creases to its level points. Gives back what stays wide."""
+        problem = self.problem
+        box = padded(hull(cluster), 2.0**-10 * problem.window.width).meet(problem.window)
+        points = creases.level_points(problem, box, until) if problem.spent < until else None
+        if points is None:
+            return [cluster]
+        self.slanted.append(cluster)
+        others = [problem.nothing]
+        for index in range(len(points)):
+            point = points[index : index + 1]
+            kind: Kind = "undecided"
+            if problem.spent < until and not problem.run(problem.value, point).smooth[0]:
+                kind = creases.extremum_kind(problem, points, index, box)
+            if kind == "undecided":
+                others.append(padded(point, 2.0**-44 * point.magnitude + 1e-30).meet(box))
+            else:
+                self.points.append(_beyond_curvature(point, _values(problem, point), kind, False))
+        return self.descend(join(others), _LATER_SEARCH)
+
     def _settle(self, cluster: Interval, last: bool) -> bool:
         """Whether the cluster is accounted for. The last stage lists whatever point it can."""
         problem, box, started = self.problem, hull(cluster), self.problem.spent
@@ -157,6 +182,7 @@ class _Lister:
                 self.points.append(_beyond_curvature(box, _values(problem, box), kind, smooth))
             elif finding:
                 self.points += point_of(problem, finding)
+                self.doubtful.append(cluster)
         self.examining -= problem.spent - started
         if finding and finding.alone and not problem.run(problem.value, box).continuous[0]:
             self.search.broken.append(cluster)
@@ -175,6 +201,11 @@ def list_points(problem: Problem, guesses: list[Array]) -> Listing:
     # With many variables the whole window comes first: a quadratic needs no more.
     start = split(window, window) if problem.dimension <= 2 else window
     wide = lister.descend(start, allowance)
+    if problem.dimension in (2, 3):
+        deadline = problem.spent + _EXAMINING
+        wide = [rest for cluster in wide for rest in lister.unfold(cluster, deadline)]
+        for cluster in lister.doubtful.copy():
+            lister.unfold(cluster, deadline)
     # A narrow valley looks like a line of critical points until the boxes are narrower still.
     if wide and problem.spent < until:
         spare = min(until - problem.spent, _FIRST_SEARCH / 10)
@@ -182,4 +213,6 @@ def list_points(problem: Problem, guesses: list[Array]) -> Listing:
         wide = lister.descend(left, 0)
     points = classified_roots(search, problem.spent + _EXAMINING / 2) + lister.points
     unsettled = join([*lister.open, *wide, *search.plateaus])
-    return Listing(points, unsettled, join(search.creases), join(search.broken))
+    return Listing(
+        points, unsettled, join(search.creases), join(lister.slanted), join(search.broken)
+    )

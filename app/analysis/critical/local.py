@@ -138,6 +138,14 @@ def _has_derivative(problem: Problem, view: View) -> bool:
     return bounded and germ.change.order > (Fraction(1), Fraction(0))
 
 
+def _is_arbitrary(anchor: Anchor, box: Interval) -> bool:
+    """Whether any box of this size would hold a point that is as simple."""
+    pairs = zip(anchor.coordinates, box.width[0] + 2.0**-50 * box.magnitude[0], strict=True)
+    return any(
+        x.exact and max(n.denominator for n in x.exact) > 0.03 / width**0.5 for x, width in pairs
+    )
+
+
 def examine(
     problem: Problem, box: Interval, until: float, crossings: bool, isolate: bool
 ) -> Finding | None:
@@ -162,6 +170,8 @@ def examine(
                 alone = alone or (isolate and _alone(problem, view, weights))
             if (kind != "undecided" and alone == isolate) or problem.spent > until:
                 break
+        if kind == "saddle" and not (smooth or alone) and _is_arbitrary(anchor, box):
+            kind = "undecided"  # it may be a sloping point of a crease, right beside a minimum
         if not smooth and value.defined:
             smooth = _has_derivative(problem, plain_view(problem, anchor, box))
         settled = value.defined or bool(value.bounds.empty[0])

@@ -2,19 +2,16 @@
 
 import math
 from dataclasses import dataclass, field
-from fractions import Fraction
 
 import numpy as np
 
-from app.analysis.critical import poles
+from app.analysis.critical import floors, poles
 from app.analysis.critical.anchors import anchors_in, is_singular
 from app.analysis.critical.bounding import Bounding, Place, Survivors
 from app.analysis.critical.boxes import faces, hull, is_sharp, join, overlap, padded, sizes
 from app.analysis.critical.clusters import clusters, gathered
-from app.analysis.critical.factors import with_squares_gathered
-from app.analysis.critical.listing import Listing
+from app.analysis.critical.listing import Listing, list_points
 from app.analysis.critical.problem import Problem
-from app.formula.graph import constant
 from app.formula.intervals import Interval
 from app.objective import Array
 
@@ -39,8 +36,7 @@ class Lowest:
 
 def _starting_boxes(problem: Problem, listing: Listing) -> Interval:
     """Everywhere that the infimum may be, apart from the listed points."""
-    unsettled = len(listing.open) + len(listing.creases)
-    if problem.dimension > 1 and unsettled > (_FEW if problem.dimension > 2 else _MANY):
+    if problem.dimension > 1 and len(listing.open) > (_FEW if problem.dimension > 2 else _MANY):
         return problem.window
     return join([faces(problem.window), listing.open, listing.creases, listing.broken])
 
@@ -54,29 +50,36 @@ def _is_bottomless(problem: Problem, survivors: Survivors) -> bool:
     return any(poles.falls_without_bound(problem, box) for box in tries)
 
 
-def _floor_by_algebra(problem: Problem, boxes: Interval, level: float) -> Array:
-    """Lower bounds that are tight when f − level is a square in disguise, as x² + 2xy + y² is."""
-    exact = Fraction(level).limit_denominator(10**6)
-    excess = with_squares_gathered(problem.graph - constant(exact))
-    lows = (problem.run(problem.tape([excess]), boxes).bounds[:, 0] + Interval.around(exact)).low
-    return np.where(np.isnan(lows), -math.inf, lows)
+def _floor_of_a_crowd(search: Bounding, boxes: Interval) -> Array:
+    problem = search.problem
+    lows = floors.floor_by_squares(problem, boxes, search.ceiling)
+    short = lows.min() < search.ceiling - search.tolerance
+    if short and (outer := floors.outer_problem(problem, boxes)):
+        return np.maximum(lows, find_lowest(outer, list_points(outer, []), []).floor)
+    return lows
 
 
 def _narrowed(search: Bounding, coarse: Survivors) -> Survivors:
     """Refines all but the lines and plateaus that already lie at the lowest level."""
     problem, (boxes, lows) = search.problem, coarse
+    if np.isinf(lows).any():
+        lows = np.maximum(lows, floors.floor_by_entropy(problem, boxes))
+        boxes, lows = boxes[lows <= search.ceiling], lows[lows <= search.ceiling]
     crowded, level = np.zeros((2, len(boxes)), bool)
     crowds = [group for group in clusters(boxes, problem.window) if len(group) > _FEW]
     for rank, group in enumerate(reversed(crowds)):
         crowded[group] = True
         if rank < 3 and problem.dimension <= 8:
             search.refine(boxes[group[:: 1 + len(group) // _MANY]], 0, _DIVE, _BEAM)
-            if lows[group].min() < search.ceiling - search.tolerance < math.inf:
-                by_algebra = _floor_by_algebra(problem, boxes[group], search.ceiling)
-                lows[group] = np.maximum(lows[group], by_algebra)
+            if (
+                lows[group].min() < search.ceiling - search.tolerance
+                and abs(search.ceiling) < 1e250
+            ):
+                lows[group] = np.maximum(lows[group], _floor_of_a_crowd(search, boxes[group]))
         level[group] = lows[group].min() >= search.ceiling - search.tolerance
     # Apart, so that a line which cannot be settled does not starve the single points.
     parts = [search.refine(boxes[chosen], 0, _SEARCH) for chosen in (~crowded, crowded & ~level)]
+    level &= lows <= search.ceiling
     parts.append(Survivors(boxes[level], lows[level]))
     return Survivors(join([p.boxes for p in parts]), np.concatenate([p.lows for p in parts]))
 

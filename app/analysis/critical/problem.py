@@ -17,8 +17,8 @@ _MOST_FOR_ALGEBRA, _MOST_FOR_FACTORS, _MOST_FOR_CURVATURE = 120, 4000, 40_000
 
 
 class Problem:
-    def __init__(self, graph: Node, window: Interval) -> None:
-        """`window` has shape (1, dimension)."""
+    def __init__(self, graph: Node, window: Interval, slopes: list[Node] | None = None) -> None:
+        """`window` has shape (1, dimension). `slopes` replaces the gradient, for a root search."""
         self.graph = graph
         self.window = window
         self.dimension: int = window.low.shape[1]
@@ -26,7 +26,7 @@ class Problem:
         self.nodes = ordered([graph])
         self.spent = 0.0
         self.spend(4 * NODE_COST * len(self.nodes))
-        self.slopes = derivatives.gradient(graph, self.dimension)
+        self.slopes = slopes or derivatives.gradient(graph, self.dimension)
         if self.dimension <= 3 and len(self.nodes) <= _MOST_FOR_ALGEBRA:
             self._plain_slopes = [with_squares_gathered(slope) for slope in self.slopes]
         else:

@@ -6,7 +6,7 @@ import numpy as np
 
 from app.analysis.critical import local
 from app.analysis.critical.boxes import hull, join, overlap, padded, plainest, sizes
-from app.analysis.critical.clusters import gathered
+from app.analysis.critical.clusters import components, gathered
 from app.analysis.critical.listing import Found, Listing, classified_roots, point_of
 from app.analysis.critical.lowest import Lowest
 from app.analysis.critical.problem import Problem
@@ -32,7 +32,7 @@ def _unlisted_minima(problem: Problem, listing: Listing, lowest: Lowest) -> list
     """Lowest points inside what the list left open, such as one on a slanted crease."""
     found: list[Found] = []
     window, until = problem.window, problem.spent + _EXAMINING
-    unsettled = join([listing.open, listing.creases])
+    unsettled = join([listing.open, listing.creases, listing.slanted])
     listed = join([problem.nothing, *(point.box for point in listing.points)])
     for place in lowest.places[:_MOST_REGIONS] if len(unsettled) else []:
         at = Interval.of([place.at])
@@ -63,7 +63,12 @@ def _points(problem: Problem, found: list[Found], lowest: Lowest) -> tuple[Point
     values = join([point.value for point in found])
     shown, higher = plainest(values), values.low > lowest.ceiling
     points = []
-    for index in np.unique(places, axis=0, return_index=True)[1]:
+    # A point may be found twice, by different tests. The first that settled its kind stays.
+    boxes = join([point.box for point in found])
+    labels = components(padded(boxes, 2.0**-42 * boxes.magnitude), problem.window)
+    ranked = np.argsort([point.kind == "undecided" for point in found], kind="stable")
+    kept = ranked[np.unique(labels[ranked], return_index=True)[1]]
+    for index in kept[np.lexsort(places[kept].T[::-1])]:
         *_, kind, smooth, reason = found[index]
         is_global = False if higher[index] else lowest.proved or None
         points.append(Point(places[index], float(shown[index]), kind, is_global, smooth, reason))
@@ -75,15 +80,20 @@ def _minimum(problem: Problem, lowest: Lowest) -> Minimum | None:
         return None
     window, best = problem.window, min(lowest.places, key=lambda place: place.high)
     at = np.unique(np.clip([place.at for place in lowest.places], window.low, window.high), axis=0)
+    twins = components(padded(Interval.of(at), 2.0**-42 * abs(at)), window)
+    at = at[np.sort(np.unique(twins, return_index=True)[1])]
     # On a line of minima that no float hits, the infimum is 0 and the best point's value is 1e-33.
-    reaches_zero = lowest.proved and lowest.floor == 0 and lowest.ceiling < 1e-25
+    reaches_zero = lowest.proved and lowest.floor <= 0 <= lowest.ceiling
     value = 0.0 if reaches_zero else plainest(Interval.of(best.low, best.high)).item()
     on_boundary = bool(((at == window.low) | (at == window.high)).any())
     return Minimum(value, at, on_boundary, lowest.proved, (lowest.floor, lowest.ceiling))
 
 
 def _region(problem: Problem, boxes: Interval, lowest: Lowest) -> Region:
-    box, some = hull(boxes), boxes[:: math.ceil(len(boxes) / _SAMPLES)]
+    # In proportion to size, so that a swarm of tiny boxes does not stand for the whole.
+    lengths = np.cumsum(sizes(boxes, problem.window))
+    chosen = np.searchsorted(lengths, np.linspace(0, lengths[-1], _SAMPLES, endpoint=False))
+    box, some = hull(boxes), boxes[np.unique(chosen)]
     found = problem.run(problem.value, some)
     # A box next to a line of minima is often left open too.
     lows = problem.run(problem.value, padded(some, some.width)).bounds.low[:, 0]
@@ -99,7 +109,7 @@ def _region(problem: Problem, boxes: Interval, lowest: Lowest) -> Region:
 
 
 def _regions(problem: Problem, listing: Listing, lowest: Lowest) -> tuple[Region, ...]:
-    boxes = join([listing.open, listing.creases])
+    boxes = join([listing.open, listing.creases, listing.slanted])
     groups = gathered(boxes, problem.window)[::-1]
     if len(groups) > _MOST_REGIONS:
         groups[_MOST_REGIONS - 1 :] = [np.concatenate(groups[_MOST_REGIONS - 1 :])]

@@ -1,5 +1,7 @@
 """A survey in two sentences."""
 
+import math
+
 from app.analysis.critical.results import Survey
 
 
@@ -23,6 +25,8 @@ def _about_the_minimum(found: Survey) -> str:
         return "There is no minimum: f falls without bound inside the window."
     if minimum is None:
         return "No lowest point was found in the window."
+    if math.isinf(minimum.value):
+        return "The lowest value is beyond the range of a float."
     if not minimum.proved:
         return f"The lowest value found is {minimum.value:.6g}; it is not proved to be the minimum."
     places = f", reached in {len(minimum.at)} places" if len(minimum.at) > 1 else ""
