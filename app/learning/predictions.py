@@ -40,15 +40,16 @@ def predict(
     predictions = []
     for point, loss, scores in zip(points, model.values(points), on_grid, strict=True):
         entry = dict.fromkeys(["values", "regions", "boundary", "error_rate", "confusion"])
-        predicted = model.scores(point[None])[0]
+        own = model.scores(point[None])[0]
         if model.data.classes:
-            predicted = decide(predicted, level)
+            predicted = decide(own, level)
             entry |= _mistakes(model, predicted) | _regions(scores, grid, level)
         else:
-            entry["values"], predicted = scores[..., 0].copy(), predicted.ravel()
-        predictions.append(
-            entry | {"loss": loss} | ({"predicted": predicted} if per_example else {})
-        )
+            entry["values"], predicted = scores[..., 0].copy(), own.ravel()
+        if per_example:
+            entry["predicted"] = predicted
+            entry["probabilities"] = _probabilities(own) if model.data.classes else None
+        predictions.append(entry | {"loss": loss})
     return {"held": means, "predictions": predictions}
 
 
@@ -60,13 +61,17 @@ def _mistakes(model: Model, predicted: Any) -> dict[str, Any]:
     return {"confusion": confusion, "error_rate": wrong / model.examples}
 
 
-def _regions(scores: Array, grid: Array, level: float) -> dict[str, Any]:
-    regions = decide(scores, level)
+def _probabilities(scores: Array) -> Array:
+    """Of the positive class, or with more than two classes, of the predicted one."""
     if scores.shape[-1] == 1:
-        values = np.exp(-np.logaddexp(0, -scores[..., 0]))
+        return np.exp(-np.logaddexp(0, -scores[..., 0]))
+    return np.asarray(1 / np.exp(scores - scores.max(axis=-1, keepdims=True)).sum(axis=-1))
+
+
+def _regions(scores: Array, grid: Array, level: float) -> dict[str, Any]:
+    regions, values = decide(scores, level), _probabilities(scores)
+    if scores.shape[-1] == 1:
         scores = np.concatenate([np.full_like(scores, level), scores], axis=-1)
-    else:
-        values = 1 / np.exp(scores - scores.max(axis=-1, keepdims=True)).sum(axis=-1)
     across = _crossings(scores, regions, grid)
     if regions.ndim == 1:
         boundary = across[~np.isnan(across)]

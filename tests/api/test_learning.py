@@ -106,6 +106,7 @@ def test_three_regions_meet(post):
     ranked = np.sort([0.5 + 0 * x, 1.1 * x, y], axis=0)
     assert np.max(ranked[2] - ranked[1]) < 0.03
     assert shown["predicted"] == [0, 2, 1, 1]
+    assert shown["probabilities"][0] == pytest.approx(1 / (1 + 2 * np.exp(-0.5)))
 
 
 def test_a_fitted_curve(post):

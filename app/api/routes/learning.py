@@ -126,7 +126,7 @@ async def predict(body: PredictRequest, request: Request) -> Response:
             window = predictions.default_window(model, over)
         resolution = body.resolution or (200 if len(over) == 1 else 48)
         cells, advice = resolution ** len(over), "`resolution` or the number of `weights`"
-        work.claim_reply(len(points) * (2 * cells + body.per_example * model.examples), advice)
+        work.claim_reply(len(points) * 2 * (cells + body.per_example * model.examples), advice)
         columns = max(len(points) * model.outputs, model.inputs.shape[1], len(model.mean))
         if cells * columns > limits.REPLY_NUMBERS:
             raise Refusal(f"This grid is too large for this model. Lower {advice}.", "resolution")

@@ -38,7 +38,9 @@ def test_high_degrees_agree_with_exact_arithmetic(model, low, high, degree, l2, 
         design = mpmath.matrix([[mpmath.mpf(v) ** k for k in range(degree + 1)] for v in x])
         ridge = mpmath.diag([0] + [20 * l2] * degree)
         exact = mpmath.lu_solve(design.T * design + ridge, design.T * mpmath.matrix(y))
-        loss = (mpmath.norm(design * exact - mpmath.matrix(y)) ** 2 + (exact.T * ridge * exact)[0]) / 40
+        loss = (
+            mpmath.norm(design * exact - mpmath.matrix(y)) ** 2 + (exact.T * ridge * exact)[0]
+        ) / 40
     found = fit(model("least_squares", x, y, degree=degree, l2=l2))
     assert found.point == pytest.approx([float(w) for w in exact], rel=1e-6)
     assert found.loss == pytest.approx(float(loss), rel=1e-9)
