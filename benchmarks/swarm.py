@@ -16,7 +16,7 @@ from app.descent.swarm import roll_swarm
 from app.formula.formula import formula_from
 from benchmarks.jax_peer import FORMULAS, RATE, descent
 
-STEPS, REPEATS = 300, 3
+STEPS, REPEATS = 1000, 3
 
 
 def timed(run: Callable[[], Any]) -> tuple[float, float, Any]:

@@ -25,6 +25,7 @@ _EXPONENT_BITS = 0x7FF0000000000000  # all set in infinity and NaN
 
 class Plan(NamedTuple):
     rule: int  # the address of the optimizer
+    fused: tuple[int, int]  # the `addresses` of `fusing.fused_step`, or zeros
     factors: Array  # of the learning rate, one for each step
     tolerance: float
     coordinates: int
@@ -145,6 +146,11 @@ def _roll_block(plan: Plan, balls: Balls, block: Block, first: int, count: int) 
     batch = batch_end = shuffled = 0
 
     for t in range(steps + 1):
+        shown = frame < plan.frames.size and plan.frames[frame] == t
+        if plan.fused[0] and not shown and t < steps and not plan.stop_flag[0]:
+            call(plan.fused[0], (x, x, width, plan.fused[1], 0, 0))
+            continue
+
         if plan.batch_size:
             batch, batch_end, shuffled = next_batch(
                 block.order, batch_end, shuffled, plan.batch_size, block.streams
@@ -152,10 +158,11 @@ def _roll_block(plan: Plan, balls: Balls, block: Block, first: int, count: int) 
         rows = block.order[batch:]
         call(link[GRADIENT], (x, result, width, link[CONTEXT], rows, batch_end - batch))
 
-        # An x that is not finite stays so, and can wait until somebody looks.
-        shown = frame < plan.frames.size and plan.frames[frame] == t
-        unwatched = 0 if shown or t == steps else size
-        if _any_lost(bits[unwatched:], watch[unwatched:]):
+        # A gradient that is not finite spoils x for good, so f alone needs watching until somebody
+        # looks. But bounds and random coordinates could hide it.
+        thorough = shown or t == steps or plan.bounded or plan.coordinates < dimension or width == 1
+        watched = slice(0, flat.size) if thorough else slice(size, size + width)
+        if _any_lost(bits[watched], watch[watched]):
             for lane in range(count):
                 for i in range(block.state.shape[0]):
                     if block.watch[i, lane] and not isfinite(block.state[i, lane]):

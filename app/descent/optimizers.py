@@ -258,5 +258,5 @@ def lion(step: Step) -> None:
     m = step.memory[0]
     for i in range(step.x.size):
         lean = blend(m[i], step.gradient[i], beta1)
-        step.x[i] -= step.rate if lean > 0 else -step.rate if lean < 0 else 0.0
+        step.x[i] -= step.rate * (lean / abs(lean) if lean != 0 else 0.0)
         m[i] = blend(m[i], step.gradient[i], beta2)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from app import parallel, work
+from app.descent.fusing import fused_step
 from app.descent.loop import Balls, Block, Plan, list_batches, roll_balls
 from app.descent.registry import OPTIMIZERS
 from app.descent.schedules import rate_factors
@@ -15,7 +16,7 @@ from app.native import warm_up
 from app.objective import LANES, Array, Objective
 
 # A block of this many numbers per row, with an optimizer's memory, stays in the fastest cache.
-_BLOCK_NUMBERS = 768
+_BLOCK_NUMBERS = 1024
 _CACHE_LINE = 8
 _NO_FRAMES = np.zeros(0, np.int64)
 
@@ -94,8 +95,10 @@ def roll(
     gradient = objective.routine("gradient", wide)
     curvature = objective.routine("curvature") if optimizer.uses_hessian else gradient
     link = [*gradient.addresses, *curvature.addresses]
+    fused = fused_step(objective, settings) if wide else None
     plan = Plan(
         rule=optimizer.compiled.address,
+        fused=fused.addresses if fused else (0, 0),
         factors=factors,
         tolerance=float(settings.tolerance),
         coordinates=settings.coordinates or dimension,

@@ -2,6 +2,7 @@
 
 import difflib
 import threading
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -21,6 +22,8 @@ from app.formula.runtime import MachineCode
 from app.native import warm_up
 from app.objective import LANES, Array, Objective, Quantity, Routine
 
+Outputs = Callable[[Reading], list[Node]]
+
 DEFAULT_PARAMETER = 1.0
 
 _ARITHMETIC = {"add", "sub", "mul", "neg", "constant", "variable", "parameter", "pi"}
@@ -38,27 +41,14 @@ class _Programs:
         self.nodes = ordered([reading.graph])
         self.cost = sum(2.0 if node.op in _ARITHMETIC else 15.0 for node in self.nodes)
         self.kinks = [kink for node in self.nodes if (kink := _kink(node))]
-        self._compiled: dict[tuple[str, bool], tuple[int, MachineCode]] = {}
+        self.compiled: dict[tuple[str, bool], tuple[int, MachineCode]] = {}
 
-    def compiled(self, quantity: str, wide: bool) -> tuple[int, MachineCode]:
-        key = (quantity, wide)
-        if key not in self._compiled:
-            work.claim(4e6 + len(self.nodes) * (6e5 if wide else 1.5e5), "the formula's length")
-            code = compile_graph(self._outputs(quantity), LANES if wide else 1)
-            self._compiled[key] = code.address(ENTRY), code
-        return self._compiled[key]
 
-    def _outputs(self, quantity: str) -> list[Node]:
-        graph, dimension = self.reading.graph, len(self.reading.variables)
-        if quantity == "nodes":
-            return self.nodes
-        if quantity == "kinks":
-            return self.kinks
-        if quantity == "curvature":
-            return derivatives.hessian_times_vector(graph, dimension)
-        if quantity == "value":
-            return [graph]
-        return [graph, *derivatives.gradient(graph, dimension)]
+_QUANTITIES: dict[Quantity, Outputs] = {
+    "value": lambda r: [r.graph],
+    "gradient": lambda r: [r.graph, *derivatives.gradient(r.graph, len(r.variables))],
+    "curvature": lambda r: derivatives.hessian_times_vector(r.graph, len(r.variables)),
+}
 
 
 def _kink(node: Node) -> Node | None:
@@ -87,10 +77,16 @@ class Formula(Objective):
         return substitute(self.reading.graph, known) if known else self.reading.graph
 
     def routine(self, quantity: Quantity, wide: bool = False) -> Routine:
-        return self._routine(quantity, wide)
+        return self.compile(quantity, _QUANTITIES[quantity], wide)
 
-    def _routine(self, quantity: str, wide: bool) -> Routine:
-        address, code = self._programs.compiled(quantity, wide)
+    def compile(self, name: str, outputs: Outputs, wide: bool = False) -> Routine:
+        """Machine code for some graphs made from this formula's, kept under `name`."""
+        compiled, size = self._programs.compiled, len(self._programs.nodes)
+        if (name, wide) not in compiled:
+            work.claim(4e6 + size * (6e5 if wide else 1.5e5), "the formula's length")
+            code = compile_graph(outputs(self.reading), LANES if wide else 1)
+            compiled[name, wide] = code.address(ENTRY), code
+        address, code = compiled[name, wide]
         return Routine(address, self._context, code)
 
     def values(self, points: Array) -> Array:
@@ -107,18 +103,19 @@ class Formula(Objective):
             "notes": reading.notes,
         }
 
+    def _values_of(self, name: str, nodes: list[Node], point: Array) -> Array:
+        return self.compile(name, lambda _: nodes).run(point[None], len(nodes))
+
     def overflows_at(self, point: Array) -> bool:
         # A pole or a hole gives NaN at once. Only a number too large for a float gives infinity.
         if not np.isfinite(point).all() or np.isinf(self._run("gradient", point[None])).any():
             return True
-        nodes = self._routine("nodes", False).run(point[None], len(self._programs.nodes))
-        return bool(np.isinf(nodes).any())
+        return bool(np.isinf(self._values_of("nodes", self._programs.nodes, point)).any())
 
     def kinked_near(self, point: Array) -> bool:
-        count = len(self._programs.kinks)
-        if not count:
+        if not self._programs.kinks:
             return False
-        distances = np.abs(self._routine("kinks", False).run(point[None], count))
+        distances = np.abs(self._values_of("kinks", self._programs.kinks, point))
         return bool((distances <= 1e-7 * max(1, np.abs(point).max())).any())
 
 

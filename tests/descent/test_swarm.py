@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from app import parallel
+from app.descent.fusing import fused_step
 from app.descent.registry import OPTIMIZERS
 from app.descent.rolling import roll
 from app.descent.settings import Settings
@@ -31,6 +32,17 @@ def test_a_ball_ends_the_same_alone_and_in_a_swarm(name):
         np.testing.assert_array_equal(
             swarm.ends[ball], np.nan if status == "lost" else run.points[-1]
         )
+
+
+@pytest.mark.parametrize("text", ["f(x, y) = a x^4 + y^2 - x y", "x^2 + y^2 - log(y + 2)/1000"])
+def test_fused_steps_change_nothing(text):
+    formula, starts = formula_from(text), grid_starts(WINDOW, 40)
+    settings = Settings(OPTIMIZERS["gd"], 0.04, steps=2000)
+    assert fused_step(formula, settings) and formula.pays_to_widen(len(starts) * settings.steps)
+    swarm = roll_swarm(formula, settings, starts).ends
+    alone = np.vstack([roll_swarm(formula, settings, start[None]).ends for start in starts[::13]])
+    np.testing.assert_array_equal(swarm[::13], alone)
+    assert 0 < np.isnan(alone).mean() < 1
 
 
 def test_threads_and_swarm_size_change_nothing(monkeypatch):
