@@ -13,6 +13,8 @@ const GATEWAY_STATUSES = [502, 504];
 export const connected = signal(true);
 /** How many requests have been waiting for more than half a second. */
 export const slowRequests = signal(0);
+/** How many channels are at work. At 0 the page has caught up with the scene. */
+export const working = signal(0);
 /** The message of a refusal that no view shows in place. */
 export const complaint = signal(/** @type {{message: string} | null} */ (null));
 
@@ -108,6 +110,7 @@ export function channel(task, onRefusal = (refusal) => complaint.set(refusal)) {
   async function runOnce() {
     const [requests, pauses] = [new AbortController(), new AbortController()];
     const began = performance.now();
+    working.set(working.value + 1);
     overtake = () => {
       pauses.abort();
       setTimeout(() => requests.abort(), began + GRACE_MS - performance.now());
@@ -132,6 +135,7 @@ export function channel(task, onRefusal = (refusal) => complaint.set(refusal)) {
     }
     overtake = null;
     if (wanted) runOnce();
+    working.set(working.value - 1);
   }
 
   return () => {

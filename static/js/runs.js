@@ -83,7 +83,7 @@ export function runSettings(overrides = {}) {
 /** The /trajectory request of one ball. @param {number} index @returns {Record<string, any>} */
 export function requestFor(index) {
   const { start, settings } = scene.balls[index];
-  return { ...runSettings(settings), start, ball: index };
+  return { ball: index, ...runSettings(settings), start };
 }
 
 /** Scene values are never changed in place, so comparing identities is enough, even for a data set.

@@ -151,11 +151,13 @@ addStageLayer({
     const said = new Set();
     for (const { run, index } of all.filter(({ index }) => prominent(index))) {
       const at = drawRun(paint, frame, view, run, ballColour(index));
-      const text = endingOf(run.reply);
+      const ended = scene.answers && clock.step >= run.length && run.window;
+      const words = [scene.balls[index].name, ended && endingOf(run.reply)];
+      const text = words.filter(Boolean).join(": ");
       const key = [text, ...at.map((pixel) => Math.round(pixel / 8))].join();
-      if (!scene.answers || clock.step < run.length || !run.window || said.has(key)) continue;
+      if (!text || said.has(key)) continue;
       said.add(key);
-      const style = { fill: ballColour(index), weight: 700, size: 17 };
+      const style = { fill: ballColour(index), weight: 700, size: all.length > 2 ? 15 : 17 };
       label({ at, text, style, below: view.dimension === 1 });
     }
   },

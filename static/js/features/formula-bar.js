@@ -50,7 +50,10 @@ const read = channel(async (ask) => {
   showError(null);
   known = text;
   // A change of spacing or spelling keeps the balls where they were put.
-  if (reply.latex === view.value?.reply.latex) return update({ function: text });
+  const same = (/** @type {string} */ key) => String(reply[key]) === String(view.value?.reply[key]);
+  if (typeof before === "string" && same("latex") && same("variables")) {
+    return update({ function: text });
+  }
   const kept = Object.entries(scene.parameters).filter(([name]) => name in reply.parameters);
   openFunction({
     function: text,

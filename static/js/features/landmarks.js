@@ -18,7 +18,7 @@ const MOST_MARKS = 600;
 /** @type {Record<string, {title: string, shape: import("../picture/shapes.js").Shape, fill: string}>} */
 const KINDS = {
   global: { title: "global minimum", shape: "star", fill: "gold" },
-  edge: { title: "lowest point of the window", shape: "star", fill: "paper" },
+  edge: { title: "lowest point, on the edge", shape: "star", fill: "paper" },
   local: { title: "local minimum", shape: "down", fill: "paper" },
   minimum: { title: "minimum", shape: "down", fill: "paper" },
   maximum: { title: "maximum", shape: "up", fill: "ink" },
@@ -30,11 +30,21 @@ const KINDS = {
 /** The reply of POST /critical-points for the scene's function and window, or null while there is none. */
 export const survey = signal(/** @type {any} */ (null));
 
+/** The window within the bounds, which is what "global" is about; null if nothing is left of it. */
+function allowedWindow() {
+  const sides = scene.domain?.map(([low, high], index) => {
+    const [least, most] = scene.bounds?.[index] ?? [];
+    return [Math.max(low, least ?? low), Math.min(high, most ?? high)];
+  });
+  return sides?.every(([low, high]) => low < high) ? sides : null;
+}
+
 follow(
-  [...SUBJECT, "domain"],
+  [...SUBJECT, "domain", "bounds"],
   async (ask) => {
-    const [{ domain }, about] = [scene, subject()];
-    const current = () => scene.function === about.function && scene.domain === domain;
+    const [before, about, domain] = [{ ...scene }, subject(), allowedWindow()];
+    const current = () =>
+      [...SUBJECT, "domain", "bounds"].every((name) => scene[name] === before[name]);
     survey.set(null);
     if (!domain || typeof scene.function !== "string") return;
     await ask.pause(AFTER_PICTURE_MS);

@@ -29,6 +29,17 @@ follow(
   () => {},
 );
 
+const MOST_ARGUMENTS = 4;
+
+/** "f(x, y) =", which the server's reading of a formula leaves out. @param {string[]} names */
+function leftSide(names) {
+  const listed = names.length > MOST_ARGUMENTS ? [names[0], "…", names.at(-1)] : names;
+  const items = listed
+    .map((name) => `<mi>${el("span", {}, name).innerHTML}</mi>`)
+    .join("<mo>,</mo>");
+  return `<mi>f</mi><mrow><mo stretchy="false">(</mo>${items}<mo stretchy="false">)</mo></mrow><mo>=</mo>`;
+}
+
 const equations = el("div", { class: "equations", tabindex: 0, role: "group" });
 equations.setAttribute("aria-label", "The function as it was read");
 const notes = el("p", { class: "hint", id: "reading-notes" });
@@ -37,9 +48,10 @@ byId("reading").prepend(equations, notes);
 let shown = "";
 render([view, derivatives], () => {
   if (!view.value) return;
-  const { reply, subject } = view.value;
+  const { reply, subject, names } = view.value;
   const current = derivatives.value.of === subject.function ? derivatives.value.mathml : [];
-  const all = [reply.mathml, ...current];
+  const left = typeof subject.function === "string" ? leftSide(names) : "";
+  const all = [reply.mathml.replace(/<math[^>]*>/, `$&${left}`), ...current];
   notes.textContent = reply.notes.join(" ");
   if (all.join() !== shown) fill(equations, ...all.map(math));
   shown = all.join();

@@ -1,0 +1,93 @@
+"""Drives the page as a user does, and reads its state through the page's own modules."""
+
+_IMPORT = """(name) => import(
+    new URL(name, document.querySelector("script[src$='/js/main.js']").src).href)"""
+
+_SETTLE = """async () => {
+    const [{ working }, { view }] = [await load("api.js"), await load("landscape.js")];
+    const deadline = performance.now() + 60_000;
+    for (let calm = 0; calm < 3; calm = working.value || !view.value ? 0 : calm + 1) {
+        if (performance.now() > deadline) throw new Error("The page never caught up.");
+        await new Promise(requestAnimationFrame);
+    }
+}"""
+
+_PIXEL = """async (at) => {
+    const { stage } = await load("stage.js");
+    const { left, top } = stage.canvas.getBoundingClientRect();
+    const [x, y] = stage.frame.value.toPixel(at);
+    return [left + x, top + y];
+}"""
+
+
+class Lab:
+    """The page, loaded and caught up. Unless `motion` is set, runs show their end at once."""
+
+    def __init__(self, page, url="/", motion=False):
+        self.page = page
+        page.emulate_media(reduced_motion="no-preference" if motion else "reduce")
+        page.goto(url)
+        self.settle()
+
+    def run(self, function, argument=None):
+        """Calls a JavaScript function, in which `await load("scene.js")` gives a module."""
+        script = f"(argument) => {{ const load = {_IMPORT}; return ({function})(argument); }}"
+        return self.page.evaluate(script, argument)
+
+    def settle(self):
+        self.run(_SETTLE)
+
+    def open(self, function, starts=(), **fields):
+        patch = {"function": function, "balls": [{"start": start} for start in starts]} | fields
+        self.run("async (patch) => (await load('open.js')).openFunction(patch)", patch)
+        self.settle()
+
+    def update(self, **patch):
+        self.run("async (patch) => (await load('scene.js')).update(patch)", patch)
+        self.settle()
+
+    def fill(self, label, text):
+        self.page.get_by_label(label, exact=True).fill(text)
+        self.settle()
+
+    def choose(self, label, value):
+        self.page.get_by_label(label, exact=True).select_option(value)
+        self.settle()
+
+    def press(self, name, role="button"):
+        self.page.get_by_role(role, name=name, exact=True).click()
+        self.settle()
+
+    @property
+    def scene(self):
+        return self.run("async () => (await load('scene.js')).scene")
+
+    @property
+    def runs(self):
+        return self.run("async () => (await load('runs.js')).runs.value")
+
+    @property
+    def texts(self):
+        """What the stage's layers write."""
+        return self.run("""async () => {
+            const texts = [];
+            const text = (_, words) => texts.push(words);
+            const clip = (_, draw) => draw();
+            (await load("stage.js")).stage.paint({ path() {}, circles() {}, image() {}, text, clip });
+            return texts;
+        }""")
+
+    def pixel(self, at):
+        """Where a place on the stage is in the window. On a curve, `at` is (x, height)."""
+        return self.run(_PIXEL, list(at))
+
+    def click(self, at):
+        self.page.mouse.click(*self.pixel(at))
+        self.settle()
+
+    def drag(self, source, target):
+        self.page.mouse.move(*self.pixel(source))
+        self.page.mouse.down()
+        self.page.mouse.move(*self.pixel(target), steps=4)
+        self.page.mouse.up()
+        self.settle()
