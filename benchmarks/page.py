@@ -41,7 +41,8 @@ _WATCH_DRAGS = """async () => {
     let moved = null;
     stage.canvas.addEventListener("pointermove", (event) => { moved = event.timeStamp; });
     stage.addLayer({ order: 99, on: [], draw() {
-        if (moved === null || selectedRun().request.start !== scene.balls[scene.selected].start) return;
+        const current = selectedRun().request.start === scene.balls[scene.selected].start;
+        if (moved === null || !current) return;
         delays.push(performance.now() - moved);
         moved = null;
     } });

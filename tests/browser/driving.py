@@ -5,8 +5,10 @@ _IMPORT = """(name) => import(
 
 _SETTLE = """async () => {
     const [{ working }, { view }] = [await load("api.js"), await load("landscape.js")];
+    const { stage } = await load("stage.js");
+    const busy = () => working.value || !view.value || stage.preview;
     const deadline = performance.now() + 60_000;
-    for (let calm = 0; calm < 3; calm = working.value || !view.value ? 0 : calm + 1) {
+    for (let calm = 0; calm < 3; calm = busy() ? 0 : calm + 1) {
         if (performance.now() > deadline) throw new Error("The page never caught up.");
         await new Promise(requestAnimationFrame);
     }
@@ -73,7 +75,8 @@ class Lab:
             const texts = [];
             const text = (_, words) => texts.push(words);
             const clip = (_, draw) => draw();
-            (await load("stage.js")).stage.paint({ path() {}, circles() {}, image() {}, text, clip });
+            const { stage } = await load("stage.js");
+            stage.paint({ path() {}, circles() {}, image() {}, text, clip });
             return texts;
         }""")
 

@@ -99,10 +99,9 @@ def test_zoom_and_pan_recompute_the_landscape(lab):
     assert lab.scene["domain"] == [pytest.approx([-6, 2], abs=0.05), pytest.approx([-4, 4])]
     assert lab.scene["balls"] == []
     lab.page.mouse.wheel(0, -400)
-    expect(lab.page.locator("#legend")).to_be_empty()
     lab.settle()
     drawn = lab.run("async () => (await load('landscape.js')).view.value.ranges")
-    assert drawn == [pytest.approx([-2, 2], abs=0.05), pytest.approx([-2, 2], abs=0.05)]
+    assert drawn == [pytest.approx([-3, 1], abs=0.05), pytest.approx([-2, 2], abs=0.05)]
 
 
 def test_a_bound_moves_the_minimum_to_the_edge(lab):

@@ -76,7 +76,7 @@ watch([runs, clock, view, "selected"], oncePerFrame(draw));
 const table = el("table", { id: "steps" }, el("thead", {}, head), body);
 const scroller = el(
   "div",
-  { class: "scroller", tabindex: 0, role: "group", "aria-label": "Steps" },
+  { class: "scroller", tabindex: 0, role: "group", "aria-label": "Table of steps" },
   table,
 );
 const element = figure(caption, scroller);
