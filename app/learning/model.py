@@ -11,7 +11,7 @@ import numpy as np
 from latex2mathml.converter import convert
 from numpy.typing import NDArray
 
-from app import limits, work
+from app import limits, parallel, work
 from app.learning import losses, powers, routines
 from app.learning.examples import LARGEST, Examples, refuse
 from app.learning.families import FAMILIES, Name
@@ -124,6 +124,16 @@ class Model(Objective):
         scores = table.reshape(len(points), count, self.outputs)
         # Of two scores only the difference matters, and a threshold applies to it.
         return np.diff(scores) if self.outputs == 2 else scores
+
+    def values(self, points: Array) -> Array:
+        """A landscape is many passes over the data, so they are spread over the cores."""
+        routine, values = self.routine("value"), np.empty(len(points))
+
+        def run(begin: int, end: int) -> None:
+            values[begin:end] = routine.run(points[begin:end], 1)[:, 0]
+
+        parallel.in_pieces(run, len(points), self.cost)
+        return values
 
     def batch_gradient(self, point: Array, rows: NDArray[np.int64]) -> Array:
         """The gradient on some of the examples, from the code that the stepping loop calls."""

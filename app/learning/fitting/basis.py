@@ -109,22 +109,3 @@ def _basis_around(model: Model, features: Array, centre: Array) -> Basis:
         to_weights=to_weights[:, :rank],
         idle=to_weights[:, rank:] - to_weights[:, :rank] @ shares,
     )
-
-
-def solve_semidefinite(matrix: Array, right: Array, cutoff: float) -> tuple[Array, bool]:
-    """A solution that ignores eigenvalues below `cutoff`, and whether it had to ignore none.
-
-    Eigenvalues are those of the matrix scaled to a unit diagonal, so units do not count.
-    """
-    diagonal = np.diag(matrix)
-    scale = np.sqrt(np.where(diagonal > 1e-300, diagonal, 1))
-    values, vectors = np.linalg.eigh(matrix / scale / scale[:, None])
-    sound = values > cutoff
-    vectors = vectors[:, sound]
-    return vectors @ (right / scale @ vectors / values[sound]) / scale, bool(sound.all())
-
-
-def null_space(matrix: Array, tolerance: float) -> Array:
-    """Orthonormal columns for the directions that `matrix` shrinks to `tolerance` of the most."""
-    _, values, vectors = np.linalg.svd(np.linalg.qr(matrix, mode="r"))
-    return vectors[np.sum(values > tolerance * values.max(initial=0)) :].T

@@ -11,7 +11,8 @@ from copy import copy
 import numpy as np
 
 from app import work
-from app.learning.fitting.basis import basis_of, null_space, solve_semidefinite
+from app.learning.fitting.basis import basis_of
+from app.learning.fitting.matrices import null_space, whitener
 from app.learning.fitting.solution import LOWER, Solution, left_open
 from app.learning.model import Model
 from app.objective import Array
@@ -52,17 +53,17 @@ class _Programme:
     def advance(self) -> None:
         rows, slacks, multipliers = self.rows, self.slacks, self.multipliers
         weights = 1 / (slacks / multipliers).sum(axis=0)
-        matrix = self.curvature + (rows.T * weights) @ rows
+        root = whitener(np.vstack([rows * np.sqrt(weights)[:, None], self.penalty]))[0]
         misfit, imbalance = rows @ self.point + slacks[1] - slacks[0] - 1, self.imbalance()
 
         def direction(wanted: Array) -> tuple[Array, Array, Array, float]:
             """Newton's step towards changing each slack × multiplier by `wanted`, and its room."""
             pull = wanted[0] / multipliers[0] - wanted[1] / multipliers[1] - misfit
-            move, shifts = np.zeros(len(matrix)), weights * pull
+            move, shifts = np.zeros(len(root)), weights * pull
             # The second round mends the rounding of the first, which grows as the weights spread.
             for _ in range(2):
                 remainder = shifts @ rows - imbalance - self.curvature @ move
-                correction = solve_semidefinite(matrix, remainder, 1e-15)[0]
+                correction = root @ (remainder @ root)
                 move, shifts = move + correction, shifts - weights * (rows @ correction)
             multiplier_moves = np.stack([shifts, -shifts])
             slack_moves = (wanted - slacks * multiplier_moves) / multipliers
@@ -106,7 +107,7 @@ def solve_hinge(model: Model) -> Solution:
     programme = _Programme(rows, np.sqrt(count) * basis.penalty @ change)
     least_error, best = np.inf, copy(programme)
     for _ in range(_ROUNDS):
-        work.claim(2e5 + count * (60 + size * (6 + size / 12)) + size**3, LOWER)
+        work.claim(2e5 + count * (60 + size * (12 + size / 4)) + size**3, LOWER)
         programme.advance()
         least_margin = np.min(rows @ programme.point)
         if not model.recipe.l2 and least_margin > 0.5:

@@ -17,7 +17,8 @@ from typing import Any
 import numpy as np
 
 from app import work
-from app.learning.fitting.basis import basis_of, null_space, solve_semidefinite
+from app.learning.fitting.basis import basis_of
+from app.learning.fitting.matrices import column_sizes, null_space, solve_semidefinite, whitener
 from app.learning.fitting.solution import LOWER, Solution, left_open
 from app.learning.model import Model
 from app.objective import Array
@@ -89,11 +90,9 @@ class _Problem:
             np.abs(state.slopes * state.probabilities).mean(axis=0) / len(self.labels)
         )
         rows = np.vstack([self.basis.columns * weights[:, None], self.basis.penalty])
-        sizes = _column_sizes(rows)
-        _, values, vectors = np.linalg.svd(np.linalg.qr(rows / sizes, mode="r"))
-        change = vectors.T / np.maximum(values, 1e-14) / sizes[:, None]
+        change, whole = whitener(rows)
         step, promise, invertible = self._step_in(state, change, 1e-13)
-        return step, promise, invertible and values.min() > 1e-14
+        return step, promise, invertible and whole
 
     def _step_in(
         self, state: _State, change: Array | None, cutoff: float
@@ -104,7 +103,8 @@ class _Problem:
             columns, penalty = columns @ change, penalty @ change
         gradient = (state.slopes[1:] @ columns / count + shrunk @ penalty).ravel()
         hessian: Any = np.kron(self.coupling, penalty.T @ penalty)
-        blocks, p = hessian.reshape(*self.shape, *self.shape), state.probabilities
+        shape = (self.classes - 1, columns.shape[1])
+        blocks, p = hessian.reshape(*shape, *shape), state.probabilities
         for k in range(1, self.classes):
             work.checkpoint()
             for m in range(1, k + 1):
@@ -113,7 +113,7 @@ class _Problem:
                 blocks[k - 1, :, m - 1] += block
                 blocks[m - 1, :, k - 1] += block * (m != k)
         flat, invertible = solve_semidefinite(hessian, -gradient, cutoff)
-        step = flat.reshape(self.shape)
+        step = flat.reshape(shape)
         return step if change is None else step @ change.T, float(-gradient @ flat), invertible
 
     def descend(self, state: _State, step: Array, promise: float) -> _State:
@@ -129,7 +129,7 @@ class _Problem:
         """Set aside the pairs that `step` raises, if a direction does so and moves no other."""
         rising = self.pairs & (moves > _STILL)
         rows = self._span(self.pairs & ~rising)
-        sizes = _column_sizes(rows)
+        sizes = column_sizes(rows)
         free = null_space(rows / sizes, _ON_BOUNDARY)
         direction = (free @ (step.ravel() * sizes @ free) / sizes).reshape(self.shape)
         if not rising.any() or np.any(self.margins(direction)[rising] < moves[rising] / 2):
@@ -146,7 +146,7 @@ class _Problem:
         rivals, examples = np.nonzero(pairs)
         size = self.shape[0] * self.shape[1]
         work.claim(len(rivals) * size * (10 + size / 4) + 2 * size**3, LOWER)
-        penalty = self.basis.penalty / _column_sizes(self.basis.penalty.T)[:, None]
+        penalty = self.basis.penalty / column_sizes(self.basis.penalty.T)[:, None]
         span: Any = np.kron(np.eye(self.shape[0]), penalty)
         identity = np.eye(self.classes)[:, 1:]
         for first in range(0, len(rivals), _ROWS_AT_ONCE):
@@ -167,11 +167,6 @@ class _Problem:
             coordinates = np.vstack([0 * coordinates[:1], coordinates])
             coordinates -= coordinates.mean(axis=0)
         return self.basis.weights(coordinates)
-
-
-def _column_sizes(rows: Array) -> Array:
-    sizes = np.abs(rows).max(axis=0, initial=0)
-    return np.where(sizes > 1e-290, sizes, 1)
 
 
 def solve_log_loss(model: Model) -> Solution:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy.optimize import linprog
+from sklearn.datasets import load_digits
 from sklearn.svm import SVC, LinearSVC
 
 from app.learning.fitting.fit import fit
@@ -56,3 +57,11 @@ def test_hand_worked_minima(model, features, labels, settings, least, unique):
 def test_an_outlier_does_not_hide_the_other_examples(model):
     found = fit(model("hinge", [1, 2, 3, 4, 1e15], [0, 1, 0, 1, 1]))
     assert [*found.point, found.loss] == pytest.approx([-5 / 3, 2 / 3, 8 / 15])
+
+
+def test_many_dependent_features_still_close_the_duality_gap(model):
+    pixels, digits = load_digits(return_X_y=True)
+    peer = SVC(kernel="linear", C=1 / (0.01 * len(digits)), tol=1e-9).fit(pixels, digits == 1)
+    found = fit(model("hinge", pixels, digits == 1, l2=0.01))
+    assert found.exists
+    assert found.point == pytest.approx(np.r_[peer.intercept_, peer.coef_[0]], abs=1e-6)
