@@ -62,7 +62,8 @@ def curves_up(root: Node, signs: Signs) -> bool:
     axes = budget.variables([root])
     if not axes:
         return True
-    if (answer := quadratic_curves_up(root, budget)) is not None:
+    answer = quadratic_curves_up(root, budget)
+    if answer or (answer is False and not region.conditions):  # conditions may leave no points
         return answer
     entries = hessian_entries(root, axes, budget)
     if len(axes) == 1:

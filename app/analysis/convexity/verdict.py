@@ -21,8 +21,8 @@ from app.formula.graph import Node
 from app.objective import Array, Objective
 
 # In the unit of `app.work.claim`.
-_PROOF_WORK = {1: 4e8, -1: 1e8}
-_PREPARATION_WORK, _HESSIAN_WORK, _BOUND_WORK = 1e8, 1e8, 4e7
+_PROOF_WORK = {1: 6e8, -1: 1e8}
+_PREPARATION_WORK, _HESSIAN_WORK, _BOUND_WORK = 2e8, 1e8, 4e7
 _MOST_STEPS = 12
 
 
@@ -141,6 +141,7 @@ class _Study:
         return self._found
 
     def _prepare(self) -> None:
+        self._signs.evident(self._graph)  # one pass for every part
         if part := obstacle(self._graph, self._signs):
             self._found.trouble = (
                 f"A proof needs {written(part, self._names)} to have a value and no jump "
@@ -161,6 +162,10 @@ class _Study:
                     "algebra gave no proof."
                 )
             return
+        self._record(proof)
+
+    def _record(self, proof: Proof) -> None:
+        side = proof.side
         where = "on this window" if self._whole else "on this window, wherever it has a value"
         self._found.because[side] = f"f is {shape(side)} {where}: {proof.because}."
         self._found.steps = self._found.steps or self._steps(proof)
@@ -188,6 +193,8 @@ class _Study:
             found.lower = least.bound
         if self._smooth or -1 in found.because:
             found.upper = 0.0 - most.bound
+        if self._smooth and found.lower >= 0 and 1 not in found.because:
+            self._record(Proof(self._graph, 1, "its Hessian never has a negative eigenvalue"))
         if self._smooth and 1 in found.because and not found.lower > 0:
             found.strict = never_flat(entries, self._signs)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app import limits
 from app.analysis.convexity.curvature import hessians_in_window_units
 from app.analysis.convexity.preparation import need_of
 from app.analysis.rounding import chord_excess, claimed_enclosure
@@ -13,7 +14,7 @@ from app.formula.graph import Node, ordered
 from app.formula.intervals import Interval
 from app.objective import Array, Objective
 
-_ROUND_WORK = 4e6
+_ROUND_WORK = 1e7
 _MOST_CHORDS, _FEWEST_CHORDS = 1024, 8
 _WIDENINGS = 14
 _HALF_WIDTHS = 0.5 ** np.arange(1, 50, 1.5)
@@ -51,7 +52,12 @@ class Search:
     def across(self) -> Array | None:
         """Among long chords all over the window."""
         shares = self._random.uniform(0.1, 0.9, (self.count, 1))
-        return self._best(np.hstack([self.points, self._anywhere(self.count), shares]))
+        others, size = self._anywhere(self.count), len(self._window)
+        if size > 3:  # half move in a few variables only, lest the rest drown a dent
+            still = self._random.random(others.shape) > 2 / size
+            still[::2] = False
+            others[still] = self.points[still]
+        return self._best(np.hstack([self.points, others, shares]))
 
     def around(self, suspects: Array) -> Array | None:
         """Among chords of every length through `suspects`, and through the most bent samples."""
@@ -59,7 +65,7 @@ class Search:
         points = np.concatenate([suspects, self.points[: max(4, 4 * self.count // size**2)]])
         directions = self._random.normal(size=(len(points), 2, size))
         chosen = np.arange(min(len(points), len(suspects) + _SUSPECTS))
-        if size <= self.count:
+        if size <= max(self.count, limits.VARIABLES):
             hessians = hessians_in_window_units(self._objective, points, self._window)
             curvatures, axes = np.linalg.eigh(self._side * hessians)
             directions[:, 0] = axes[:, :, 0]

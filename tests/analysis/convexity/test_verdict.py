@@ -30,6 +30,8 @@ def over(template, count, joint=" + "):
         ("x^2 + 2x y + y^2", [-2, 2], "Hessian"),
         ("x log(x/y)", [0.1, 5], "Hessian"),
         ("x^2 y^2 + x^4 + x^2 - 2x + 5 + y^2", [-2, 2], "Hessian"),
+        ("relu(x)^2 - relu(x - 1)^2", [-3, 3], "kink"),
+        (over("5x{i}^2 + sin(x{i} + x{next}) + x{next}^2", 49) + " + 3x50^2", [-3, 3], "Hessian"),
         ("sqrt(x^2 + x y + y^2)", [-2, 2], "norm"),
         ("(x - y) atan(x - y)", [-2, 2], "g(t) = t·atan(t)"),
         ("|x^2 - x| + x^2", [-2, 2], "kink"),
@@ -76,6 +78,10 @@ def test_witnesses_fail_in_plain_floats(text, sides, f):
     a, b, share = (found["witness"][key] for key in ("a", "b", "lambda"))
     assert sides[0] <= min(*a, *b) and max(*a, *b) <= sides[1]
     assert f(*(share * a + (1 - share) * b)) > share * f(*a) + (1 - share) * f(*b)
+
+
+def test_a_valley_in_fifty_variables_is_refuted():
+    assert study(over("100(x{next} - x{i}^2)^2", 49), [-2, 2])["verdict"] == "not_convex"
 
 
 def test_a_witness_is_wide():
