@@ -13,7 +13,7 @@ ENDINGS = {
     "cycle": ["cycle"],
     "hilltop": ["maximum", GLOBAL],
     "inflection": [UNSETTLED],
-    "kink": ["cycle"],
+    "kink": [UNSETTLED],
     "funnel": [GLOBAL, GLOBAL],
     "exponential": [UNSETTLED],
     "plateau": [GLOBAL, UNSETTLED],

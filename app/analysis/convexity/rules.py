@@ -122,10 +122,11 @@ class Prover:
         return None
 
     def _term(self, node: Node, side: int) -> Proof | None:
+        if proof := self._operation(node, side):
+            return proof
+        rules = [self._product, self._logarithm, self._by_calculus]
         if len(self._budget.variables([node])) == 1 and self._signs.smooth(node):
-            rules = [self._operation, self._by_calculus, self._product, self._logarithm]
-        else:
-            rules = [self._operation, self._product, self._logarithm, self._by_calculus]
+            rules.reverse()  # a second derivative is the reason that students know best
         return next((proof for rule in rules if (proof := rule(node, side))), None)
 
     def _operation(self, node: Node, side: int) -> Proof | None:

@@ -89,7 +89,9 @@ class Signs:
             return True
         if (node, allowed) not in self._tried:
             seen = self.region.bounds([node], self.region.probes)
-            self._tried[node, allowed] = not _within(seen, ANY - allowed).any() and (
+            crosses_zero = allowed == NOT_ZERO and (seen.low > 0).any() and (seen.high < 0).any()
+            hopeless = crosses_zero or _within(seen, ANY - allowed).any()
+            self._tried[node, allowed] = not hopeless and (
                 self._by_factors(node, derivatives) <= allowed
                 or self._by_boxes(node, allowed)
                 or (0 in allowed and self._rises_from_zero(node, sum(allowed), derivatives))

@@ -14,7 +14,7 @@ from app.analysis.convexity.regions import Budget, Exhausted, Region
 from app.analysis.convexity.rules import Proof, Prover
 from app.analysis.convexity.signs import Signs
 from app.analysis.convexity.witness import Search, Witness, rough_places
-from app.analysis.convexity.wording import number, place, shape, written
+from app.analysis.convexity.wording import LONGEST_POINT, number, place, shape, written
 from app.analysis.sampling import between, values_at
 from app.formula.formula import Formula
 from app.formula.graph import Node
@@ -111,9 +111,12 @@ def _reason(found: _Findings, witness: dict[str, Any] | None, search: Search) ->
     value, chord = witness["function_value"], witness["chord_value"]
     digits = next((n for n in range(4, 17) if number(value, n) != number(chord, n)), 17)
     a, b, point = (place(witness[key], max(6, digits)) for key in ("a", "b", "point"))
+    which, where = f"the chord from {a} to {b}", point
+    if len(witness["a"]) > LONGEST_POINT:
+        which, where = "the witness's chord", f"λ = {number(witness['lambda'])}"
     return (
-        f"f is not convex on this window: the chord from {a} to {b} passes under the graph. "
-        f"At {point}, f is {number(value, digits)} and the chord only {number(chord, digits)}."
+        f"f is not convex on this window: {which} passes under the graph. "
+        f"At {where}, f is {number(value, digits)} and the chord only {number(chord, digits)}."
         + (f" {found.because[-1]}" if -1 in found.because else "")
     )
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 from app.formula.graph import Node, fold
 from app.objective import Array
 
+LONGEST_POINT = 4
 _LONGEST = 60
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _SIGNS = {
@@ -28,7 +29,8 @@ def number(value: float, digits: int = 6) -> str:
 
 
 def place(point: Array, digits: int = 6) -> str:
-    shown = ", ".join(number(x, digits) for x in point[:4]) + (", …" if len(point) > 4 else "")
+    shown = ", ".join(number(x, digits) for x in point[:LONGEST_POINT])
+    shown += ", …" if len(point) > LONGEST_POINT else ""
     return shown if len(point) == 1 else f"({shown})"
 
 
