@@ -18,6 +18,7 @@ _DISTANCES = np.geomspace(_NEAREST, _FARTHEST, 18 * 24)
 _MOST_ANCHORS = 5
 # More landmarks than this mean a repeating pattern, of which a few periods are shown.
 _CROWD, _FEW = 24, 7
+_MOST_HESSIAN_WORK = 2e8
 _NEWTON_STEPS = 50
 _MOST_SEARCHED_VARIABLES = 6
 _WITHOUT_SCALE = {"add", "sub", "neg", "mul", "div", "power", "log"}
@@ -31,10 +32,22 @@ def frame(objective: Objective) -> Array:
     best = np.zeros(objective.dimension)
     if optimum is not None and optimum.point is not None:
         best = optimum.point
-    # Each weight has its own unit, but one that is nearly zero still needs room.
-    reach = np.maximum(abs(best), abs(best).max() / 20) if best.any() else best + _USUAL_REACH
+    reach = _reach_of_weights(objective, best)
     edges = zip(np.minimum(best, 0) - reach, np.maximum(best, 0) + reach, strict=True)
     return np.array([_round_outwards(low, high) for low, high in edges])
+
+
+def _reach_of_weights(loss: Objective, best: Array) -> Array:
+    """Each weight has its own unit: go as far as raises the loss by what the optimum gains."""
+    fallback = np.full(len(best), abs(best).max() or _USUAL_REACH)
+    effort = 3 * loss.cost * len(best)
+    if not best.any() or effort > _MOST_HESSIAN_WORK:
+        return fallback
+    work.claim(effort)
+    at_origin, lowest = values_at(loss, np.stack([0 * best, best]))
+    gain = max(at_origin - lowest, at_origin / 10)
+    reach = np.sqrt(2 * gain / loss.hessians(best[None])[0].diagonal())
+    return np.where((reach > 0) & (reach < 1e100), np.maximum(reach, abs(best)), fallback)
 
 
 def _frame_formula(formula: Formula) -> Array:

@@ -13,6 +13,7 @@ from app.objective import Array, Objective
 _ROUNDS = 8
 _PARTS = 16
 _MOST_CELLS = 64
+_CELLS_TIMES_COST = 30_000  # a long formula gets fewer
 # As shares of the curve's height: what is looked into, and what is worth drawing.
 _SUSPECT, _VISIBLE = 0.05, 0.003
 
@@ -47,6 +48,7 @@ class Section:
         """Split, again and again, the cells in which intervals allow the curve to move far."""
         samples, heights = [np.empty(0)], [np.empty(0)]
         places, values = places[None], values[None]
+        cell_count = int(np.clip(_CELLS_TIMES_COST / formula.cost, 2, _MOST_CELLS))
         for remaining in range(_ROUNDS, -1, -1):
             left, right = places[:, :-1].ravel(), places[:, 1:].ravel()
             before, after = values[:, :-1].ravel(), values[:, 1:].ravel()
@@ -56,7 +58,7 @@ class Section:
             room[np.isnan(before) & np.isnan(after)] = 0
             # Without a jump, what the cell's two ends already show needs no closer look.
             doubt = room - np.where(~cells.continuous, 0, np.nan_to_num(abs(after - before)))
-            chosen = np.argsort(-doubt, kind="stable")[:_MOST_CELLS]
+            chosen = np.argsort(-doubt, kind="stable")[:cell_count]
             chosen = chosen[
                 doubt[chosen] > np.where(cells.continuous[chosen], _SUSPECT, _VISIBLE) * height
             ]

@@ -44,4 +44,9 @@ def test_a_model_is_framed_around_its_optimum_and_the_origin():
     line = ModelSpec(model="least_squares", features=[[0], [1]], labels=[300, 260])
     low, high = frame(line.objective()).T
     assert (low < [0, -40]).all() and (high > [300, 0]).all()
-    assert (high - low < [1500, 200]).all()
+    assert (high - low < [1500, 1500]).all()
+
+
+def test_a_weight_whose_optimum_is_zero_still_gets_room():
+    line = ModelSpec(model="least_squares", features=[[-1000], [1000]], labels=[-2, 2])
+    assert frame(line.objective()) == pytest.approx(np.array([[-2, 2], [-0.002, 0.004]]))
