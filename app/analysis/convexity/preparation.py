@@ -70,11 +70,12 @@ def simplified(root: Node, signs: Signs) -> Node:
                 "max": (first, last),
                 "min": (last, first),
             }[node.op]
-            ask = signs.shows if node.op == "sign" else lambda n, s: signs.evident(n) <= s
-            if ask(decider, NOT_NEGATIVE):
+            if signs.shows(decider, NOT_NEGATIVE):
                 return above
-            if ask(decider, NOT_POSITIVE):
+            if signs.shows(decider, NOT_POSITIVE):
                 return below
+        if node.op == "abs" and args[0].op == "power":
+            return apply("abs", *args[0].args) ** args[0].number
         if node.op == "power" and node.number == Fraction(1, 2) and args[0].op == "power":
             return apply("abs", *args[0].args) if args[0].number == 2 else rebuild(node, args)
         return rebuild(node, args)
