@@ -1,0 +1,20 @@
+/** With more than two weights, slices the loss through where the first ball ends. */
+
+import { runs, selectedRun } from "../runs.js";
+import { scene, update, watch } from "../scene.js";
+import { settledProblem } from "./predictions.js";
+
+watch([runs], () => {
+  const [one, run] = [settledProblem(), selectedRun()];
+  if (!one || scene.slice || run?.request.function !== one.spec) return;
+  const { points, reply } = run;
+  if (!(points[0]?.length > 2) || reply.status === "diverged") return;
+  const last = points.length - 1;
+  if (one.view === "regret" || points[0].length === 3 || last < 2) {
+    const variables = one.view === "regret" ? [0, 1] : [1, 2];
+    return update({ slice: { variables, through: points[last] } });
+  }
+  // Steps 0, 1, 2, 4, 8 and so on outline a path, and keep a link short.
+  const path = points.filter((_, step) => (step & (step - 1)) === 0 || step === last);
+  update({ slice: { path } });
+});

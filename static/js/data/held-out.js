@@ -1,0 +1,97 @@
+/** The exact fit's loss on rows that it has not seen, and how that grows with the degree. */
+
+import { formatNumber } from "../format.js";
+import { addCompanion } from "../panels.js";
+import { scene } from "../scene.js";
+import { rangeOf } from "./layout.js";
+import { dataFigure, pin, RIVAL, steadyPicture, strong } from "./marks.js";
+import { problem, showing } from "./problem.js";
+import { grid, live, percent } from "./readouts.js";
+import { reopen } from "./state.js";
+
+// An overfitted polynomial can miss by many powers of ten, which would flatten all the rest.
+const MOST_DECADES = 2;
+const PARTS = [
+  { key: "training", text: "training", stroke: "ball-1" },
+  { key: "held_out", text: "held out", stroke: RIVAL },
+];
+
+/** @returns {any[]} */
+const fits = () => problem.value?.split?.fits ?? [];
+const currentFit = () =>
+  fits().find(({ degree }) => degree === problem.value?.settings.degree) ?? fits()[0];
+
+const picture = steadyPicture("Training and held-out loss against the degree", [problem], () => {
+  if (fits().length < 2) return null;
+  const centre = Math.log10(fits()[0].training_loss || 1);
+  const heights = fits()
+    .flatMap((fit) => [fit.training_loss, fit.held_out_loss])
+    .map((loss) =>
+      Math.min(Math.max(Math.log10(loss), centre - MOST_DECADES), centre + MOST_DECADES),
+    );
+  const ranges = [
+    rangeOf(
+      fits().map(({ degree }) => degree),
+      0.03,
+    ),
+    rangeOf(heights),
+  ];
+  const decades = ranges[1][1] - ranges[1][0] > 1.5 ? { dtick: 1 } : {};
+  const axes = [
+    { zeroline: false, dtick: Math.ceil(fits().length / 8) },
+    { type: "log", ...decades },
+  ];
+  return { ranges, titles: ["degree", "loss"], axes };
+});
+
+picture.addLayer({
+  order: 10,
+  on: [problem],
+  when: () => fits().length > 1,
+  draw(paint, frame, label) {
+    const upright = frame.ranges[1].map((y) => frame.toPixel([currentFit().degree, y]));
+    paint.path(upright, { stroke: "muted", width: 1.5, dash: [5, 5] });
+    for (const { key, text, stroke } of PARTS) {
+      const pixelOf = (/** @type {any} */ fit) =>
+        frame.toPixel([fit.degree, Math.log10(fit[`${key}_loss`])]);
+      const line = fits().map(pixelOf);
+      paint.path(line, { stroke, width: 3 });
+      pin(paint, pixelOf(currentFit()), key === "training" ? "circle" : "square", stroke, 5);
+      const at = line[Math.floor(0.4 * line.length)];
+      label({ at, text, style: strong(stroke), below: key === "training" });
+    }
+  },
+  click([x]) {
+    const fit = fits().find(({ degree }) => degree === Math.round(x));
+    if (fit) reopen({ data_model: { ...scene.data_model, degree: fit.degree } });
+  },
+});
+
+const scores = () =>
+  live([], { class: "data-scores", "data-answer": true }, ({ split, about }) => {
+    if (!split) return null;
+    const fit = currentFit();
+    const rows = PARTS.map(({ key, text }) => [
+      text,
+      split[`${key}_rows`].length.toLocaleString("en"),
+      formatNumber(fit[`${key}_loss`], 3),
+      ...(about.classes ? [percent(fit[`${key}_error_rate`])] : []),
+    ]);
+    const head = [fit.exists ? "exact fit" : "best found", "rows", "loss"];
+    return grid([...head, ...(about.classes ? ["wrong"] : [])], rows);
+  });
+
+export const heldOutScores = scores();
+
+addCompanion({
+  element: dataFigure("degrees", picture.element, "Loss of the exact fit at each degree"),
+  order: 14,
+  on: [problem],
+  when: () => fits().length > 1,
+});
+addCompanion({
+  element: dataFigure("scores", scores(), "Seen and unseen rows"),
+  order: 14,
+  on: [problem],
+  when: () => showing("held_out") && fits().length === 1,
+});

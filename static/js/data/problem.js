@@ -1,0 +1,175 @@
+/** Builds `scene.function` from the chosen data, columns and model. */
+
+import { channel, complaint } from "../api.js";
+import { tidy } from "../format.js";
+import { scene, update, watch } from "../scene.js";
+import { signal } from "../signal.js";
+import { currentChoices, entryOf, shelfLoaded } from "./state.js";
+import { gather, guessFeatures, guessLabel, levelsOf, modelsFor } from "./table.js";
+
+/**
+ * @typedef {import("../api.js").Ask} Ask
+ * @typedef {import("./state.js").Table} Table
+ * @typedef {import("./state.js").Settings} Settings
+ * @typedef {ReturnType<typeof gather> & {source: any, table: Table, names: string[], label: string,
+ *   models: string[], settings: Settings, view: string}} Examples
+ * @typedef {object} Built
+ * @property {Record<string, any>} spec The model on its training rows, which come first in `features`.
+ * @property {any} about The server's description of the model. Editing a point keeps this object.
+ * @property {any} split The reply of /held-out, in that view.
+ * @typedef {Examples & Built} Problem
+ */
+
+export const SAMPLE_SIZE = 30;
+const CHOICES = ["data", "data_features", "data_label", "data_model", "data_view", "held_out"];
+// Up to this many weights, a ball starts in a corner of the window, so that there is a path to see.
+const FEW_WEIGHTS = 3;
+const MOST_STRETCH = 8;
+
+export const problem = signal(/** @type {Problem | null} */ (null));
+
+/** Sources that differ from the one before by one point. @type {WeakSet<object>} */
+export const edited = new WeakSet();
+
+/** @param {string} view */
+export const showing = (view) => problem.value?.view === view;
+
+/** Polynomials in many features have too many terms to go as high. @param {number} inputs */
+export const highestDegree = (inputs) => [15, 6, 4][inputs - 1] ?? (inputs <= 20 ? 2 : 1);
+
+/** The fields of /regret that name a generator's sample. @param {any} source */
+export const sampleOf = ({ generator, n = SAMPLE_SIZE, seed = 0 }) => ({ generator, n, seed });
+
+/** @param {Ask} ask @param {any} source @returns {Promise<Table>} */
+async function load(ask, source) {
+  if (source.columns) return { ...source, settings: { standardize: true } };
+  const { name, ...query } = source;
+  if (!source.generator) {
+    return ask(`datasets/${encodeURIComponent(name)}?${new URLSearchParams(query)}`);
+  }
+  const { sample } = await ask("regret", { ...sampleOf(source), resamples: 1, resolution: 2 });
+  /** @type {number[][]} */
+  const rows = sample.features;
+  const features = rows[0].map((_, k) => ({
+    name: rows[0].length > 1 ? `x${k + 1}` : "x",
+    kind: "number",
+    values: rows.map((row) => row[k]),
+  }));
+  const columns = [...features, { name: "y", kind: "number", values: sample.labels }];
+  const notes = ["This data is synthetic, drawn from a known distribution."];
+  return { columns, notes, title: entryOf(source).title, model: sample.model };
+}
+
+/** The settings that apply to `model`. @param {string} model @param {Partial<Settings>} wanted @returns {Settings} */
+function settingsFor(model, wanted) {
+  const { standardize = false, intercept = true, l2 = 0, degree = 1, hidden = 4 } = wanted;
+  const own = { least_squares: { degree }, network: { hidden } }[model];
+  return { model, standardize, intercept, l2, ...own };
+}
+
+/** A view that does not suit the data gives way to the fit.
+ * @param {Table} table @param {Record<string, any>} choices @returns {Examples} */
+function examplesOf(table, { data, data_features, data_label, data_model, data_view }) {
+  const label = data_label ?? table.label ?? guessLabel(table.columns);
+  const names = data_features ?? table.features ?? guessFeatures(table.columns, label);
+  const regret = data_view === "regret" && data.generator;
+  // The true risk is known for the plain model alone.
+  const plain = regret ? { standardize: false, intercept: true, l2: 0 } : {};
+  const wanted = { ...table.settings, ...data_model, ...plain };
+  const found = gather(table.columns, names, label, wanted.intercept ?? true);
+  const staircase = data_view === "staircase" && levelsOf(found.labels).length === 2;
+  let models = regret ? entryOf(data).models : modelsFor(found.labels);
+  if (staircase) models = ["logistic", "hinge"];
+  const model = [wanted.model, table.model].find((one) => models.includes(one)) ?? models[0];
+  const view = { regret, staircase }[/** @type {string} */ (data_view)] ?? true;
+  return {
+    ...{ ...found, source: data, table, names, label, models },
+    settings: settingsFor(model, wanted),
+    view: view ? data_view : "fit",
+  };
+}
+
+/** Puts the training rows first. @param {Ask} ask @param {Examples} all @param {number} fraction */
+async function holdOut(ask, { settings, features, labels, inputs, rows }, fraction) {
+  const length = 1 + Math.max(settings.degree ?? 0, highestDegree(inputs.length));
+  const degrees = settings.degree === undefined ? null : [...Array(length).keys()];
+  const split = await ask("held-out", {
+    function: { ...settings, features, labels },
+    degrees: settings.intercept ? degrees : degrees?.slice(1),
+    fraction,
+  });
+  /** @type {<T>(list: T[]) => T[]} */
+  const sorted = (list) => [...split.training_rows, ...split.held_out_rows].map((i) => list[i]);
+  return { split, features: sorted(features), labels: sorted(labels), rows: sorted(rows) };
+}
+
+/** Widens the server's window to equal sides, so that the picture fills its room. @param {number[][]} domain */
+function squared(domain) {
+  const longest = Math.max(...domain.map(([low, high]) => high - low));
+  return domain.map(([low, high]) => {
+    const more = (high - low) * MOST_STRETCH < longest ? 0 : (longest - high + low) / 2;
+    return [low - more, high + more].map((edge) => tidy(edge, (high - low) / 200));
+  });
+}
+
+/** The window and the ball, where the scene has none that suit the model. @param {any} about */
+function firstLook(about) {
+  const size = about.variables.length;
+  const domain =
+    scene.domain && scene.domain.length === size ? scene.domain : squared(about.domain);
+  if (scene.balls.length && scene.balls.every(({ start }) => start.length === size)) {
+    return { domain };
+  }
+  const corner = domain.map(([low, high], k) =>
+    tidy(low + (k ? 0.2 : 0.8) * (high - low), (high - low) / 50),
+  );
+  const start = size <= FEW_WEIGHTS && about.model !== "network" ? corner : about.suggested_start;
+  return { domain, balls: [{ start }], selected: 0 };
+}
+
+/** @param {Ask} ask @param {Record<string, any>} choices @param {Problem | null} before @returns {Promise<Problem>} */
+async function build(ask, choices, before) {
+  await shelfLoaded;
+  const known = problem.value;
+  const table =
+    known && known.source === choices.data ? known.table : await load(ask, choices.data);
+  const examples = examplesOf(table, choices);
+  const holding = examples.view === "held_out";
+  const parts = holding ? await holdOut(ask, examples, choices.held_out) : { split: null };
+  const all = { ...examples, ...parts };
+  const count = all.split?.training_rows.length;
+  const { settings, features, labels } = all;
+  const spec = { ...settings, features: features.slice(0, count), labels: labels.slice(0, count) };
+  const shape = (/** @type {Examples} */ one) =>
+    JSON.stringify([one.names, one.label, one.settings]);
+  if (before && edited.has(choices.data) && shape(before) === shape(all)) {
+    return { ...all, spec, about: before.about };
+  }
+  const about = await ask("landscape", { function: spec, resolution: 2 });
+  if (all.view === "regret" && about.variables.length === 2) {
+    // A window around f*, unlike one around this sample's f̂, suits every resample.
+    const { model, degree } = settings;
+    const fields = { ...sampleOf(choices.data), model, degree, resamples: 1, resolution: 2 };
+    about.domain = (await ask("regret", fields)).landscape.axes;
+  }
+  return { ...all, spec, about };
+}
+
+const rebuild = channel(async (ask) => {
+  if (!scene.data) return problem.set(null);
+  const [choices, before] = [currentChoices(), scene.function];
+  const built = await build(ask, choices, before ? problem.value : null);
+  // A slider may have moved on meanwhile, and this still be shown. Other data may not.
+  const overtaken = CHOICES.some((name) => scene[name] !== choices[name]);
+  if (!scene.data || (overtaken && (!before || scene.function !== before))) return;
+  complaint.set(null);
+  update({ function: built.spec, ...firstLook(built.about) });
+  problem.set(built);
+});
+
+watch(CHOICES, rebuild);
+watch(["function"], () => {
+  if (!scene.data) return;
+  if (scene.function === null) rebuild();
+  if (typeof scene.function === "string") update({ data: null, batch_size: null });
+});

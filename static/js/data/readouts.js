@@ -1,0 +1,128 @@
+/** The numbers beside the pictures: mistakes, weights, and what the weights mean. */
+
+import { el, fill } from "../dom.js";
+import { formatNumber, formatVariable, plural } from "../format.js";
+import { view } from "../landscape.js";
+import { render } from "../scene.js";
+import { exactFit, predictions } from "./predictions.js";
+import { problem } from "./problem.js";
+import { MODELS } from "./state.js";
+
+const MOST_CONFUSED_CLASSES = 6;
+const MOST_WEIGHTS_LISTED = 100;
+const POWERS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
+
+/** @param {number} share */
+export const percent = (share) => `${formatNumber(100 * share, 3)}%`;
+
+/** A table whose first row and first column are headings. @param {string[]} head @param {string[][]} rows */
+export function grid(head, rows) {
+  const line = (/** @type {string[]} */ [name, ...cells]) =>
+    el(
+      "tr",
+      {},
+      el("th", { scope: "row", title: name }, name),
+      ...cells.map((cell) => el("td", {}, cell)),
+    );
+  const headings = head.map((name) => el("th", { scope: "col", title: name }, name));
+  const parts = [el("thead", {}, el("tr", {}, ...headings)), el("tbody", {}, ...rows.map(line))];
+  return el("table", { class: "data-table" }, ...parts);
+}
+
+/** An element that is filled again at each change, while there is data.
+ * @param {import("../scene.js").Dependency[]} on @param {Record<string, any>} attributes
+ * @param {(one: import("./problem.js").Problem) => import("../dom.js").Child} content */
+export function live(on, attributes, content) {
+  const element = el("div", attributes);
+  render([problem, ...on], () => fill(element, problem.value && content(problem.value)));
+  return element;
+}
+
+/** What weight `index` multiplies. @param {import("./problem.js").Problem} one @param {number} index */
+function meaningOf({ about, inputs }, index) {
+  const { features, units, hidden, output } = about.meanings[index];
+  /** @type {number[]} */
+  const factors = features ?? units;
+  const names = [...new Set(factors)].map((k) => {
+    const power = String(factors.filter((other) => other === k).length);
+    const raised = power === "1" ? "" : power.replace(/\d/g, (digit) => POWERS[Number(digit)]);
+    return (units ? `unit ${k + 1}` : inputs[k].name) + raised;
+  });
+  const term = names.join("·") || "intercept";
+  if (hidden !== undefined) return `${term} → unit ${hidden + 1}`;
+  return about.meanings.at(-1).output ? `${term} → ${about.classes[output]}` : term;
+}
+
+export const stageCaption = live([view], { class: "data-caption", id: "data-stage" }, (one) => {
+  const shown = view.value?.dimension === one.about.variables.length && view.value?.shown;
+  const axes = (shown || []).map((k) => `${view.value?.names[k]}: ${meaningOf(one, k)}`).join(", ");
+  const title = one.view === "regret" ? "Empirical risk" : MODELS[one.settings.model].loss;
+  return el("span", {}, title, el("span", { class: "aside", title: axes }, axes));
+});
+
+export const scoreLine = live([predictions], { id: "data-score" }, () => {
+  const ball = predictions.value?.ball;
+  if (!ball) return null;
+  const loss = `loss ${formatNumber(ball.loss, 3)}`;
+  return ball.confusion ? `${loss} · ${percent(ball.error_rate)} wrong` : loss;
+});
+
+export const confusion = live([predictions], { id: "data-confusion" }, ({ about }) => {
+  /** @type {number[][] | undefined} */
+  const counts = predictions.value?.ball.confusion;
+  if (
+    counts?.length !== about.classes?.length ||
+    !counts ||
+    counts.length > MOST_CONFUSED_CLASSES
+  ) {
+    return null;
+  }
+  const names = counts.map((_, k) => String(about.classes[k] ?? "other"));
+  const table = grid(
+    ["called →", ...names],
+    counts.map((row, k) => [`is ${names[k]}`, ...row.map((count) => count.toLocaleString("en"))]),
+  );
+  counts.forEach((row, k) => {
+    table.tBodies[0].rows[k].querySelectorAll("td").forEach((cell, called) => {
+      cell.classList.toggle("bad", called !== k && row[called] > 0);
+    });
+  });
+  return table;
+});
+
+/** The ball's weights beside the exact ones. @param {() => boolean} wanted @param {import("../scene.js").Dependency[]} on */
+export const weightsTable = (wanted, on) =>
+  live([predictions, exactFit, ...on], { id: "data-weights", "data-answer": true }, (one) => {
+    const [now, exact] = [predictions.value, exactFit.value];
+    if (!wanted() || now?.weights.length !== one.about.variables.length || !now) return null;
+    const beside = (/** @type {number} */ value) => (exact?.weights ? [formatNumber(value)] : []);
+    const rows = now.weights.slice(0, MOST_WEIGHTS_LISTED).map((weight, k) => {
+      const name = `${formatVariable(one.about.variables[k])}  ${meaningOf(one, k)}`;
+      return [name, formatNumber(weight), ...beside(exact?.weights?.[k])];
+    });
+    const more = now.weights.length - rows.length;
+    return grid(
+      [
+        one.settings.standardize ? "standardised" : "weight",
+        "ball",
+        ...(exact?.weights ? ["exact"] : []),
+      ],
+      [
+        ["loss", formatNumber(now.ball.loss), ...beside(exact?.loss)],
+        ...rows,
+        ...(more ? [[`and ${plural(more, "other")}`]] : []),
+      ],
+    );
+  });
+
+/** Said only where there is no minimiser to show. */
+export const fitWarning = live([exactFit], { class: "hint", "data-answer": true }, () =>
+  exactFit.value && !exactFit.value.exists ? exactFit.value.message : null,
+);
+
+export const summary = live([], { class: "hint", id: "data-summary", role: "status" }, (one) => {
+  const { rows, names, label, settings, dropped } = one;
+  const from = names.length > 2 ? plural(names.length, "feature") : names.join(" and ");
+  const scaled = settings.standardize ? ", standardised" : "";
+  return `${plural(rows.length, "row")}: ${label} from ${from}${scaled}. ${dropped}`;
+});

@@ -1,0 +1,233 @@
+/** The picture of the data, under the curve or boundary that the ball stands for. */
+
+import { button } from "../controls.js";
+import { el, fill } from "../dom.js";
+import { formatPoint } from "../format.js";
+import { addCompanion } from "../panels.js";
+import { marker } from "../picture/shapes.js";
+import { render, scene, update, watch } from "../scene.js";
+import { signal } from "../signal.js";
+import { ballColour } from "../theme.js";
+import * as edits from "./edits.js";
+import { compares, hasOdds, layout, placesOf } from "./layout.js";
+import { classLook, dataFigure, pin, shade, speckle, steadyPicture, strong } from "./marks.js";
+import { predictions } from "./predictions.js";
+import { problem, showing } from "./problem.js";
+import { scoreLine } from "./readouts.js";
+
+/** @typedef {import("./marks.js").Painter} Painter @typedef {import("./marks.js").Frame} Frame */
+
+const MOST_SHAPED = 600;
+const MOST_IN_LEGEND = 6;
+
+export const scatter = steadyPicture("The data and the ball's fit", [layout], () => layout.value);
+
+/** Where each example is drawn. */
+export const places = signal(/** @type {number[][]} */ ([]));
+function placeAll() {
+  const [one, laid] = [problem.value, layout.value];
+  places.set(one && laid ? placesOf(one, laid, predictions.value?.ball) : []);
+}
+watch([problem, layout], placeAll);
+watch([predictions], () => layout.value && compares(layout.value) && placeAll());
+
+/** @param {number} example */
+export function lookOf(example) {
+  const one = problem.value;
+  return classLook(one?.about.classes?.indexOf(one.labels[example]) ?? 0);
+}
+
+/** The curve or boundary of one prediction, as lines in pixels. @param {Frame} frame @param {any} entry @returns {number[][]} */
+function outline(frame, { values, boundary }) {
+  const { axes, layout } = /** @type {import("./predictions.js").Predictions} */ (
+    predictions.value
+  );
+  if (layout.kind === "plane") {
+    return boundary.flatMap((/** @type {number[][]} */ ends) => [...ends, []]).map(frame.toPixel);
+  }
+  if (layout.kind === "curve" || hasOdds(problem.value)) {
+    return axes[0].map((x, i) => frame.toPixel([x, values[i]]));
+  }
+  return uprights(frame, boundary);
+}
+
+/** @param {Frame} frame @param {number[]} xs */
+const uprights = (frame, xs) =>
+  xs.flatMap((x) => [...frame.ranges[1].map((y) => [x, y]), []]).map(frame.toPixel);
+
+scatter.addLayer({
+  order: 10,
+  on: [predictions, "threshold"],
+  draw(paint, frame, label) {
+    const now = predictions.value;
+    if (!now) return;
+    const [{ kind }, { regions, values, boundary }] = [now.layout, now.ball];
+    const guide = { stroke: "muted", width: 1.5, dash: [5, 5] };
+    if (kind === "plane") shade(paint, frame, regions, values);
+    if (kind === "strips") shade(paint, frame, [regions], [values]);
+    if (kind === "strips" && hasOdds(problem.value)) {
+      const level = frame.ranges[0].map((x) => frame.toPixel([x, scene.threshold]));
+      paint.path([...level, [], ...uprights(frame, boundary)], guide);
+      label({ at: level[1], text: "threshold", style: { fill: "muted", size: 13 } });
+    }
+    if (kind === "odds") {
+      const sides = Array.from(
+        { length: 400 },
+        (_, i) => frame.toData([frame.box.left + (frame.box.width * i) / 399, 0])[0],
+      );
+      shade(paint, frame, [sides.map((p) => Number(p > scene.threshold))], [sides]);
+      paint.path(uprights(frame, [scene.threshold]), { stroke: "ink", width: 2.5 });
+    }
+    if (kind === "agreement")
+      paint.path(
+        frame.ranges[0].map((x) => frame.toPixel([x, x])),
+        guide,
+      );
+  },
+});
+
+/** @type {{frame?: Frame, places?: number[][], image?: HTMLCanvasElement}} */
+let speckled = {};
+
+scatter.addLayer({
+  order: 20,
+  on: [places],
+  draw(paint, frame) {
+    const [all, training] = [places.value, problem.value?.spec.labels.length];
+    const alpha = showing("batches") && scene.batch_size ? 0.4 : 0.9;
+    if (all.length > MOST_SHAPED) {
+      if (speckled.frame !== frame || speckled.places !== all) {
+        speckled = { frame, places: all, image: speckle(frame, all.slice(0, training), lookOf) };
+      }
+      return speckled.image && paint.image(speckled.image, frame.box, { alpha });
+    }
+    const size = all.length > 150 ? 3.5 : all.length > 50 ? 4.25 : 5.5;
+    all.forEach((place, example) => {
+      const { colour, shape } = lookOf(example);
+      const style = example < training ? { fill: colour } : { fill: "paper", stroke: colour };
+      marker(paint, frame.toPixel(place), shape, size, { ...style, alpha });
+    });
+  },
+});
+
+scatter.addLayer({
+  order: 30,
+  on: [predictions, "data_exact", "answers"],
+  draw(paint, frame, label) {
+    const now = predictions.value;
+    if (!now || compares(now.layout)) return;
+    /** @type {(entry: any, text: string, share: number, style: import("../picture/painter.js").Style) => void} */
+    const line = (entry, text, share, style) => {
+      const pixels = outline(frame, entry);
+      paint.path(pixels, style);
+      const seen = pixels.filter((pixel) => frame.contains(pixel));
+      const at = seen[Math.floor(share * seen.length)];
+      if (at) label({ at, text, style: strong(style.stroke ?? "ink") });
+    };
+    const [stroke, holding] = [ballColour(scene.selected), showing("held_out")];
+    const few = (problem.value?.about.variables.length ?? 0) <= 3;
+    if (few && now.start.loss !== now.ball.loss) {
+      line(now.start, "start", 0.12, { stroke, width: 1.5, alpha: 0.6 });
+    }
+    line(now.ball, "ball", 0.65, { stroke, width: holding ? 2 : 4 });
+    if (now.exact && scene.data_exact && scene.answers && !showing("staircase")) {
+      line(now.exact, "exact", 0.35, { stroke: "ink", width: holding ? 3.5 : 1.75 });
+    }
+  },
+});
+
+/** The example that was pressed and not yet moved: letting go of it relabels it. */
+let tapped = -1;
+scatter.element.addEventListener("pointerdown", () => (tapped = -1), { capture: true });
+scatter.canvas.addEventListener("pointerup", () => tapped >= 0 && edits.relabelPoint(tapped));
+scatter.element.addEventListener("click", ({ target }) => {
+  if (target instanceof HTMLButtonElement) edits.relabelPoint(edits.chosen.value);
+});
+scatter.element.addEventListener("keydown", (event) => {
+  const [step, count] = [{ PageDown: 1, PageUp: -1 }[event.key], places.value.length];
+  if (!step) return;
+  event.preventDefault();
+  edits.chosen.set((edits.chosen.value + step + count) % count);
+});
+
+/** @param {number[]} at @param {number} example @returns {import("../picture/handles.js").Handle} */
+function handleOf(at, example) {
+  const handle = {
+    at,
+    select() {
+      tapped = example;
+      edits.chosen.set(example);
+    },
+    move(/** @type {number[]} */ to) {
+      tapped = -1;
+      edits.movePoint(example, to);
+    },
+    remove: () => edits.removePoint(example),
+  };
+  const one = problem.value;
+  if (!one || example !== edits.chosen.value) return handle;
+  const what = `${formatPoint(one.features[example])}, ${one.label} ${one.labels[example]}`;
+  const label = `Point ${example + 1} at ${what}. Enter relabels it; Page Down picks the next.`;
+  return { ...handle, id: "example", label };
+}
+
+scatter.addLayer({
+  order: 40,
+  on: [places, edits.chosen],
+  when: edits.editable,
+  draw(paint, frame) {
+    const [example, at] = [edits.chosen.value, places.value[edits.chosen.value]];
+    if (!at || !edits.unedited.value) return;
+    pin(paint, frame.toPixel(at), lookOf(example).shape, lookOf(example).colour);
+  },
+  handles: () => places.value.map(handleOf),
+  click: edits.addPoint,
+});
+
+scatter.addLayer({
+  order: 50,
+  on: [layout, "threshold"],
+  when: () => layout.value?.kind === "odds",
+  draw: (paint, frame) => pin(paint, frame.toPixel([scene.threshold, 0.5]), "diamond", "ink"),
+  handles: () => [
+    {
+      at: [scene.threshold, 0.5],
+      move: ([p]) => update({ threshold: Number(Math.min(Math.max(p, 0), 1).toFixed(2)) }),
+    },
+  ],
+});
+
+const legend = el("span", { class: "legend" });
+render([layout, edits.brush], () => {
+  const [one, laid] = [problem.value, layout.value];
+  if (!one || !laid) return;
+  const picking = laid.kind === "plane" && edits.editable();
+  /** @type {unknown[]} */
+  const classes = one.about.classes ?? [];
+  const keys = classes.slice(0, MOST_IN_LEGEND).map((name, index) => {
+    const { sign, colour } = classLook(index);
+    const [text, style] = [`${sign} ${name ?? "other"}`, `color: var(--${colour})`];
+    if (!picking) return el("span", { style }, text);
+    const state = { "aria-pressed": String(index === edits.brush.value) };
+    return button(text, () => edits.brush.set(index), { style, title: "Add these", ...state });
+  });
+  const hidden = compares(laid) ? 0 : one.inputs.length - laid.over.length;
+  const hollow = one.split && !compares(laid) && one.rows.length <= MOST_SHAPED;
+  const focused = legend.contains(document.activeElement);
+  fill(
+    legend,
+    ...keys,
+    classes.length > MOST_IN_LEGEND && "…",
+    !classes.length && el("span", {}, "Data"),
+    one.split && el("span", {}, hollow ? "hollow: held out" : "training rows"),
+    hidden > 0 && el("span", {}, `${hidden} more held at the mean`),
+  );
+  if (focused) keys[edits.brush.value]?.focus();
+});
+
+addCompanion({
+  element: dataFigure("scatter", scatter.element, legend, scoreLine),
+  order: 12,
+  on: [problem, "data_regret_shows"],
+  when: () => problem.value && (!showing("regret") || scene.data_regret_shows === "sample"),
+});

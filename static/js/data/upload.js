@@ -1,0 +1,216 @@
+/** The dialog that takes a user's table, by drop, choice or paste, and lets them pick its columns. */
+
+import { channel, Refusal, request } from "../api.js";
+import { button, fold, iconButton, menu, numberField, row } from "../controls.js";
+import { el, fill } from "../dom.js";
+import { scene } from "../scene.js";
+import { signal } from "../signal.js";
+import { picker } from "./picker.js";
+import { problem } from "./problem.js";
+import { openData, reopen } from "./state.js";
+
+/** @typedef {import("./state.js").Table} Table @typedef {import("./picker.js").Picked} Picked */
+
+/** The answers to each question that /dataset may ask. @type {Record<string, [string, string][]>} */
+const ANSWERS = {
+  decimal: [
+    ["point", "Point: 1,234.5"],
+    ["comma", "Comma: 1.234,5"],
+  ],
+  separator: [
+    ["comma", "Commas"],
+    ["semicolon", "Semicolons"],
+    ["tab", "Tabs"],
+    ["pipe", "Bars"],
+    ["space", "Spaces"],
+    ["none", "None: one column"],
+  ],
+};
+
+/** The scene holds the picked columns alone, so that a link gives away no others. @type {WeakMap<object, Table>} */
+const wholeTables = new WeakMap();
+const upload = signal(/** @type {File | null} */ (null));
+/** The query of /dataset. */
+const options = signal(/** @type {Record<string, any>} */ ({}));
+
+/** @param {string} name @returns {import("../controls.js").Binding} */
+const option = (name) => ({
+  get: () => options.value[name] ?? null,
+  set: (value) => options.set({ ...options.value, [name]: value }),
+  on: [options],
+});
+
+/** @param {string} label @param {string} name */
+function textOption(label, name) {
+  const box = el("input", { "aria-label": label, placeholder: "automatic" });
+  box.addEventListener("change", () => option(name).set(box.value.trim() || null));
+  options.subscribe(() => {
+    box.value = option(name).get() ?? "";
+  });
+  return row(label, box);
+}
+
+const reading = fold(
+  "Read it differently",
+  menu("Decimal mark", option("decimal"), [[null, "automatic"], ...ANSWERS.decimal]),
+  menu("Separator", option("separator"), [[null, "automatic"], ...ANSWERS.separator]),
+  numberField("Row of names (0: none)", option("header"), {
+    min: 0,
+    integer: true,
+    empty: "automatic",
+  }),
+  textOption("Sheet", "sheet"),
+  textOption("Encoding", "encoding"),
+);
+
+const heading = el("h2", { id: "data-dialog-title" });
+const content = el("div", { class: "content" });
+const dialog = el(
+  "dialog",
+  { id: "data-dialog", "aria-labelledby": heading.id },
+  el(
+    "header",
+    {},
+    heading,
+    iconButton("Close", "close", () => dialog.close()),
+  ),
+  content,
+  reading,
+);
+document.body.append(dialog);
+
+/** @param {string} title @param {import("../dom.js").Child[]} children */
+function show(title, ...children) {
+  fill(heading, title);
+  fill(content, ...children);
+  reading.hidden = !upload.value;
+  if (!dialog.open) dialog.showModal();
+}
+
+/** @param {Table} table @param {Picked | null} before @param {(picked: Picked) => void} accept */
+function showTable({ title = "Data", columns, notes = [] }, before, accept) {
+  const parts = picker(columns, before, (picked) => {
+    dialog.close();
+    accept(picked);
+  });
+  const said = el("ul", { class: "hint" }, ...notes.map((note) => el("li", {}, note)));
+  show(title, notes.length > 0 && said, ...parts);
+}
+
+/** @param {Table} table @param {Picked} picked */
+function train(table, { names, label, standardize }) {
+  const columns = table.columns.filter(({ name }) => name === label || names.includes(name));
+  const data = { title: table.title ?? "Data", notes: table.notes ?? [], columns };
+  wholeTables.set(data, table);
+  const picks = { data_features: names, data_label: label, data_model: { standardize } };
+  openData({ data, ...picks, panel: "data" });
+}
+
+/** The file's bytes, read now: a request would take a file that cannot be read for a lost server. @param {File} file */
+async function bytesOf(file) {
+  const most = (await request("limits")).file_bytes;
+  if (file.size > most) {
+    throw new Refusal({ msg: `The file is over ${most / 1e6} MB. Upload a sample of it.` });
+  }
+  const bytes = await file.arrayBuffer().catch(() => {
+    throw new Refusal({ msg: "That could not be opened. Choose a file, not a folder." });
+  });
+  return new Blob([bytes]);
+}
+
+/** @param {Refusal} refusal */
+function explain({ field, message }) {
+  if (!dialog.open) return;
+  const name = String(field);
+  const answers = ANSWERS[name]?.map(([value, text]) =>
+    button(text, () => option(name).set(value)),
+  );
+  show(
+    upload.value?.name ?? "",
+    el("p", { role: "alert", class: answers ? "" : "bad" }, message),
+    el("div", { class: "buttons" }, ...(answers ?? [button("Choose another file", askForFile)])),
+  );
+}
+
+const read = channel(async (ask) => {
+  const file = upload.value;
+  if (!file) return;
+  const given = Object.entries(options.value).filter(([, value]) => value !== null);
+  show(file.name, el("p", { role: "status" }, "Reading…"));
+  const reply = await ask(`dataset?${new URLSearchParams(given)}`, await bytesOf(file));
+  if (upload.value !== file || !dialog.open) return;
+  if (reply.columns.length < 2) {
+    throw new Refusal({ msg: "This has one column. Learning takes a feature and a label." });
+  }
+  const table = { title: file.name, columns: reply.columns, notes: reply.notes };
+  showTable(table, null, (picked) => train(table, picked));
+}, explain);
+options.subscribe(read);
+
+/** @param {File | undefined} file */
+function take(file) {
+  if (!file) return;
+  upload.set(file);
+  options.set({});
+}
+
+/** @param {string} text */
+const pasted = (text) => new File([text], "Pasted table");
+
+export function askForFile() {
+  upload.set(null);
+  const input = el("input", { type: "file", hidden: true, onchange: () => take(input.files?.[0]) });
+  const box = el("textarea", {
+    rows: 6,
+    "aria-label": "Paste a table",
+    placeholder: "…or paste cells here",
+  });
+  show(
+    "Your own data",
+    el(
+      "div",
+      { class: "drop-zone" },
+      el("p", {}, "Drop a CSV, TSV or Excel file anywhere on the page"),
+      button("Choose a file", () => input.click(), { class: "primary" }),
+      input,
+    ),
+    box,
+    el(
+      "div",
+      { class: "buttons" },
+      el("p", { class: "hint" }, "The server reads it and keeps nothing."),
+      button("Read this text", () => take(pasted(box.value))),
+    ),
+  );
+}
+
+/** Picks again among the columns of the data on show. */
+export function askForColumns() {
+  if (!problem.value) return;
+  const { source, table, names, label, settings } = problem.value;
+  const whole = wholeTables.get(source) ?? table;
+  upload.set(null);
+  showTable(whole, { names, label, standardize: settings.standardize }, (picked) => {
+    if (source.columns) return train(whole, picked);
+    const kept = picked.label === label ? scene.data_model : {};
+    const data_model = { ...kept, standardize: picked.standardize };
+    reopen({ data_features: picked.names, data_label: picked.label, data_model, data_axes: null });
+  });
+}
+
+window.addEventListener("dragover", (event) => {
+  if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
+});
+window.addEventListener("drop", (event) => {
+  const file = event.dataTransfer?.files[0];
+  if (!file || event.defaultPrevented) return;
+  event.preventDefault();
+  take(file);
+});
+window.addEventListener("paste", ({ target, clipboardData }) => {
+  if (target instanceof HTMLInputElement || (scene.panel !== "data" && !dialog.open)) return;
+  if (target instanceof HTMLTextAreaElement && !dialog.contains(target)) return;
+  // A spreadsheet's cells come with a picture of them, so text goes first.
+  const text = clipboardData?.getData("text/plain") ?? "";
+  take(text.trim().includes("\n") ? pasted(text) : clipboardData?.files[0]);
+});

@@ -1,0 +1,184 @@
+/** The Data panel. Its pictures, in ../data/, follow `data_view` whichever panel is open. */
+
+import { button, fold, showWhen, slider, toggle } from "../controls.js";
+import "../data/batches.js";
+import { editable, unedited } from "../data/edits.js";
+import "../data/first-slice.js";
+import { heldOutScores } from "../data/held-out.js";
+import { hasOdds } from "../data/layout.js";
+import { problem } from "../data/problem.js";
+import {
+  confusion,
+  fitWarning,
+  live,
+  stageCaption,
+  summary,
+  weightsTable,
+} from "../data/readouts.js";
+import { risks, SIZES, withoutMinimiser } from "../data/regret.js";
+import * as controls from "../data/settings.js";
+import "../data/staircase.js";
+import { entryOf, shelf } from "../data/state.js";
+import { askForColumns, askForFile } from "../data/upload.js";
+import { byId, el, fill } from "../dom.js";
+import { addPanel, addSection } from "../panels.js";
+import { render, scene, update } from "../scene.js";
+import { signal } from "../signal.js";
+
+const { when } = controls;
+const MOST_WEIGHTS_UNFOLDED = 5;
+
+/** @param {import("../dom.js").Child[]} children */
+const stack = (...children) => el("div", { class: "stack" }, ...children);
+/** @param {string[]} views @param {import("../dom.js").Child[]} children */
+const inViews = (views, ...children) =>
+  when(({ view }) => views.includes(view), stack(...children));
+
+addPanel({ name: "data", title: "Data", order: 40 });
+byId("stage").prepend(when(() => true, stageCaption));
+
+const sets = el("div", { class: "data-shelf" });
+render([shelf], () => {
+  const buttons = shelf.value.datasets.map(({ name, title, description }) =>
+    button(title, () => controls.openBuiltIn(name), { title: description }),
+  );
+  fill(sets, ...buttons);
+});
+
+showWhen(
+  ["data"],
+  () => !scene.data,
+  addSection(
+    "data",
+    10,
+    el("p", {}, "A loss on data is a landscape too. Pick some data, and the ball learns from it."),
+    sets,
+    button("Your own file…", askForFile, { class: "primary" }),
+  ),
+);
+
+const undo = button("Undo edits", () => update({ data: unedited.value }));
+
+showWhen(
+  ["data"],
+  () => scene.data,
+  addSection(
+    "data",
+    20,
+    controls.viewButtons,
+    controls.sourceMenu,
+    summary,
+    when(
+      ({ view }) => view !== "regret",
+      el(
+        "div",
+        { class: "buttons" },
+        button("Columns…", askForColumns),
+        button("Your file…", askForFile),
+        showWhen([unedited], () => unedited.value, undo),
+      ),
+    ),
+  ),
+);
+
+const threshold = slider("Threshold on p", "threshold", { min: 0, max: 1, step: 0.01 });
+const batchSize = slider("Batch size", "batch_size", {
+  ...{ min: 1, max: 200, step: 1, log: true },
+  typed: { min: 1, integer: true, empty: "all" },
+});
+const rate = slider("Learning rate η", "learning_rate", {
+  min: 1e-3,
+  max: 10,
+  log: true,
+  typed: { min: 0 },
+});
+const showSample = {
+  get: () => scene.data_regret_shows === "sample",
+  set: (/** @type {boolean} */ on) => update({ data_regret_shows: on ? "sample" : "curve" }),
+  on: ["data_regret_shows"],
+};
+
+const weightsOpen = signal(false);
+const weights = fold(
+  "Weights",
+  weightsTable(() => weightsOpen.value, [weightsOpen]),
+);
+weights.addEventListener("toggle", () => weightsOpen.set(weights.open));
+/** A small regression opens them, to set the normal equations' answer beside the ball's. */
+const weightsWanted = signal(false);
+weightsWanted.subscribe((open) => {
+  weights.open = open;
+});
+problem.subscribe((one) => {
+  const small = one?.about.variables.length <= MOST_WEIGHTS_UNFOLDED;
+  weightsWanted.set(one?.view === "fit" && !one.about.classes && small);
+});
+
+when(
+  () => true,
+  addSection(
+    "data",
+    30,
+    inViews(["fit", "staircase", "regret", "held_out"], controls.modelMenu, ...controls.modelSize),
+    inViews(["fit", "staircase"], when(hasOdds, threshold), confusion, fitWarning),
+    inViews(
+      ["batches"],
+      batchSize,
+      rate,
+      el(
+        "p",
+        { class: "hint" },
+        "The gold points are this step's batch. Each thin arrow is downhill for one batch; together they average to the thick one.",
+      ),
+    ),
+    inViews(
+      ["regret"],
+      slider("Sample size n", controls.sampleSize, { ...SIZES, step: 1, log: true }),
+      el("div", { class: "row" }, controls.resampleButton(), toggle("Show the sample", showSample)),
+      risks,
+      withoutMinimiser,
+    ),
+    inViews(
+      ["held_out"],
+      slider("Share held out", "held_out", { min: 0.1, max: 0.9, step: 0.05 }),
+      heldOutScores,
+    ),
+    when(
+      (one) => editable() && one.view === "fit",
+      live(
+        [],
+        { class: "hint" },
+        ({ about }) =>
+          `Drag a point, ${about.classes ? "click it to relabel it, " : ""}or click empty space to add one.`,
+      ),
+    ),
+  ),
+);
+
+const notes = live([], { class: "hint" }, ({ source, table, about }) => {
+  const sentences = [entryOf(source)?.description, ...(table.notes ?? []), ...about.notes];
+  return sentences.filter(Boolean).join(" ");
+});
+
+when(
+  ({ view }) => view !== "regret",
+  addSection(
+    "data",
+    40,
+    weights,
+    fold(
+      "More",
+      ...controls.modelOptions,
+      toggle("Draw the exact fit", "data_exact"),
+      ...controls.axisMenus,
+      when(
+        ({ source }) => entryOf(source)?.synthetic,
+        stack(
+          slider("Rows", controls.sampleSize, { min: 10, max: 5000, step: 1, log: true }),
+          controls.resampleButton(),
+        ),
+      ),
+      notes,
+    ),
+  ),
+);
