@@ -91,7 +91,7 @@ def _unsettled(
     end = f"After {_steps(run.steps)} the ball is at {place(run.points[-1])}"
     if basin:
         end += f", in the well of {_WELLS[basin.is_global]} at {place(basin.at)}"
-    slope = np.linalg.norm(run.gradients[-1])
+    slope = np.hypot.reduce(np.abs(run.gradients[-1]))
     if run.steps and settings.learning_rate == 0:
         return f"{end}: with a learning rate of 0 it cannot move."
     if settings.noise or settings.batch(objective):
@@ -120,6 +120,8 @@ def _interruption(run: Trajectory) -> str:
         "value but no gradient, so there is no next step.",
         Ending.NO_STEP: f"After {_steps(run.steps)} the ball is at {last}, where the Hessian is "
         "singular or missing, so Newton's step does not exist.",
+        Ending.NO_NUMBER: f"After {_steps(run.steps)} the ball is at {last}, where the step is "
+        "0/0; set `eps` above 0.",
         Ending.STUCK: f"The ball is stuck on a kink at {last}: the derivative counts as 0 there, "
         "but f still falls to one side, so this is no minimum.",
     }[run.ending]
@@ -157,4 +159,8 @@ def judge(
         message = _unsettled(objective, settings, run, basin, limit)
     else:
         message = _interruption(run)
+    if prove and not diverged and objective.convex_because() and settings.bounds is None:
+        optimum = objective.optimum()
+        if optimum and not optimum.exists:
+            message = f"After {_steps(run.steps)} the ball is at {place(end)}. {optimum.reason}"
     return Verdict(outcome, basin, limit, message)

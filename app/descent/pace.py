@@ -53,7 +53,7 @@ def _plain_rate(objective: Objective, plain: Settings, starts: Array) -> tuple[f
         values, slopes = objective.gradients(paths.reshape(-1, objective.dimension))
         moves = _lengths(np.diff(paths, axis=1))
         bends = _lengths(np.diff(slopes.reshape(paths.shape), axis=1)) / moves
-        bend = bends[moves > 1e-9 * moves[:, :1]].max(initial=0)
+        bend = bends[moves > 1e-9 * moves[:, 0].max()].max(initial=0)
         rises = np.diff(values.reshape(paths.shape[:2])) > 1e-9 * np.abs(values).max()
         steepest = _lengths(slopes).reshape(paths.shape[:2]).max(axis=0)
         arrived = steepest[-1] <= 1e-3 * steepest[0]
@@ -62,6 +62,9 @@ def _plain_rate(objective: Objective, plain: Settings, starts: Array) -> tuple[f
         if np.isfinite(values).all() and not (rises.any() or leapt) and rate * bend <= 1.01:
             travelled = float(_lengths(paths[:, -1] - starts).max())
             return rate, travelled if arrived and travelled > 1e-9 * scale else scale
+        if np.isfinite(values).all() and not leapt:
+            # A slower pilot might stop short of the trouble, so send one from near it too.
+            starts = np.vstack([starts, paths.reshape(-1, objective.dimension)[values.argmin()]])
         lower = np.clip(np.nan_to_num(1 / bend), rate / 10, rate / 2)
         rate = _round_down(min(lower, 10 * gentle) if leapt else lower)
         if rate < min(guess, gentle) / 1000:

@@ -27,6 +27,7 @@ class Ending(Enum):
     RUNAWAY = "diverged", "growing faster and faster"
     NO_VALUE = "undefined", "f has no value at the next point"
     NO_GRADIENT = "undefined", "f has no gradient at the last point"
+    NO_NUMBER = "undefined", "the update divides zero by zero"
     NO_STEP = "undefined", "the Hessian is singular"
 
     @property
@@ -59,7 +60,9 @@ def _recorded_steps(objective: Objective, settings: Settings, steps: int) -> Int
     return np.unique(np.linspace(0, steps, count).round().astype(np.int64))
 
 
-def _why_lost(objective: Objective, point: Array) -> Ending:
+def _why_lost(objective: Objective, settings: Settings, point: Array) -> Ending:
+    if settings.options.get("eps") == 0 and np.isnan(point).any():
+        return Ending.NO_NUMBER
     if objective.overflows_at(point):
         return Ending.OVERFLOW
     return Ending.NO_VALUE if np.isnan(objective.values(point[None])[0]) else Ending.NO_GRADIENT
@@ -101,7 +104,7 @@ def descend(
     if stop == loop.LOST:
         if steps == 0:
             check_start(objective, start)
-        ending = _why_lost(objective, end)
+        ending = _why_lost(objective, settings, end)
         if ending is Ending.NO_GRADIENT or steps == 0:
             points[-1] = end
         else:

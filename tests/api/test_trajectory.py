@@ -63,6 +63,7 @@ def test_schedules(client, schedule, factor):
         ("sqrt(x^2 + y^2)", [0, 0], 0.1, {}, "undefined"),
         ("relu(x) - relu(-x)", 0, 0.1, {}, "out_of_steps"),
         ("x^2", 1, 0, {}, "out_of_steps"),
+        ("x^2", 0, 1, {"optimizer": "adam", "options": {"eps": 0}}, "undefined"),
     ],
 )
 def test_status(client, function, start, rate, extra, status):
@@ -133,6 +134,7 @@ def test_messages_give_the_reason_and_a_stable_rate(client):
         ("x log(x)", 3),
         ("x + 1/x", 9),
         ("cosh(x)", 4),
+        ("sqrt(0.0001 + x^2)", 7),
         ("sqrt(1 + x^2)", 30),
         ("x^2 + 10 - 10cos(2pi x)", 3.25),
         ("(x^2+y-11)^2 + (x+y^2-7)^2", [0, 0]),
