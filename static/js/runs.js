@@ -106,7 +106,9 @@ async function runOne(ask, request, extra) {
  * @param {import("./api.js").Ask} ask @param {Record<string, any>[]} requests @param {object} extra @returns {Promise<Run[]>} */
 async function runSwarm(ask, requests, extra) {
   const starts = requests.map((request) => request.start);
-  const reply = await ask("swarm", { ...runSettings(), starts, frames: SWARM_FRAMES, ...extra });
+  // The clock speeds up as it plays, so the frames thin out to match.
+  const frames = { frames: SWARM_FRAMES, spacing: "log" };
+  const reply = await ask("swarm", { ...runSettings(), starts, ...frames, ...extra });
   return requests.map((request, index) => {
     /** @type {number[][]} */
     const points = reply.paths[index].filter((/** @type {any} */ point) => point?.[0] != null);

@@ -32,23 +32,23 @@ export function contourTrace({ axes, heights, levels }) {
   };
 }
 
-/** Where a pan or zoom ended, until the landscape for it arrives. @type {number[][] | null} */
-let awaited = null;
-view.subscribe(() => {
-  awaited = null;
-});
-
 /** @returns {import("./picture/picture.js").Plot | null} */
 function plot() {
   if (!view.value) return null;
-  const { reply, names, dimension, shown } = view.value;
-  const ranges = awaited ?? view.value.ranges;
+  const { reply, names, dimension, shown, ranges } = view.value;
   if (dimension === 1) {
     return { ranges, titles: [names[0], `f(${names[0]})`], traces: [curveTrace(reply)] };
   }
   const titles = shown?.map((index) => names[index]) ?? ["along the path", "across the path"];
   const axis = { showgrid: false, zeroline: false };
-  return { ranges, titles, traces: [contourTrace(reply)], equal: true, axes: [axis, axis] };
+  return {
+    ranges,
+    titles,
+    traces: [contourTrace(reply)],
+    equal: true,
+    slow: true,
+    axes: [axis, axis],
+  };
 }
 
 export const stage = new Picture("The function's landscape", [view], plot);
@@ -57,7 +57,6 @@ stage.navigation = {
   axes: () => (view.value?.dimension === 1 ? [0] : [0, 1]),
   commit(ranges) {
     const shown = view.value?.shown;
-    awaited = ranges;
     if (!shown) return update({ slice: { ...scene.slice, window: ranges } });
     update({ domain: scene.domain?.map((side, index) => ranges[shown.indexOf(index)] ?? side) });
   },

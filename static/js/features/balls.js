@@ -4,7 +4,7 @@ import { clock } from "../clock.js";
 import { ballName, endingOf } from "../endings.js";
 import { formatPoint } from "../format.js";
 import { between } from "../picture/frame.js";
-import { arrow } from "../picture/shapes.js";
+import { arrow, thinned, trail } from "../picture/shapes.js";
 import { addBall, indexAt, moveBall, recordAt, removeBall, runs } from "../runs.js";
 import { scene, update, watch } from "../scene.js";
 import { signal } from "../signal.js";
@@ -16,11 +16,10 @@ import { ballColour } from "../theme.js";
 
 // With more balls than this, all but the selected one are drawn small and unlabelled.
 const CROWD = 8;
-const MOST_DOTS = 150;
+const MOST_DOTS = 100;
+const DOT_SPACING = 4;
 // A crowd's full paths would hide the landscape, and cost a frame to draw.
 const TAIL_POINTS = 5;
-// A cycle or a noisy run paints over itself, so its older steps add nothing but time.
-const MOST_SEGMENTS = 1500;
 
 /** False while another feature has the stage to itself. */
 export const ballsShown = signal(true);
@@ -69,26 +68,13 @@ export function drawableRuns(view) {
   );
 }
 
-/** Drops the points within a pixel of the last one kept. @param {number[][]} pixels */
-function thinned(pixels) {
-  let last = [NaN, NaN];
-  const kept = pixels.filter((pixel) => {
-    if (Math.abs(pixel[0] - last[0]) + Math.abs(pixel[1] - last[1]) < 1) return false;
-    last = pixel;
-    return true;
-  });
-  if (kept.length <= MOST_SEGMENTS) return kept;
-  return [...kept.slice(0, MOST_SEGMENTS / 2), [NaN, NaN], ...kept.slice(-MOST_SEGMENTS / 2)];
-}
-
 /** @param {Painter} paint @param {Frame} frame @param {View} view @param {Run} run @param {string} colour */
 function drawRun(paint, frame, view, run, colour) {
   const pixels = pixelsOf(run, view, frame);
   const now = frame.toPixel(placeNow(run, view));
-  const behind = thinned(pixels.slice(0, Math.floor(indexAt(run, clock.step)) + 1));
-  const width = behind.length > MOST_DOTS ? 1.5 : 3;
-  paint.path([...behind, now], { stroke: colour, width, alpha: 0.85 });
-  paint.circles(behind.slice(1, MOST_DOTS), 3.2, { fill: colour });
+  const behind = pixels.slice(0, Math.floor(indexAt(run, clock.step)) + 1);
+  trail(paint, [...behind, now], { stroke: colour, width: 3.5, alpha: 0.85 });
+  paint.circles(thinned(behind.slice(0, MOST_DOTS), DOT_SPACING), 3.5, { fill: colour });
   if (frame.contains(now)) paint.circles([now], 10, { fill: colour, stroke: "paper", width: 2.5 });
   else {
     const centre = frame.toPixel(frame.ranges.map(([low, high]) => (low + high) / 2));

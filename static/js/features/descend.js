@@ -14,7 +14,7 @@ const SHARE_A_RATE = ["gd", "sgd", "coordinate", "momentum", "nesterov"];
 // 2/L is the limit of stability for these alone.
 const PLAIN = ["gd", "sgd"];
 /** @type {Record<string, string>} */
-const OPTION_TITLES = {
+export const OPTION_TITLES = {
   momentum: "Momentum β",
   beta1: "β₁",
   beta2: "β₂",
@@ -96,7 +96,7 @@ const ifTaken = (field, control) =>
 
 addPanel({ name: "descend", title: "Descend", order: 10 });
 
-addSection(
+export const mainSettings = addSection(
   "descend",
   10,
   menu("Optimizer", { get: () => scene.optimizer, set: chooseOptimizer, on: OPTIMIZER }, () =>

@@ -4,6 +4,7 @@ import { clock } from "../clock.js";
 import { el } from "../dom.js";
 import { addCompanion } from "../panels.js";
 import { figure, Picture } from "../picture/picture.js";
+import { trail } from "../picture/shapes.js";
 import { runs } from "../runs.js";
 import { defineFields, render, scene, update } from "../scene.js";
 import { signal } from "../signal.js";
@@ -74,8 +75,7 @@ picture.addLayer({
   draw(paint, frame) {
     for (const { index, points } of curves.value) {
       const behind = points.filter(([step]) => step <= clock.step).map(frame.toPixel);
-      const width = behind.length > 500 ? 1 : index === scene.selected ? 3 : 2;
-      paint.path(behind, { stroke: ballColour(index), width });
+      trail(paint, behind, { stroke: ballColour(index), width: index === scene.selected ? 3 : 2 });
       paint.circles(behind.slice(-1), 4.5, { fill: ballColour(index) });
     }
   },
@@ -97,6 +97,6 @@ const caption = el(
 addCompanion({
   element: figure(caption, picture.element),
   order: 50,
-  on: ["panel"],
-  when: () => scene.panel === "descend",
+  on: ["panel", "experiment"],
+  when: () => scene.panel === "descend" || scene.experiment === "race",
 });

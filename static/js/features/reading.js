@@ -13,6 +13,7 @@ const MOST_DERIVATIVES = 3;
 const derivatives = signal({
   of: /** @type {unknown} */ (null),
   mathml: /** @type {string[]} */ ([]),
+  caveat: "",
 });
 
 follow(
@@ -23,7 +24,11 @@ follow(
     await ask.pause(AFTER_PICTURE_MS);
     const reply = await ask("derivatives", { function: of });
     const shown = reply.derivatives.slice(0, MOST_DERIVATIVES);
-    derivatives.set({ of, mathml: shown.map((/** @type {any} */ one) => one.mathml) });
+    derivatives.set({
+      of,
+      mathml: shown.map((/** @type {any} */ one) => one.mathml),
+      caveat: reply.caveat ?? "",
+    });
   },
   // The landscape's own request reports a bad formula.
   () => {},
@@ -52,6 +57,7 @@ render([view, derivatives], () => {
   const current = derivatives.value.of === subject.function ? derivatives.value.mathml : [];
   const left = typeof subject.function === "string" ? leftSide(names) : "";
   const all = [reply.mathml.replace(/<math[^>]*>/, `$&${left}`), ...current];
+  equations.title = current.length ? derivatives.value.caveat : "";
   notes.textContent = reply.notes.join(" ");
   if (all.join() !== shown) fill(equations, ...all.map(math));
   shown = all.join();

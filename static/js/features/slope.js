@@ -31,6 +31,7 @@ addStageLayer({
     const { value, gradient } = recordAt(run, step);
     if (!gradient?.every(Number.isFinite)) return;
     const at = frame.toPixel(view.place(run.points[step], value));
+    if (!frame.contains(at)) return;
     const [across, up] = frame.units;
     const reach = (/** @type {number[]} */ direction, /** @type {number} */ sign) =>
       at.map((pixel, axis) => pixel + (sign * LENGTH * direction[axis]) / Math.hypot(...direction));

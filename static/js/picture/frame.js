@@ -11,9 +11,9 @@ export class Frame {
   /**
    * @param {number[][]} ranges Horizontal and vertical.
    * @param {import("./painter.js").Box} room
-   * @param {{equal?: boolean, scale: number}} options `equal` asks for one scale on both axes.
+   * @param {{equal?: boolean, scale: number, family: string}} options `equal` asks for one scale on both axes.
    */
-  constructor(ranges, room, { equal, scale }) {
+  constructor(ranges, room, { equal, scale, family }) {
     const [across, up] = ranges.map(([low, high]) => high - low);
     const unit = Math.min(room.width / across, room.height / up);
     const share = (unit * across * unit * up) / (room.width * room.height);
@@ -30,6 +30,7 @@ export class Frame {
     this.units = [width / across, height / up];
     /** How much larger than usual the page's type is. */
     this.scale = scale;
+    this.family = family;
   }
 
   /** @param {(number | null)[]} at */

@@ -40,7 +40,9 @@ function shift(picture, from, to, factor) {
 function commit(picture) {
   const ranges = picture.preview;
   picture.preview = null;
-  if (ranges) picture.navigation?.commit(ranges);
+  if (!ranges) return;
+  picture.awaited = ranges;
+  picture.navigation?.commit(ranges);
 }
 
 /** Zooms about the centre. @param {Picture} picture @param {number} factor */

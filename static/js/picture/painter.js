@@ -18,6 +18,15 @@ import { colour } from "../theme.js";
 
 export const TEXT_SIZE = 15;
 
+const ruler = document.createElement("canvas").getContext("2d");
+
+/** @param {string} text @param {string} font */
+export function textWidth(text, font) {
+  if (!ruler) return 0;
+  ruler.font = font;
+  return ruler.measureText(text).width;
+}
+
 /** @param {number[]} point */
 export const drawable = (point) => Number.isFinite(point[0]) && Number.isFinite(point[1]);
 

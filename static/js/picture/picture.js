@@ -6,6 +6,7 @@ import { oncePerFrame, signal } from "../signal.js";
 import { colour, theme, typeface } from "../theme.js";
 import { Frame } from "./frame.js";
 import { listenForGestures } from "./gestures.js";
+import { Ghost } from "./ghost.js";
 import { HandleButtons } from "./handles.js";
 import { canvasPainter } from "./painter.js";
 import { placeLabels } from "./shapes.js";
@@ -16,6 +17,7 @@ import { placeLabels } from "./shapes.js";
  * @property {string[]} titles Plain text.
  * @property {any[]} [traces]
  * @property {boolean} [equal] One scale on both axes.
+ * @property {boolean} [slow] A pan or zoom moves a copy of the traces instead of drawing them again.
  * @property {object[]} [axes] Further Plotly settings for each axis.
  *
  * @typedef {object} Layer
@@ -40,11 +42,14 @@ export class Picture {
   #layers = [];
   #face = typeface();
   #stale = true;
+  #ghost = new Ghost();
   #buttons = new HandleButtons(this);
   /** Null until there is a plot and room to show it. */
   frame = signal(/** @type {Frame | null} */ (null));
   /** The ranges that a pan or zoom in progress has reached. @type {number[][] | null} */
   preview = null;
+  /** Where it ended, until the plot for those ranges arrives. @type {number[][] | null} */
+  awaited = null;
   /** Set this to allow pan and zoom along `axes()`.
    * @type {{axes(): number[], commit(ranges: number[][]): void} | null} */
   navigation = null;
@@ -59,8 +64,11 @@ export class Picture {
   constructor(description, on, plot) {
     this.plot = plot;
     this.canvas.setAttribute("aria-label", description);
-    const parts = [this.plotElement, this.canvas, this.#buttons.element];
+    const parts = [this.plotElement, this.#ghost.element, this.canvas, this.#buttons.element];
     this.element = el("div", { class: "picture" }, ...parts);
+    watch(on, () => {
+      this.awaited = null;
+    });
     watch([...on, theme], this.replot);
     new ResizeObserver(this.replot).observe(this.element);
     listenForGestures(this);
@@ -126,11 +134,15 @@ export class Picture {
     if (!plot) return this.frame.set(null);
     this.canvas.width = Math.round(width * devicePixelRatio);
     this.canvas.height = Math.round(height * devicePixelRatio);
-    const frame = new Frame(this.preview ?? plot.ranges, room, { equal: plot.equal, scale });
+    const moved = this.preview ?? this.awaited;
+    const frame = new Frame(moved ?? plot.ranges, room, { equal: plot.equal, ...this.#face });
+    const before = moved && plot.slow ? this.frame.value : null;
+    if (before) this.#ghost.show(this.plotElement, before, frame);
+    else this.#ghost.hide();
     const config = { ...PLOTLY_CONFIG, staticPlot: true };
     Plotly.react(
       this.plotElement,
-      plot.traces ?? [],
+      (!before && plot.traces) || [],
       this.#layout(plot, frame, width, height),
       config,
     );

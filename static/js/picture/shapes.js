@@ -1,7 +1,7 @@
 /** Marks made from a painter's few strokes. */
 
 import { distance } from "./frame.js";
-import { TEXT_SIZE } from "./painter.js";
+import { TEXT_SIZE, textWidth } from "./painter.js";
 
 /** @typedef {import("./painter.js").Painter} Painter @typedef {import("./painter.js").Style} Style */
 
@@ -47,10 +47,41 @@ export function rectangle(paint, { left, top, width, height }, style) {
   paint.path(corners, style);
 }
 
+/** Drops the points within `spacing` of the last one kept. @param {number[][]} pixels @param {number} spacing */
+export function thinned(pixels, spacing) {
+  let last = [NaN, NaN];
+  return pixels.filter((pixel) => {
+    if (Math.abs(pixel[0] - last[0]) + Math.abs(pixel[1] - last[1]) < spacing) return false;
+    last = pixel;
+    return true;
+  });
+}
+
+const TANGLED_PIXELS = 5000;
+const BOLD_SEGMENTS = 20;
+const MOST_SEGMENTS = 3000;
+
+/**
+ * A run's line. One that paints over itself, as a cycle or a noisy run does, goes on as a hairline,
+ * which is clearer and far quicker; of a very long one only the two ends are drawn.
+ * @param {Painter} paint @param {number[][]} pixels @param {Style} style
+ */
+export function trail(paint, pixels, style) {
+  const kept = thinned(pixels, 1);
+  const length = kept.reduce(
+    (sum, pixel, k) => sum + (k ? distance(pixel, kept[k - 1]) || 0 : 0),
+    0,
+  );
+  if (kept.length > MOST_SEGMENTS)
+    kept.splice(MOST_SEGMENTS / 2, kept.length - MOST_SEGMENTS, [NaN, NaN]);
+  const bold = length > TANGLED_PIXELS ? BOLD_SEGMENTS : kept.length;
+  paint.path(kept.slice(0, bold + 1), style);
+  paint.path(kept.slice(bold), { ...style, width: 1 });
+}
+
 /** @typedef {{at: number[], text: string, style?: import("./painter.js").TextStyle, below?: boolean}} Label */
 
 const LABEL_GAP = 16;
-const CHARACTER_WIDTH = 0.54;
 
 /**
  * Writes each label next to its point, clear of the others. One with no free place is left out.
@@ -61,7 +92,10 @@ export function placeLabels(paint, frame, labels) {
   const taken = labels.map(({ at }) => ({ centre: at, half: [gap / 2, gap / 2] }));
   for (const { at, text, style, below } of labels.filter(({ at }) => frame.contains(at))) {
     const size = (style?.size ?? TEXT_SIZE) * frame.scale;
-    const half = [(text.length * size * CHARACTER_WIDTH) / 2, size * 0.6];
+    const half = [
+      textWidth(text, `${style?.weight ?? 400} ${size}px ${frame.family}`) / 2 + 2,
+      size * 0.6,
+    ];
     const [side, rise] = [half[0] + gap, (below ? 1 : -1) * (half[1] + gap)];
     const { left, top, width, height } = frame.box;
     const centre = [
