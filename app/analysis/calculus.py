@@ -62,7 +62,7 @@ def table_rows(formula: Formula, points: Sequence[Point]) -> list[dict[str, Any]
                 "kind": point.kind,
                 "global": point.is_global,
                 "smooth": point.smooth,
-                "exact": form and [_shown(text) for text in form],
+                "exact": [_shown(text) for text in form] if form else None,
                 "exact_value": value and _shown_value(value, point.value, exact),
                 "test": test,
                 "conclusion": _conclusion(point, test),

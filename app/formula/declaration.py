@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from app import limits
 from app.formula.spelling import Plain, respelt
 from app.formula.syntax import mistake
 from app.formula.vocabulary import LETTER, SPELLINGS, full_name
@@ -13,9 +14,11 @@ SUBSCRIPT = (
     r"|\[\s*(?P<indexed>[0-9]+)\s*\]"
     r"|(?P<attached>[0-9]+)"
 )
-_NAME = re.compile(rf"\s*({LETTER}+)(?:{SUBSCRIPT})?\s*")
+_NAME = re.compile(rf"\s*([A-Za-z]+|{LETTER})(?:{SUBSCRIPT})?\s*")
 _LABEL = rf"{LETTER}\w*(?:\s*(?<=_)\{{[\w\s]*\}})?"
-_AIM = re.compile(r"\s*(?:minimi[sz]e\b:?|min\s+(?=\w+\([^()]*\)\s*=))?\s*", re.IGNORECASE)
+_AIM = re.compile(
+    r"\s*(?:[Mm]inimi[sz]e\b:?|min\s*_(?:\{[^{}]*\}|\w)|min\s+(?=\w+\([^()]*\)\s*=))?\s*"
+)
 _HEADS = [
     re.compile(pattern)
     for pattern in (
@@ -62,6 +65,8 @@ def _declared_names(plain: Plain, start: int, end: int) -> list[str]:
             )
         if name in names:
             raise mistake(f"The variable {name} is declared twice.", position)
+        if len(names) == limits.VARIABLES + limits.PARAMETERS:
+            raise mistake(f"A formula may have {limits.VARIABLES} variables at most.", position)
         names.append(name)
         start += len(written) + 1
     return names

@@ -8,11 +8,13 @@ from app.formula.graph import Node, ordered, substitute
 from app.formula.operations import OPERATIONS
 from app.formula.reading import Reading
 from app.formula.tidy import LARGEST_SIZE, tidied, written_size
-from app.formula.typeset import EQUALS, Maths, fenced, fraction, name, row, symbol, typeset
+from app.formula.typeset import EQUALS, Maths, fenced, fraction, name, row, typeset
 
 _LARGEST_TOTAL_SIZE = 3_000
 _MOST_NODES = 1_000
 _PARTIAL = Maths(r"\partial ", '<mi mathvariant="normal">∂</mi>')
+# The glyph is raised already, so a superscript would set it too high.
+_PRIME = Maths("'", '<mo lspace="0.1em" rspace="0">′</mo>')
 _AT_CORNERS = (
     "Where abs, sign, relu, max or min switches, f may have no derivative. "
     "There this gives the value that descent uses, as PyTorch does."
@@ -64,6 +66,4 @@ def _left_side(reading: Reading, variable: str) -> Maths:
     function = name(next((letter for letter in "fFL" if letter not in taken), "f"))
     if len(reading.variables) > 1:
         return fraction(row(_PARTIAL, function), row(_PARTIAL, name(variable)))
-    prime = symbol("'", "′")
-    primed = Maths(function.latex + prime.latex, f"<msup>{function.mathml}{prime.mathml}</msup>")
-    return row(primed, fenced(name(variable)))
+    return row(function, _PRIME, fenced(name(variable)))

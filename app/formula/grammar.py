@@ -67,8 +67,9 @@ class _Head:
 def _node(kind: Kind, position: int, *children: Syntax, text: str = "") -> Syntax:
     nesting = max([child.nesting for child in children]) + (kind == "group")
     last = children[-1]
-    if kind in ("power", "call") and last.kind != "group" and last.children:
-        nesting = max(nesting, last.nesting + 1)  # x^x^x and sin sin x nest without brackets
+    wraps = kind in ("power", "call") or kind == last.kind == "negative"
+    if wraps and last.kind != "group" and last.children:
+        nesting = max(nesting, last.nesting + 1)  # x^x^x, sin sin x and --x nest without brackets
     if nesting > limits.FORMULA_NESTING:
         raise mistake(f"The formula is nested more than {limits.FORMULA_NESTING} deep.", position)
     return Syntax(kind, list(children), text, position, nesting=nesting)
@@ -118,6 +119,15 @@ def _last_factor(tree: Syntax) -> Syntax:
     return tree.children[-1] if tree.kind == "product" else tree
 
 
+def _awaits_angle(call: Syntax) -> bool:
+    """True of the `sin 2π` in `sin 2π(x + 1)`: nobody means the sine of that constant alone."""
+    if not call.loose or call.text not in INVERSES:
+        return False
+    argument = call.children[0]
+    factors = argument.children if argument.kind == "product" else [argument]
+    return all(factor.kind in ("number", "constant") for factor in factors)
+
+
 @v_args(inline=True)
 class _Builder(Transformer[Token, Syntax]):
     def leaf(self, token: Token) -> Syntax:
@@ -144,14 +154,18 @@ class _Builder(Transformer[Token, Syntax]):
 
     def juxtapose(self, left: Syntax, right: Syntax) -> Syntax:
         last = _last_factor(left)
-        number = right.children[0] if right.kind == "power" else right
-        if number.kind == "number" and last.kind != "power" and not last.stacked:
+        first = right.children[0] if right.kind == "power" else right
+        if first.kind == "number" and last.kind != "power" and not last.stacked:
             raise mistake(
-                f"An operator is missing before {number.text[:30]}. Write ^ for a power "
+                f"An operator is missing before {first.text[:30]}. Write ^ for a power "
                 "(a paste can lose its superscripts) or * for a product.",
-                number.position,
+                first.position,
             )
         right.unsigned = True
+        if first.kind == "group" and _awaits_angle(last):
+            last.children[0] = _extended("product", last.children[0], right)
+            left.nesting = last.nesting = max(left.nesting, right.nesting)
+            return left
         return _extended("product", left, right)
 
     def divide(self, above: Syntax, _: Token, below: Syntax) -> Syntax:

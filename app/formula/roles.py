@@ -1,5 +1,6 @@
 """Which names of a formula are its variables, in what order, and which are its parameters."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
@@ -72,17 +73,18 @@ def check_superscripts(
     `attached` has the position of each name that was written with its digits on the line.
     """
     notes = []
-    stems = [name_parts(name)[0] for name in used]
+    stems = Counter(name_parts(name)[0] for name in used)
     for name, position in attached.items():
         stem, digits = name_parts(name)
         if name in declared or (stem in declared and digits in ("0", "1")):
             continue
-        if stem in used:
+        is_alone = digits not in ("0", "1") and stems[stem] == 1
+        if stem in used or (stem in declared and is_alone):
             raise mistake(
                 f"Both {stem} and {name} appear, as when a paste loses its superscripts. "
                 f"Write {stem}^{digits} for a power, or {stem}_{digits} for another variable.",
                 position,
             )
-        if digits not in ("0", "1") and stems.count(stem) == 1:
+        if is_alone:
             notes.append(f"{name} was read as one variable. For a power, write {stem}^{digits}.")
     return notes

@@ -10,7 +10,7 @@ from app.formula.declaration import SUBSCRIPT, subscript_of
 from app.formula.spelling import CLOSING_BAR, OPENING_BAR, Plain
 from app.formula.syntax import mistake
 from app.formula.vocabulary import CONSTANTS, LETTER, SPELLINGS, full_name, name_parts
-from app.formula.words import is_product, split_run, unknown_word
+from app.formula.words import AMPLITUDES, is_product, split_run, unknown_word
 
 _MODULE = r"(?:np|numpy|jnp|jax|math|Math|torch|F|nn|functional|tf|sp|sympy|scipy|special)\."
 _LEXEME = re.compile(
@@ -108,9 +108,9 @@ class Scanner:
     def _note_product(self, run: str, words: list[str]) -> None:
         if words[0] == "e" and len(words) == 2 and "e" not in self.declared:
             self.notes.append(f"{run} was read as e·{words[1]}. For a power, write e^{words[1]}.")
-        elif all(len(word) == 1 and word not in self._familiar for word in words) and (
-            set(words) - set("xyze")
-        ):
+        elif run in AMPLITUDES:
+            self.notes.append(f"{run} was read as A·{words[1]}. The inverse is arc{words[1]}.")
+        elif len(words) == len(run) and self._familiar.isdisjoint(words) and run.strip("xyzeπ"):
             self.notes.append(f"{run} was read as the product {'·'.join(words)}.")
 
     def _take_function(self, word: str, start: int, end: int) -> int:

@@ -44,6 +44,8 @@ _LOOK_ALIKES = {
     "|": "∣│‖∥",
     "=": "≔≜≡",
     "↦": "→",
+    '"': "“”",
+    "'": "’",
     "\\root[4]": "∜",
     "x": "х",  # Cyrillic, as are the next two
     "y": "у",
@@ -150,10 +152,19 @@ def _from_latex(plain: Plain) -> Plain:
     )
 
 
+_CODE_TRIMMINGS = re.compile(r'#.*|"')
+# x²₁ is x₁², but the subscript of e^x_1 belongs to the exponent.
+_SCRIPTS_REVERSED = re.compile(r"(\^\{-?[0-9]+\}|\^[0-9]+)(_\{[^{}]*\}|_[0-9]+|_\w)")
+
+
 def respelt(text: str) -> Plain:
     plain = Plain(text, range(len(text) + 1))
     if not text.isascii():
         plain = _from_unicode(plain)
+    if "#" in text or '"' in plain.text:
+        plain = plain.replace(_CODE_TRIMMINGS, lambda match: " ")
     if any(sign in plain.text for sign in "\\$`"):
         plain = _from_latex(plain)
+    if "_" in plain.text:
+        plain = plain.replace(_SCRIPTS_REVERSED, lambda match: match[2] + match[1])
     return plain

@@ -9,8 +9,9 @@ from functools import reduce
 from app.formula.graph import ONE, ZERO, Node, apply, constant, fold, ordered, rebuild
 
 _EXPONENTIALS = {"exp", "sigmoid", "cosh", "pow"}
-# Nobody writes a loss deeper or wider than this, and both bound the work.
+# Nobody writes a loss deeper or wider than this, and they bound the work.
 _DEPTH = 8
+_FACTORS = 20
 _SHARES = 2_500
 
 
@@ -111,7 +112,7 @@ def _log_of_sum(logs: list[Node]) -> Node:
 def _split(term: Node) -> tuple[Node, Node]:
     """(c, z) such that `term` is c·exp(z)."""
     coefficient, exponent = ONE, ZERO
-    for sign, factor in _parts(term, "mul", "div"):
+    for sign, factor in _parts(term, "mul", "div", _FACTORS):
         if factor.op in ("exp", "pow") and _grows(factor) and (log := _log(factor)):
             exponent = exponent + log if sign > 0 else exponent - log
         else:

@@ -20,6 +20,7 @@ LARGEST_SIZE = 400
 _HIGHEST_DEGREE = 200
 _MOST_EXPANDED_TERMS = 60
 _MOST_BITS = 2_000
+_LONGEST_SUPERSCRIPT = 10
 _WORK_PER_NODE = 1e6
 
 
@@ -128,9 +129,10 @@ def _is_named_function(factor: Expression) -> bool:
 def _power(base: Expression, exponent: Expression) -> Syntax:
     """For a positive rational exponent."""
     if _function_name(base) == "exp":
-        scaled = base.args[0] * exponent
-        e = Syntax("constant", text="e")
-        return e if scaled == 1 else Syntax("power", [e, _syntax(scaled)])
+        e, raised = Syntax("constant", text="e"), _syntax(base.args[0] * exponent)
+        if len(walk(raised)) > _LONGEST_SUPERSCRIPT:
+            return Syntax("call", [raised], "exp")
+        return e if raised.text == "1" else Syntax("power", [e, raised])
     if _function_name(base) == "root":
         base, exponent = base.args[0], exponent / base.args[1]
     if exponent.p == 1 and exponent.q in (2, 3):

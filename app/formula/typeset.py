@@ -99,7 +99,7 @@ def _number(text: str) -> Maths:
     digits, _, exponent = text.lower().replace("_", "").partition("e")
     digits = ("0" + digits if digits.startswith(".") else digits).removesuffix(".")
     mantissa = symbol(digits, digits, "mn")
-    if not exponent:
+    if not exponent or not float(digits):
         return mantissa
     power = str(int(exponent))
     scale = _raised(_number("10"), symbol(power, power.replace("-", "−"), "mn"))

@@ -13,7 +13,11 @@ _SHORT_GREEK = {"xi", "nu", "mu"}
 _INNER_WORDS = (SPELLINGS.keys() | GREEK.keys()) - _SHORT_GREEK
 _ALWAYS_VARIABLES = set("xyz")
 _USUAL_VARIABLES = set("xyzwuvt")
+AMPLITUDES = {"Asin", "Acos", "Atan"}
 _HINTS = {
+    "asinh": "Write log(x + sqrt(x^2 + 1)).",
+    "acosh": "Write log(x + sqrt(x^2 - 1)).",
+    "atanh": "Write log((1 + x)/(1 - x))/2.",
     "lg": "Write log2 or log10.",
     "tg": "Write tan.",
     "sum": "Write the terms out, as in x1^2 + x2^2.",
@@ -35,6 +39,8 @@ def split_run(run: str, declared: frozenset[str]) -> list[str]:
     """The longest known words from the left, and single letters between them."""
     if len(run) == 1 or run in declared or run in SPELLINGS or run in GREEK:
         return [run]
+    if run in AMPLITUDES:
+        return ["A", run[1:]]
     if run.lower() in SPELLINGS or run.lower() == "pi":
         return [run.lower()]
     words: list[str] = _word_pattern(frozenset(w for w in declared if len(w) > 1)).findall(run)
@@ -75,7 +81,7 @@ def is_product(words: list[str], called: bool, familiar: Collection[str]) -> boo
         and len(words) - 1 in strangers
     ):
         strangers.pop()  # the e of axe^x
-    if not strangers:
+    if not strangers or (words[0] == "pi" and len(words) == 2 and not called):
         return True
     if strangers == [0]:  # a coefficient, as in bxy and Asin(x), unless it is a stutter: ssin(x)
         misspelt = called and words[-1] not in SPELLINGS and _resembles_function(words)
