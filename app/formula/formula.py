@@ -124,7 +124,6 @@ class Formula(Objective):
     lock=threading.Lock(),
 )
 def _programs(text: str, parameter_names: tuple[str, ...]) -> _Programs:
-    work.claim(2e4 * len(text), "the formula's length")
     return _Programs(read(text, parameter_names))
 
 
