@@ -87,6 +87,14 @@ class Objective(ABC):
     def describe(self) -> dict[str, Any]:
         """The fields that every reply about this function carries, `variables` among them."""
 
+    def stride(self) -> Routine | None:
+        """Code for many steps of plain SGD: `stride(path, context, rows, count, factors, rate)`.
+
+        Row 0 of `path` holds the start. Step t uses the one example `rows[t]` and the learning
+        rate `rate * factors[t]`, and fills row t + 1.
+        """
+        return None
+
     def convex_because(self) -> str | None:
         """A sentence from theory that proves this convex everywhere, if there is one."""
         return None

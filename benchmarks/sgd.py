@@ -8,6 +8,7 @@ import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from statistics import median
 
 import numpy as np
@@ -23,7 +24,7 @@ from app.learning.fitting.log_loss import solve_log_loss
 from app.learning.model import Model, Recipe
 from app.objective import Array
 
-EPOCHS, RATE, REPEATS = 10, 0.01, 9
+RATE, REPEATS = 0.01, 9
 
 
 def draw(rows: int, features: int) -> Examples:
@@ -37,19 +38,19 @@ def sgd(steps: int) -> Settings:
     return Settings(OPTIMIZERS["sgd"], RATE, steps=steps, batch_size=1)
 
 
-def ours(data: Examples) -> Array:
+def ours(data: Examples, epochs: int) -> Array:
     model = Model(Recipe("logistic"), data)
     start = np.zeros((1, model.dimension))
-    return np.array(roll(model, sgd(EPOCHS * model.examples), start).ends[0])
+    return np.array(roll(model, sgd(epochs * model.examples), start).ends[0])
 
 
-def peer(data: Examples) -> Array:
+def peer(data: Examples, epochs: int) -> Array:
     classifier = SGDClassifier(
         "log_loss",
         penalty=None,
         learning_rate="constant",
         eta0=RATE,
-        max_iter=EPOCHS,
+        max_iter=epochs,
         tol=None,
         random_state=0,
     ).fit(data.features, data.labels)
@@ -76,14 +77,15 @@ def peak_megabytes(task: Callable[[], object]) -> float:
 
 
 def compare() -> None:
-    print(f"{EPOCHS} epochs       ours ms  sklearn ms  ratio  our loss  their loss")
-    for rows, features in ((4601, 57), (100_000, 2)):
+    print("          epochs   ours ms  sklearn ms  ratio  our loss  their loss")
+    for (rows, features), epochs in product([(4601, 57), (100_000, 2)], [1, 10]):
         data = draw(rows, features)
-        losses = Model(Recipe("logistic"), data).values(np.stack([ours(data), peer(data)]))
-        mine, theirs = milliseconds(partial(ours, data), partial(peer, data))
+        sides = [partial(side, data, epochs) for side in (ours, peer)]
+        losses = Model(Recipe("logistic"), data).values(np.stack([side() for side in sides]))
+        mine, theirs = milliseconds(*sides)
         shape = f"{rows:,}×{features}"
         print(
-            f"{shape:13}{mine:10.2f}{theirs:12.2f}{theirs / mine:7.2f}"
+            f"{shape:10}{epochs:6}{mine:10.2f}{theirs:12.2f}{theirs / mine:7.2f}"
             f"{losses[0]:10.4f}{losses[1]:12.4f}"
         )
 

@@ -33,12 +33,12 @@ class ModelSpec(Strict):
     labels: SkipValidation[list[Label]] = Field(description="A class or a number for each example.")
     intercept: bool = True
     standardize: bool = False
-    l2: float = Field(0, ge=0, le=LARGEST)
+    l2: float = Field(default=0, ge=0, le=LARGEST)
     degree: int | None = Field(
-        None, ge=0, le=limits.DEGREE, description="For `least_squares`; 1 unless given."
+        default=None, ge=0, le=limits.DEGREE, description="For `least_squares`; 1 unless given."
     )
     hidden: int | None = Field(
-        None,
+        default=None,
         ge=1,
         le=limits.HIDDEN_UNITS,
         description=f"The tanh units of a `network`; {_HIDDEN_UNITS} unless given.",

@@ -14,6 +14,7 @@ from app.descent.randomness import (
     perturb,
 )
 from app.descent.step import CONTEXT, EVALUATIONS, FAILED, GRADIENT, Integers, clip
+from app.descent.strides import take_strides
 from app.native import call, helper, lean_kernel
 from app.objective import Array
 
@@ -34,6 +35,8 @@ class Plan(NamedTuple):
     seed: int
     frames: Integers  # the steps to record, in order
     stop_flag: Integers
+    stride: int  # the address of `Objective.stride`; 0 where it does not apply
+    stride_context: Array
 
 
 class Balls(NamedTuple):
@@ -63,6 +66,7 @@ class Block(NamedTuple):
     order: Integers
     streams: Streams  # one for each ball's gradient, and a last one for batches
     link: Integers
+    stride_path: Array
 
 
 @helper
@@ -142,10 +146,10 @@ def _roll_block(plan: Plan, balls: Balls, block: Block, first: int, count: int) 
     previous, true_result = block.previous.reshape(size), block.spare[0]
     settings = balls.settings[first % balls.settings.shape[0]]
     rate, noise, options = settings[0], settings[1], settings[2:]
-    rolling, frame, next_check = count, 0, 0
-    batch = batch_end = shuffled = 0
+    rolling, batch, next_check = count, 0, 0
+    taken, frame, batch_end, shuffled = take_strides(plan, balls, block, first, rate)
 
-    for t in range(steps + 1):
+    for t in range(taken, steps + 1):
         shown = frame < plan.frames.size and plan.frames[frame] == t
         if plan.fused[0] and not shown and t < steps and not plan.stop_flag[0]:
             call(plan.fused[0], (x, x, width, plan.fused[1], 0, 0))

@@ -11,6 +11,7 @@ from app.descent.registry import OPTIMIZERS
 from app.descent.schedules import rate_factors
 from app.descent.settings import Settings
 from app.descent.step import Integers
+from app.descent.strides import STRIDE_STEPS
 from app.formula.formula import formula_from
 from app.native import warm_up
 from app.objective import LANES, Array, Objective
@@ -62,6 +63,7 @@ def _block(objective: Objective, settings: Settings, width: int, link: list[int]
         order=np.empty(objective.examples if settings.batch(objective) else 0, np.int64),
         streams=np.empty(width + 1, np.uint64),
         link=np.array([*link, 0, 0], np.int64),
+        stride_path=np.empty((STRIDE_STEPS + 1, dimension)),
     )
 
 
@@ -96,6 +98,8 @@ def roll(
     curvature = objective.routine("curvature") if optimizer.uses_hessian else gradient
     link = [*gradient.addresses, *curvature.addresses]
     fused = fused_step(objective, settings) if wide else None
+    plain = variations is None and not traced_steps and settings.is_plain_sgd(objective)
+    stride = objective.stride() if plain else None
     plan = Plan(
         rule=optimizer.compiled.address,
         fused=fused.addresses if fused else (0, 0),
@@ -107,6 +111,8 @@ def roll(
         seed=settings.seed,
         frames=frames,
         stop_flag=work.job().stop_flag,
+        stride=stride.address if stride else 0,
+        stride_context=(stride or gradient).context,
     )
     balls = Balls(
         starts=np.array(starts, float, order="C"),

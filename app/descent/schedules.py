@@ -11,7 +11,7 @@ from app.objective import Array
 @dataclass(frozen=True)
 class Schedule:
     title: str
-    factors: Callable[[Array, int], Array]
+    factors: Callable[[Array, int], Array] | None = None  # None keeps the rate as it is
 
 
 def _cosine(t: Array, steps: int) -> Array:
@@ -24,7 +24,7 @@ def _warmup_cosine(t: Array, steps: int) -> Array:
 
 
 SCHEDULES = {
-    "constant": Schedule("Constant", lambda t, steps: np.ones_like(t)),
+    "constant": Schedule("Constant"),
     "inverse": Schedule("η / (t + 1)", lambda t, steps: 1 / (t + 1)),
     "inverse_sqrt": Schedule("η / √(t + 1)", lambda t, steps: 1 / np.sqrt(t + 1)),
     "step": Schedule("Halved each quarter", lambda t, steps: 0.5 ** (4 * t // steps)),
@@ -34,4 +34,5 @@ SCHEDULES = {
 
 
 def rate_factors(name: str, steps: int) -> Array:
-    return SCHEDULES[name].factors(np.arange(steps, dtype=float), steps)
+    factors = SCHEDULES[name].factors
+    return factors(np.arange(steps, dtype=float), steps) if factors else np.ones(steps)

@@ -40,6 +40,12 @@ class Settings:
         partial = (self.coordinates or objective.dimension) < objective.dimension
         return bool(self.noise or partial or self.batch(objective))
 
+    def is_plain_sgd(self, objective: Objective) -> bool:
+        """Whether each step is just the rate times one example's gradient."""
+        extras = self.noise or self.coordinates or any(self.options.values())
+        simple = self.optimizer.name in ("gd", "sgd") and self.bounds is None and not extras
+        return simple and self.batch(objective) == 1
+
     def row(self) -> list[float]:
         """The numbers that may differ between the balls of one run, as the loop reads them."""
         options = self.all_options

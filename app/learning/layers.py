@@ -6,9 +6,25 @@ by unit, the bias first. `one` is the input that a bias sees: 1, or 0 for a deri
 
 import math
 
-from app.learning.vectors import Pointer, add_scaled, dot, in_order, offset, split_exp, total
+from app.learning.vectors import (
+    Pointer,
+    add_scaled,
+    dot,
+    in_order,
+    inlined,
+    offset,
+    split_exp,
+    total,
+)
 
 Shape = tuple[int, int, int, int]
+
+
+@inlined
+def _unit(rows: Pointer, weights: Pointer, unit: int, shape: Shape) -> tuple[Pointer, Pointer]:
+    """A unit's row in a tile, and its own weights."""
+    _, fan_in, bias, count = shape
+    return offset(rows, unit * count), offset(weights, unit * (fan_in + bias))
 
 
 @in_order
@@ -17,7 +33,7 @@ def add_forward(
 ) -> None:
     units, fan_in, bias, count = shape
     for unit in range(units):
-        row, own = offset(outputs, unit * count), offset(weights, unit * (fan_in + bias))
+        row, own = _unit(outputs, weights, unit, shape)
         constant = own[0] * one if bias else 0.0
         for i in range(count):
             row[i] += constant
@@ -31,7 +47,7 @@ def add_weight_slopes(
 ) -> None:
     units, fan_in, bias, count = shape
     for unit in range(units):
-        row, own = offset(slopes, unit * count), offset(gradient, unit * (fan_in + bias))
+        row, own = _unit(slopes, gradient, unit, shape)
         if bias:
             own[0] += one * total(row, count)
         for j in range(fan_in):
@@ -42,7 +58,7 @@ def add_weight_slopes(
 def add_input_slopes(result: Pointer, slopes: Pointer, weights: Pointer, shape: Shape) -> None:
     units, fan_in, bias, count = shape
     for unit in range(units):
-        row, own = offset(slopes, unit * count), offset(weights, unit * (fan_in + bias))
+        row, own = _unit(slopes, weights, unit, shape)
         for j in range(fan_in):
             add_scaled(offset(result, j * count), own[bias + j], row, count)
 

@@ -13,6 +13,7 @@ from app.learning.vectors import (
     in_order,
     inlined,
     offset,
+    over_one_plus_exp,
     split_exp,
     sum_of_log1p,
     total,
@@ -33,13 +34,13 @@ def plain_part(loss: int, score: float, target: float) -> float:
 
 
 @inlined
-def slope(loss: int, score: float, target: float, tail: float) -> float:
-    """The derivative by the score. At the hinge's kink it is 0, as PyTorch's `relu` has it."""
+def slope(loss: int, score: float, target: float, factor: float) -> float:
+    """`factor` times the derivative by the score. At the hinge's kink it is 0, as for `relu`."""
     if loss == LOGISTIC:
-        return -target * (tail if target * score > 0 else 1.0) / (1 + tail)
+        return over_one_plus_exp(-target * factor, target, score)
     if loss == SQUARED:
-        return 2 * (score - target)
-    return -target if (loss == HINGE) & (target * score < 1) else 0.0
+        return 2 * factor * (score - target)
+    return -target * factor if (loss == HINGE) & (target * score < 1) else 0.0
 
 
 @in_any_order
@@ -61,10 +62,10 @@ def _tails(scores: Pointer, tails: Pointer, count: int) -> None:
 
 
 @in_order
-def single_slopes(loss: int, scores: Pointer, targets: Pointer, tails: Pointer, count: int) -> None:
+def single_slopes(loss: int, scores: Pointer, targets: Pointer, count: int) -> None:
     """Replace each score by its slope."""
     for i in range(count):
-        scores[i] = slope(loss, scores[i], targets[i], tails[i])
+        scores[i] = slope(loss, scores[i], targets[i], 1.0)
 
 
 @in_order

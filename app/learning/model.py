@@ -15,6 +15,7 @@ from app import limits, parallel, work
 from app.learning import losses, powers, routines
 from app.learning.examples import LARGEST, Examples, refuse
 from app.learning.families import FAMILIES, Name
+from app.learning.stride import compile_plain_sgd
 from app.objective import Array, Objective, Quantity, Routine
 
 _FLOATS = ctypes.POINTER(ctypes.c_double)
@@ -112,6 +113,12 @@ class Model(Objective):
 
     def routine(self, quantity: Quantity, wide: bool = False) -> Routine:
         return _routine(self._context, _QUANTITIES[quantity])
+
+    def stride(self) -> Routine | None:
+        if self.recipe.hidden or self.outputs > 1:
+            return None
+        code = compile_plain_sgd()
+        return Routine(code.address, self._context, code)
 
     def scores(self, points: Array, features: Array | None = None) -> Array:
         """Indexed by point, example and output: for the model's own examples, or for `features`."""

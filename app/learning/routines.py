@@ -4,7 +4,6 @@ Every model is a layer of outputs, perhaps after a hidden layer, and then a loss
 a header and the examples twice: one by one for batches, and in tiles for vectorised full passes.
 """
 
-import math
 from functools import cache
 from typing import Any
 
@@ -26,7 +25,7 @@ from app.objective import Array
 # A context starts with these four numbers. A routine is handed it from one of them onwards, which
 # tells it what to compute: so all four share one compile and one copy of the examples.
 VALUE, GRADIENT, CURVATURE, SCORES = range(4)
-_LOSS, _EXAMPLES, _INPUTS, _HIDDEN, _OUTPUTS, _BIAS, _L2, _RECORDS = range(4, 12)
+LOSS, EXAMPLES, INPUTS, HIDDEN, OUTPUTS, BIAS, L2, RECORDS = range(4, 12)
 _TILE = 256
 
 
@@ -34,9 +33,9 @@ def pack(
     inputs: Array, targets: Array, loss: int, hidden: int, outputs: int, bias: bool, l2: float
 ) -> Array:
     count, size = inputs.shape
-    context = np.empty(_RECORDS + 2 * count * (size + 1))
-    context[:_RECORDS] = (*range(4), loss, count, size, hidden, outputs, bias, l2)
-    records, tiles = context[_RECORDS:].reshape(2, count, size + 1)
+    context = np.empty(RECORDS + 2 * count * (size + 1))
+    context[:RECORDS] = (*range(4), loss, count, size, hidden, outputs, bias, l2)
+    records, tiles = context[RECORDS:].reshape(2, count, size + 1)
     records[:, :size], records[:, size] = inputs, targets
     whole = count - count % _TILE
     by_tile = records[:whole].reshape(-1, _TILE, size + 1).transpose(0, 2, 1)
@@ -50,21 +49,20 @@ def _linear_batch(
     weights: Pointer, outputs: Pointer, model: Pointer, rows: Pointer, row_count: int
 ) -> None:
     """A batch's gradient for a linear model with one output: the inner step of SGD."""
-    loss, size, bias = int(model[_LOSS]), int(model[_INPUTS]), int(model[_BIAS])
+    loss, size, bias = int(model[LOSS]), int(model[INPUTS]), int(model[BIAS])
     coefficients, gradient = offset(weights, bias), offset(outputs, 1 + bias)
     intercept, share = weights[0] if bias else 0.0, 1 / row_count
     value = intercept_slope = 0.0
     for i in range(row_count):
-        record = offset(model, _RECORDS + rows[i] * (size + 1))
+        record = offset(model, RECORDS + rows[i] * (size + 1))
         score = intercept + dot(coefficients, record, size)
-        tail = math.exp(-abs(score)) if loss == losses.LOGISTIC else 0.0
-        slope = losses.slope(loss, score, record[size], tail) * share
+        slope = losses.slope(loss, score, record[size], share)
         value += losses.plain_part(loss, score, record[size]) * share
         intercept_slope += slope
         if i:
             add_scaled(gradient, slope, record, size)
         else:
-            l2 = model[_L2]
+            l2 = model[L2]
             for j in range(size):
                 gradient[j] = slope * record[j] + l2 * coefficients[j]
     outputs[0] = value
@@ -88,8 +86,8 @@ def _tile(
     The scores are left at the start of `space` when they are what is asked for. A "move" is a
     derivative along `vector`.
     """
-    loss, size, bias = int(model[_LOSS]), int(model[_INPUTS]), int(model[_BIAS])
-    hidden, outputs = int(model[_HIDDEN]), int(model[_OUTPUTS])
+    loss, size, bias = int(model[LOSS]), int(model[INPUTS]), int(model[BIAS])
+    hidden, outputs = int(model[HIDDEN]), int(model[OUTPUTS])
     first, last = (hidden, size, bias, count), (outputs, hidden if hidden else size, bias, count)
     skip, units = hidden * (size + bias), hidden * count
     last_weights, last_result = offset(weights, skip), offset(result, skip)
@@ -115,7 +113,7 @@ def _tile(
     else:
         value = losses.single_loss(loss, scores, targets, tails, count)
         if quantity != VALUE:
-            losses.single_slopes(loss, scores, targets, tails, count)
+            losses.single_slopes(loss, scores, targets, count)
     slopes = scores
     if hidden and quantity != VALUE:
         add_input_slopes(back, slopes, last_weights, last)
@@ -151,12 +149,12 @@ def _routine(
 ) -> None:
     quantity = int(context[0])
     model = offset(context, -quantity)
-    hidden, outputs = int(model[_HIDDEN]), int(model[_OUTPUTS])
+    hidden, outputs = int(model[HIDDEN]), int(model[OUTPUTS])
     if quantity == GRADIENT and row_count > 0 and width == 1 and hidden + outputs == 1:
         _linear_batch(points, answers, model, rows, row_count)
         return
 
-    examples, size, bias = int(model[_EXAMPLES]), int(model[_INPUTS]), int(model[_BIAS])
+    examples, size, bias = int(model[EXAMPLES]), int(model[INPUTS]), int(model[BIAS])
     fan_in = hidden if hidden else size
     skip = hidden * (size + bias)
     dimension = skip + outputs * (fan_in + bias)
@@ -175,11 +173,11 @@ def _routine(
         value = 0.0
         for start in range(0, used, _TILE):
             count = used - start if used - start < _TILE else _TILE
-            tile = offset(model, _RECORDS + (examples + start) * (size + 1))
+            tile = offset(model, RECORDS + (examples + start) * (size + 1))
             if row_count:
                 tile = gathered
                 for i in range(count):
-                    record = offset(model, _RECORDS + rows[start + i] * (size + 1))
+                    record = offset(model, RECORDS + rows[start + i] * (size + 1))
                     for j in range(size + 1):
                         tile[j * count + i] = record[j]
             value += _tile(quantity, model, weights, vector, result, tile, count, space)
@@ -191,13 +189,13 @@ def _routine(
         value /= used
         for j in range(dimension):
             result[j] /= used
-        if model[_L2]:
+        if model[L2]:
             shrunk = vector if quantity == CURVATURE else weights
-            value += add_penalty_slopes(result, shrunk, model[_L2], (hidden, size, bias, used))
+            value += add_penalty_slopes(result, shrunk, model[L2], (hidden, size, bias, used))
             value += add_penalty_slopes(
                 offset(result, skip),
                 offset(shrunk, skip),
-                model[_L2],
+                model[L2],
                 (outputs, fan_in, bias, used),
             )
         lead = 0 if quantity == CURVATURE else 1

@@ -14,11 +14,14 @@ from app.native import FLOATS, Function
 
 Pointer = Any
 
-_ROUNDER = 1.5 * 2**52  # adding it leaves a float's nearest integer in its lowest bits
+# Adding this rounds a float to a whole number, and leaves its biased exponent in the lowest bits.
+_ROUNDER = 1.5 * 2**52 + 1023
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _LOG2_E = 1 / math.log(2)
 _UNDERFLOW = -708.0
 _TAYLOR = tuple(1 / math.factorial(order) for order in range(13, 0, -1))
+# The (6, 6) Padé approximant of 2ʳ, which is exact to rounding for |r| ≤ ½.
+_PADE = tuple(math.comb(6, k) / math.perm(12, k) * math.log(2) ** k for k in range(7))
 
 
 def _compiled(*liberties: str, inline: bool = False) -> Callable[[Function], Function]:
@@ -53,21 +56,39 @@ offset: Callable[[Any, int], Pointer] = intrinsic(_offset)
 
 
 @inlined
+def _nearest_power_of_two(exponent: float) -> tuple[float, Any]:
+    """The whole number k nearest to an `exponent` within ±1022, and 2ᵏ."""
+    rounded = exponent + _ROUNDER
+    return rounded - _ROUNDER, np.int64(np.float64(rounded).view(np.int64) << 52).view(np.float64)
+
+
+@inlined
 def split_exp(x: float) -> tuple[float, float]:
     """For x ≤ 0, a power of two s and a small q with eˣ = s + s·q, to within one rounding.
 
     A call to the C library's `exp` would stop the loop around it from being vectorised.
     """
     bounded = _UNDERFLOW if x < _UNDERFLOW else x
-    rounded = bounded * _LOG2_E + _ROUNDER
-    halvings = rounded - _ROUNDER
+    halvings, power = _nearest_power_of_two(bounded * _LOG2_E)
     rest = bounded - halvings * _LN2_HIGH - halvings * _LN2_LOW
     series = 0.0
     for coefficient in _TAYLOR:
         series = series * rest + coefficient
-    bits = (np.float64(rounded).view(np.int64) + 1023) << 52
-    power: Any = np.int64(bits).view(np.float64)
     return (0.0 if x < _UNDERFLOW else power), series * rest
+
+
+@inlined
+def over_one_plus_exp(top: float, sign: float, x: float) -> float:
+    """top / (1 + exp(sign·x)), in few operations that wait for each other: SGD waits for this."""
+    exponent = sign * _LOG2_E * x
+    whole, power = _nearest_power_of_two(exponent)
+    r = exponent - whole
+    square = r * r
+    fourth = square * square
+    even = (1 + _PADE[2] * square) + fourth * (_PADE[4] + _PADE[6] * square)
+    odd = (_PADE[1] * r + _PADE[3] * r * square) + fourth * (_PADE[5] * r)
+    ratio: float = (top * even - top * odd) / ((power + 1) * even + (power - 1) * odd)
+    return (0.0 if exponent > 0 else top) if abs(exponent) > 1022 else ratio
 
 
 @in_order
