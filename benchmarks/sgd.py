@@ -62,9 +62,9 @@ def milliseconds(*tasks: Callable[[], object]) -> list[float]:
     times: list[list[float]] = [[] for _ in tasks]
     for _ in range(REPEATS):
         for task, own in zip(tasks, times, strict=True):
-            began = time.thread_time()
+            began = time.process_time()
             task()
-            own.append(1e3 * (time.thread_time() - began))
+            own.append(1e3 * (time.process_time() - began))
     return [median(own) for own in times]
 
 

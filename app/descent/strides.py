@@ -1,6 +1,6 @@
 """A head start for plain SGD with batches of one, where a call per step would double its time.
 
-The objective takes the steps in strides (see `Objective.stride`) until one holds a tiny or a wild step.
+The objective takes strides (see `Objective.stride`) until one holds a tiny or a wild step.
 The stepping loop does the rest, so it alone ends a run. Compiled through `app.native`.
 """
 
