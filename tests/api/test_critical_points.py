@@ -14,11 +14,14 @@ def test_the_quartic_with_tied_wells(client):
     assert rows == [lowest, (6, "maximum", False, True), lowest]
     assert (reply["complete"], reply["unresolved"]) == (True, [])
     assert [x for (x,) in reply["minimum"]["at"]] == pytest.approx([1 - 3**0.5, 1 + 3**0.5])
+    assert reply["points"][1]["exact"] == ["1"] and "3" in reply["points"][0]["exact"][0]
     assert "exactly 3 critical points" in reply["message"]
 
 
 def test_the_window_defaults_to_the_gallery_s_or_a_picked_one(client):
-    assert ask(client, "himmelblau", exact=False)["domain"] == [[-5, 5], [-5, 5]]
+    reply = ask(client, "himmelblau", exact=False)
+    assert reply["domain"] == [[-5, 5], [-5, 5]]
+    assert [point["exact"] for point in reply["points"]] == [None] * 9
     reply = ask(client, "(x - 30)^2")
     ((low, high),) = reply["settings"]["domain"]
     assert low < 30 < high and reply["minimum"]["at"] == [[30]]

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Request, Response
 from pydantic import ConfigDict, Field
 
 from app import work
+from app.analysis.closed_forms import closed_forms
 from app.analysis.critical import Survey, survey
 from app.analysis.critical.summary import summary
 from app.analysis.critical.theory import survey_by_theory
@@ -18,7 +19,7 @@ router = APIRouter(tags=["Analysis"])
 
 class CriticalPointsRequest(FunctionRequest):
     domain: Domain | None = Field(None, description="The gallery's window, or one picked for f.")
-    exact: bool = Field(True, description="False skips the closed forms, which can be slow.")
+    exact: bool = Field(True, description="False skips the closed forms.")
 
     model_config = ConfigDict(
         json_schema_extra={"examples": [{"function": "x^4 - 4x^3 + 8x + 1", "domain": [[-2, 4]]}]}
@@ -50,7 +51,9 @@ async def critical_points(body: CriticalPointsRequest, request: Request) -> Resp
         else:
             found = survey_by_theory(objective, window)
         work.claim(3e3 * len(found.points))
-        forms = [None] * len(found.points)
+        forms: list[list[str] | None] = [None] * len(found.points)
+        if body.exact and isinstance(objective, Formula):
+            forms = closed_forms(objective, [point.at for point in found.points])
         return subject.reply(
             domain=window,
             settings={"domain": window},
