@@ -69,8 +69,11 @@ class WorkedLine:
 
 
 def _number(value: float, digits: int) -> str:
+    if value < 0:
+        # In a group of its own, the minus is spaced as a sign and not as a subtraction.
+        return f"{{-{_number(-value, digits)}}}"
     if not math.isfinite(value):
-        return r"\text{undefined}" if math.isnan(value) else "-" * int(value < 0) + r"\infty"
+        return r"\text{undefined}" if math.isnan(value) else r"\infty"
     mantissa, _, exponent = f"{value + 0.0:.{digits}g}".partition("e")
     if not exponent:
         return mantissa

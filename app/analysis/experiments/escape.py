@@ -13,7 +13,8 @@ from app.descent.swarm import roll_swarm
 from app.objective import Array, Objective
 
 _Z = 1.959963984540054  # for 95% confidence
-_NOISE_LEVELS, _BATCH_SIZES = 20, 10
+_BATCH_SIZES = 10
+_LEVELS_IN_A_DECADE = [1, 1.5, 2, 3, 5, 7]
 # With no proved global well, a ball must fall this share of the way to the lowest end of all.
 _MOST_OF_THE_WAY = 0.95
 
@@ -48,7 +49,9 @@ def noise_levels(objective: Objective, window: Array, rate: float) -> Array:
     slope = float(np.median(slopes)) if len(slopes) else 1.0
     loudest = min(max(np.ptp(window, axis=1).max() / (2 * rate) if rate else 0, 10 * slope), 1e300)
     quietest = max(min(loudest / 100, slope / 5), loudest / 1e4)
-    return np.append(0, rounded(np.geomspace(quietest, loudest, _NOISE_LEVELS), 2))
+    decades = 10.0 ** (np.floor(np.log10(quietest)) + np.arange(6))
+    levels = rounded(np.outer(decades, _LEVELS_IN_A_DECADE).ravel(), 2)
+    return np.append(0, levels[(levels >= quietest) & (levels <= 1.2 * loudest)])
 
 
 def batch_sizes(objective: Objective) -> Integers:

@@ -84,6 +84,7 @@ def _race(body: RaceRequest) -> dict[str, Any]:
             "value": run.values[-1],
             "status": run.ending.status,
             "outcome": verdict.outcome,
+            "basin": verdict.basin and verdict.basin.describe(),
             "message": verdict.message,
         }
         path = {"points": run.points, "recorded": run.recorded, "values": run.values}

@@ -1,0 +1,120 @@
+/** The race: several optimizers from one start, and their scoreboard. */
+
+import { complaint, Refusal } from "../api.js";
+import { button, numberField } from "../controls.js";
+import { el, fill } from "../dom.js";
+import { ballName, endingOf } from "../endings.js";
+import { formatNumber, plural } from "../format.js";
+import { Experiment } from "../many/experiment.js";
+import { addRacer, isRacer, LINE_UP, racerCards } from "../many/racers.js";
+import { figure } from "../picture/picture.js";
+import { MOST_STEPS, replayWhenReady, requestFor } from "../runs.js";
+import { render, scene, subject, update, watch } from "../scene.js";
+import { signal } from "../signal.js";
+import { ballColour } from "../theme.js";
+
+const tuning = signal(false);
+/** What the last tuning cost, while the racers still have its rates. */
+const tuned = signal(/** @type {{balls: unknown, steps: number, trials: number} | null} */ (null));
+
+const add = button("Add a racer", addRacer);
+render(["balls"], () => {
+  add.disabled = !scene.balls.length || scene.balls.length >= LINE_UP.length;
+});
+const tune = button("Tune fairly", () => tuning.set(true), { class: "primary" });
+watch(["experiment"], () => tuning.set(false));
+
+const race = new Experiment(
+  {
+    name: "race",
+    title: "Race",
+    order: 50,
+    hint: "The lowest end wins; then the fewest gradients.",
+  },
+  ...racerCards(),
+  el("div", { class: "buttons" }, tune, add),
+  numberField("Most steps for each", "steps", { min: 0, max: MOST_STEPS, integer: true }),
+);
+
+function question() {
+  if (!scene.balls.length || !scene.balls.every(isRacer)) return null;
+  const racers = scene.balls.map((_, index) => {
+    const {
+      function: _function,
+      parameters: _parameters,
+      start: _start,
+      ball: _ball,
+      ...method
+    } = requestFor(index);
+    return method;
+  });
+  const { start } = scene.balls[0];
+  return { ...subject(), start, domain: scene.domain, racers, tune: tuning.value, paths: false };
+}
+
+race.study(["balls", tuning], question, async (ask, request) => {
+  const { balls, steps } = scene;
+  const reply = await ask("race", request).catch((error) => {
+    if (!(request.tune && error instanceof Refusal)) throw error;
+    // The race goes on untuned.
+    complaint.set(error);
+    tuning.set(false);
+  });
+  if (!reply || scene.balls !== balls) return;
+  race.result.set(reply);
+  // Rates that the server chose become the racers' own, to be seen and edited.
+  const rates = reply.racers.map((/** @type {any} */ one) => one.settings.learning_rate);
+  if (balls.some((ball, index) => ball.settings?.learning_rate !== rates[index])) {
+    const withRate = (
+      /** @type {import("../scene.js").Ball} */ ball,
+      /** @type {number} */ index,
+    ) => ({
+      ...ball,
+      settings: { ...ball.settings, learning_rate: rates[index] },
+    });
+    update({ balls: balls.map(withRate) });
+  }
+  if (!request.tune) return;
+  tuned.set({ balls: scene.balls, steps, trials: reply.trials });
+  tuning.set(false);
+  replayWhenReady();
+});
+
+/** @param {any} score @param {number} index */
+function scoreRow(score, index) {
+  const name = button(
+    `${score.place}. ${ballName(scene.balls[index], index)}`,
+    () => update({ selected: index }),
+    {
+      style: `color: var(--${ballColour(index)})`,
+    },
+  );
+  const hessians = score.hessians > 0 && el("small", {}, `+ ${plural(score.hessians, "Hessian")}`);
+  return el(
+    "tr",
+    { "aria-current": index === scene.selected && "true" },
+    el("th", { scope: "row" }, name),
+    el("td", {}, score.steps.toLocaleString("en")),
+    el("td", {}, score.evaluations.toLocaleString("en"), hessians),
+    el("td", {}, endingOf(score), el("small", {}, `f = ${formatNumber(score.value, 3)}`)),
+  );
+}
+
+const [body, caption] = [el("tbody", { "data-answer": true }), el("span")];
+render([race.result, "selected"], () => {
+  /** @type {any[]} */
+  const scores = race.result.value?.racers ?? [];
+  const order = [...scores.keys()].sort((a, b) => scores[a].place - scores[b].place);
+  fill(body, ...order.map((index) => scoreRow(scores[index], index)));
+});
+render([tuned, "balls", "steps"], () => {
+  const cost =
+    tuned.value?.balls === scene.balls && tuned.value.steps === scene.steps && tuned.value;
+  caption.textContent = cost
+    ? `Tuned: ${cost.trials} trial runs of ${plural(cost.steps, "step")} each`
+    : "Scoreboard";
+});
+
+const titles = ["Place", "Steps", "Gradients", "Outcome"].map((title) => el("th", {}, title));
+const table = el("table", { class: "scoreboard" }, el("thead", {}, el("tr", {}, ...titles)), body);
+race.accompany(figure(caption, el("div", { class: "scroller" }, table)));

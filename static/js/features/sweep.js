@@ -1,0 +1,194 @@
+/** The learning-rate sweep: what becomes of the selected ball at every rate, and every momentum. */
+
+import { catalogue, optimizerNamed } from "../catalogue.js";
+import { menu, showWhen, toggle } from "../controls.js";
+import { el, fill } from "../dom.js";
+import { formatNumber, formatVariable, plural } from "../format.js";
+import { view } from "../landscape.js";
+import { Experiment, selectedRequest } from "../many/experiment.js";
+import { swatch } from "../many/looks.js";
+import { changeBall, isRacer } from "../many/racers.js";
+import { across, FATES, nearest, ratePositions, sweepImage } from "../many/sweep-drawing.js";
+import { figure, Picture } from "../picture/picture.js";
+import { settingsChanged } from "../runs.js";
+import { defineFields, render, scene, update } from "../scene.js";
+import { ballColour, theme } from "../theme.js";
+import * as valid from "../valid.js";
+
+const LONG_RUN = 2000;
+const [RATES, MAP_RATES] = [
+  [50, 500],
+  [20, 100],
+];
+const MOMENTA = Array.from({ length: 50 }, (_, index) => index / 50);
+const MARK_STYLE = { weight: 700, size: 15, halo: "paper" };
+
+defineFields({
+  sweep_map: { initial: true, valid: valid.boolean },
+  sweep_variable: { initial: 0, valid: valid.integer(0), perFunction: true },
+});
+
+const request = () => selectedRequest() ?? {};
+const defaults = () => optimizerNamed(request().optimizer)?.options ?? {};
+/** The name of the option that acts as momentum, if there is one. */
+const beta = () => ["momentum", "beta1"].find((name) => name in defaults());
+const mapped = () => scene.sweep_map && beta();
+const CHOICES = [settingsChanged, catalogue, view, "balls", "selected", "sweep_map"];
+
+const sweep = new Experiment(
+  {
+    ...{ name: "sweep", title: "Learning-rate sweep", order: 40 },
+    hint: "The selected ball’s fate at every rate. Click the chart to try one.",
+  },
+  showWhen(CHOICES, beta, toggle("Map over η and β", "sweep_map")),
+  showWhen(
+    CHOICES,
+    () => !mapped() && view.value?.dimension !== 1,
+    menu(
+      "Late values of",
+      {
+        get: () => scene.sweep_variable,
+        set: (index) => update({ sweep_variable: index }),
+        on: ["sweep_variable", view],
+      },
+      () => (view.value?.names ?? []).map((name, index) => [index, name]),
+    ),
+  ),
+);
+
+function question() {
+  const asked = selectedRequest("learning_rate");
+  if (!asked) return null;
+  // A schedule is stretched over its steps, and data is slow, so those runs keep their length.
+  const long = typeof asked.function === "string" && !asked.schedule;
+  const steps = long ? Math.max(asked.steps, LONG_RUN) : asked.steps;
+  const variable = view.value?.reply.variables[scene.sweep_variable];
+  if (!mapped()) return { ...asked, steps, variable };
+  return {
+    ...asked,
+    steps,
+    options: { ...asked.options, [mapped()]: undefined },
+    momenta: MOMENTA,
+  };
+}
+
+sweep.study([...CHOICES, "sweep_variable"], question, (ask, asked) =>
+  sweep.refine(ask, asked.momenta ? MAP_RATES : RATES, (resolution) =>
+    ask("sweep", { ...asked, resolution }),
+  ),
+);
+
+/** The vertical range, with room for the strip of fates below and the labels above. @param {any} reply */
+function heights(reply) {
+  if (reply.momenta) return [-0.01, 0.99];
+  const [low, high] = reply.settings.domain[reply.variables.indexOf(reply.variable)];
+  return [low - 0.06 * (high - low), high + 0.14 * (high - low)];
+}
+
+function plot() {
+  const reply = sweep.result.value;
+  if (!reply) return null;
+  const [first, last] = [0, -1].map((end) => across(reply, reply.rates.at(end)));
+  const quantity = reply.momenta
+    ? "momentum β"
+    : `late values of ${formatVariable(reply.variable)}`;
+  return {
+    ranges: [[reply.scale === "log" ? first : 0, last], heights(reply)],
+    titles: ["learning rate η", quantity],
+    axes: [
+      { type: reply.scale, ...(reply.scale === "log" ? { dtick: 1 } : {}) },
+      { zeroline: false },
+    ],
+  };
+}
+
+const picture = new Picture("The ball's fate at each learning rate", [sweep.result], plot);
+
+/** The selected ball's own settings, as a place on the chart. @param {any} reply */
+function cursor(reply) {
+  const { learning_rate, options } = request();
+  const name = beta() ?? "";
+  const [low, high] = heights(reply);
+  const height = reply.momenta ? (options?.[name] ?? defaults()[name]) : low + 0.02 * (high - low);
+  return [across(reply, learning_rate), height];
+}
+
+/** @param {number[]} at */
+function choose([x, y]) {
+  const reply = sweep.result.value;
+  const learning_rate = Number(reply.rates[nearest(ratePositions(reply), x)].toPrecision(3));
+  const options = reply.momenta && {
+    ...request().options,
+    [beta() ?? ""]: MOMENTA[nearest(MOMENTA, y)],
+  };
+  const patch = options ? { learning_rate, options } : { learning_rate };
+  if (isRacer(scene.balls[scene.selected])) changeBall(scene.selected, patch);
+  else update(patch);
+}
+
+/** The rate above which each minimum repels.
+ * @param {import("../picture/painter.js").Painter} paint @param {import("../picture/frame.js").Frame} frame */
+function drawLimits(paint, frame) {
+  const reply = sweep.result.value;
+  const { left, top, width } = frame.box;
+  /** Minima that curve alike share a line. @type {Map<string, any>} */
+  const limits = new Map();
+  for (const well of reply.minima) {
+    const figure = formatNumber(well.edge[0], 3);
+    if (well.edge[0] !== null && !limits.has(figure)) limits.set(figure, well);
+  }
+  const marks = [...limits].map(([figure, { stable_rate, edge, global }], index) => {
+    const line = (reply.momenta ?? heights(reply)).map(
+      (/** @type {number} */ y, /** @type {number} */ row) =>
+        frame.toPixel([across(reply, edge[row] ?? edge[0]), y]),
+    );
+    const rise = (14 + 22 * index) * frame.scale;
+    const [x, y] = [line[0][0], reply.momenta ? line[0][1] - rise : top + rise];
+    // The line ends at its label, and so crosses none of those above.
+    if (!reply.momenta) line[1][1] = y - 8;
+    paint.path(line, { stroke: "ink", width: 2, dash: [7, 6] });
+    const well = limits.size > 1 && global !== null ? (global ? ", global" : ", local") : "";
+    return { x, y, text: `${edge[0] === stable_rate ? "2/L =" : "limit"} ${figure}${well}` };
+  });
+  for (const { x, y, text } of marks) {
+    const onLeft = x > left + 0.4 * width;
+    paint.text([x + (onLeft ? -8 : 8), y], text, {
+      ...MARK_STYLE,
+      align: onLeft ? "right" : "left",
+    });
+  }
+}
+
+picture.addLayer({
+  order: 10,
+  on: [sweep.result, "answers", ...CHOICES],
+  when: () => sweep.result.value && scene.answers && selectedRequest(),
+  draw(paint, frame) {
+    const reply = sweep.result.value;
+    paint.image(sweepImage(reply, frame), frame.box, {});
+    const [x, y] = frame.toPixel(cursor(reply));
+    const colour = ballColour(scene.selected);
+    const head = [x, frame.box.top];
+    if (!reply.momenta) paint.path([[x, y], head], { stroke: colour, width: 3 });
+    paint.circles([[x, y]], 9, { fill: colour, stroke: "paper", width: 2.5 });
+    drawLimits(paint, frame);
+  },
+  handles: () => [
+    { at: cursor(sweep.result.value), move: choose, id: "sweep", label: "The chosen rate" },
+  ],
+  click: choose,
+});
+
+const legend = el("span", { class: "key", "data-answer": true });
+const caption = el("span");
+render([sweep.result, theme], () => {
+  const reply = sweep.result.value;
+  const present = Object.entries(FATES).filter(([fate]) => reply?.fates.includes(fate));
+  fill(legend, ...present.map(([, look]) => el("span", {}, swatch(look), look.title)));
+  const speed = reply?.momenta ? "; a stronger blue converges sooner" : "";
+  caption.textContent = reply ? `After ${plural(reply.settings.steps, "step")}${speed}` : "Sweep";
+});
+const element = figure(caption, picture.element);
+element.classList.add("large");
+element.append(legend);
+sweep.accompany(element);
