@@ -17,7 +17,7 @@ const MOST_ON_A_SLICE = { side: 256, coordinates: 400_000 };
 
 defineFields({ basin_side: { initial: null, valid: valid.oneOf(null, ...SIDES) } });
 
-const map = new Experiment(
+export const map = new Experiment(
   {
     ...{ name: "basins", title: "Basin map", order: 20 },
     hint: "Each start has the colour of the well it ends in. Click one to roll it.",

@@ -22,7 +22,7 @@ const GOLDEN = 0.618033988749895;
 
 defineFields({ rain_balls: { initial: MOST_DROPS, valid: valid.integer(1, MOST_DROPS) } });
 
-const rain = new Experiment(
+export const rain = new Experiment(
   { name: "rain", title: "Rain", order: 10, hint: "Balls fall evenly over the whole picture." },
   slider("Drops", "rain_balls", { min: 1, max: MOST_DROPS, step: 1, log: true }),
 );

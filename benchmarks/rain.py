@@ -1,0 +1,57 @@
+"""In Chromium: the frame rate of 1,000 rolling balls, and how soon a basin map is drawn.
+
+The peer draws the same drops as a Plotly trace, moved by `restyle`.
+"""
+
+import shutil
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks.serving import HOST, serve
+from tests.browser.driving import Lab
+
+CASES = {"two_wells": 0.001, "himmelblau": 0.001, "rastrigin": 0.001}
+
+_FRAMES_A_SECOND = """async (peer) => {
+    const { clock } = await load("clock.js");
+    const { paths } = (await load("features/rain.js")).rain.result.value.reply;
+    const plot = (await load("stage.js")).stage.plotElement;
+    const column = (frame, axis) => [paths.map((path) => path[frame % path.length]?.[axis] ?? 0)];
+    const restyle = (frame) => Plotly.restyle(plot, { x: column(frame, 0), y: column(frame, 1) }, 1);
+    const keepPlaying = () => clock.playing.value || clock.play();
+    clock.seek(0);
+    if (peer) await Plotly.addTraces(plot, { mode: "markers" });
+    const times = [await new Promise(requestAnimationFrame)];
+    while (times.at(-1) - times[0] < 3000) {
+        await (peer ? restyle : keepPlaying)(times.length);
+        times.push(await new Promise(requestAnimationFrame));
+    }
+    clock.pause();
+    return (1000 * (times.length - 1)) / (times.at(-1) - times[0]);
+}"""
+
+_MAP_TIMES = """async () => {
+    const { result } = (await load("features/basin-map.js")).map;
+    const [began, times] = [performance.now(), []];
+    (await load("scene.js")).update({ experiment: "basins", basin_side: 512 });
+    return new Promise((done) => result.subscribe((map) => {
+        if (map) times.push(performance.now() - began);
+        if (map?.side === 512) done([times[0], times.at(-1)]);
+    }));
+}"""
+
+
+def main() -> None:
+    print(f"{'':<12}{'rain, fps':>12}{'Plotly, fps':>14}{'first map, ms':>16}{'512 map, ms':>14}")
+    with serve() as (port, _), sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        lab = Lab(page, f"http://{HOST}:{port}/")
+        for name, rate in CASES.items():
+            lab.open(name, learning_rate=rate, steps=1000, noise=10, experiment="rain")
+            ours, peer = (lab.run(_FRAMES_A_SECOND, peer) for peer in (False, True))
+            first, sharp = lab.run(_MAP_TIMES)
+            print(f"{name:<12}{ours:12.1f}{peer:14.1f}{first:16.0f}{sharp:14.0f}")
+
+
+if __name__ == "__main__":
+    main()
