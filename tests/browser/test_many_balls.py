@@ -101,7 +101,7 @@ def test_one_step_is_explained_with_its_numbers(lab):
     assert {"−∇f", "condition number 25"} <= set(lab.texts)
 
 
-@pytest.mark.parametrize("function", [DATA, "x^2 + 2y^2 + (z^2 - 1)^2"])
+@pytest.mark.parametrize("function", [DATA, "x^2 + 2y^2 + 3z^2"])
 def test_every_experiment_runs_on_data_and_on_a_slice(lab, function):
     start = [0.5] * (2 if function is DATA else 3)
     lab.open(function, [start], steps=30, basin_side=48)

@@ -16,6 +16,8 @@ import { ballsShown } from "./balls.js";
 // Of the picture's shorter side.
 const RADIUS = 0.17;
 const COLOUR = "ball-5";
+/** @type {Record<string, string>} */
+const SHAPES = { saddle: "curves up and down", dome: "curves down", degenerate: "flat one way" };
 
 defineFields({ curvature: { initial: false, valid: valid.boolean } });
 addSection("descend", 28, toggle("Curvature", "curvature")).classList.add("joined");
@@ -41,8 +43,7 @@ function describe({ shape, curvatures, condition }) {
   if (!shape) return "no curvature to show here";
   if (curvatures.length === 1) return `f″ = ${formatNumber(curvatures[0])}`;
   if (condition) return `condition number ${formatNumber(condition, 3)}`;
-  const [least, most] = [0, -1].map((end) => formatNumber(curvatures.at(end), 3));
-  return `not a bowl: curvatures ${least} to ${most}`;
+  return SHAPES[shape];
 }
 
 addStageLayer({

@@ -82,7 +82,7 @@ sweep.study([...CHOICES, "sweep_variable"], question, (ask, asked) =>
 function heights(reply) {
   if (reply.momenta) return [-0.01, 0.99];
   const [low, high] = reply.settings.domain[reply.variables.indexOf(reply.variable)];
-  return [low - 0.06 * (high - low), high + 0.14 * (high - low)];
+  return [low - 0.06 * (high - low), high + 0.2 * (high - low)];
 }
 
 function plot() {
@@ -130,7 +130,7 @@ function choose([x, y]) {
  * @param {import("../picture/painter.js").Painter} paint @param {import("../picture/frame.js").Frame} frame */
 function drawLimits(paint, frame) {
   const reply = sweep.result.value;
-  const { left, top, width } = frame.box;
+  const { left, top } = frame.box;
   /** Minima that curve alike share a line. @type {Map<string, any>} */
   const limits = new Map();
   for (const well of reply.minima) {
@@ -145,16 +145,17 @@ function drawLimits(paint, frame) {
     const rise = (14 + 22 * index) * frame.scale;
     const [x, y] = [line[0][0], reply.momenta ? line[0][1] - rise : top + rise];
     // The line ends at its label, and so crosses none of those above.
-    if (!reply.momenta) line[1][1] = y - 8;
+    if (!reply.momenta) line[1][1] = y + 9 * frame.scale;
     paint.path(line, { stroke: "ink", width: 2, dash: [7, 6] });
     const well = limits.size > 1 && global !== null ? (global ? ", global" : ", local") : "";
     return { x, y, text: `${edge[0] === stable_rate ? "2/L =" : "limit"} ${figure}${well}` };
   });
   for (const { x, y, text } of marks) {
-    const onLeft = x > left + 0.4 * width;
-    paint.text([x + (onLeft ? -8 : 8), y], text, {
+    // Ends at its line where there is room, and else starts at the chart's edge.
+    const fits = x - left > 10 * text.length * frame.scale;
+    paint.text([fits ? x + 4 : left + 2, y], text, {
       ...MARK_STYLE,
-      align: onLeft ? "right" : "left",
+      align: fits ? "right" : "left",
     });
   }
 }

@@ -9,7 +9,7 @@ import { colour, theme } from "../theme.js";
  */
 
 const SWATCH_SIZE = 22;
-const PATTERN_INK = 0.55;
+const PATTERN_INK = 0.42;
 
 /** @param {string} name */
 const channels = (name) => (colour(name).match(/[\d.]+/g) ?? []).slice(0, 3).map(Number);

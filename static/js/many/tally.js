@@ -96,7 +96,7 @@ function rows(reply, patterned) {
     }),
     row(null, `${rest.length} more minima`, total(rest)),
     row(ELSEWHERE, "No known minimum", elsewhere),
-    row(LOST, "Lost", lost, "diverged, or left f’s domain"),
+    row(LOST, "Lost", lost, "diverged or undefined"),
     patterned && row({ fill: "paper", dots: true }, "Not settled", unsettled, "among those above"),
   ];
 }
