@@ -17,7 +17,7 @@ _FRAMES_A_SECOND = """async (peer) => {
     const { paths } = (await load("features/rain.js")).rain.result.value.reply;
     const plot = (await load("stage.js")).stage.plotElement;
     const column = (frame, axis) => [paths.map((path) => path[frame % path.length]?.[axis] ?? 0)];
-    const restyle = (frame) => Plotly.restyle(plot, { x: column(frame, 0), y: column(frame, 1) }, 1);
+    const restyle = (at) => Plotly.restyle(plot, { x: column(at, 0), y: column(at, 1) }, 1);
     const keepPlaying = () => clock.playing.value || clock.play();
     clock.seek(0);
     if (peer) await Plotly.addTraces(plot, { mode: "markers" });
