@@ -52,8 +52,8 @@ def chord_excess(
     chord = weight * f[:count] + (1 - weight) * f[count : 2 * count]
     least = ((f[2 * count :] - chord) * side).low[:, 0]
     defined = enclosure.everywhere
-    ends_defined = defined[:count] & defined[count : 2 * count]
-    return excess, np.where(ends_defined, abs(excess - least), np.inf)
+    defined = defined[:count] & defined[count : 2 * count] & defined[2 * count :]
+    return excess, np.where(defined, abs(excess - least), np.inf)
 
 
 def tangent_fails(objective: Objective, a: Array, b: Array) -> bool:

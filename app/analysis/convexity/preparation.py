@@ -13,6 +13,9 @@ from app.analysis.convexity.signs import (
 )
 from app.formula.graph import MINUS_ONE, ONE, ZERO, Node, apply, fold, rebuild
 
+_SWITCHES = ("abs", "relu", "sign", "max", "min")
+_FEW_SWITCHES = 12
+
 # What each operation needs in order to have a value.
 _NEEDS: dict[str, Callable[..., tuple[Node, SignSet] | None]] = {
     "div": lambda y, a, b: (b, NOT_ZERO),
@@ -56,11 +59,19 @@ def _may_jump(node: Node, signs: Signs) -> bool:
 
 def simplified(root: Node, signs: Signs) -> Node:
     """The same function inside the window, without the kinks that it never reaches."""
+    thorough = (
+        sum(node.op in _SWITCHES for node in signs.region.budget.walk([root])) <= _FEW_SWITCHES
+    )
+
+    def keeps(node: Node, decider: Node, allowed: SignSet) -> bool:
+        if thorough or node.op == "sign":
+            return signs.shows(decider, allowed)
+        return signs.evident(decider) <= allowed
 
     def visit(node: Node, args: list[Node]) -> Node:
         if node.op == "pow" and signs.shows(args[0], POSITIVE):
             return apply("exp", args[1] * apply("log", args[0]))
-        if node.op in ("abs", "relu", "sign", "max", "min"):
+        if node.op in _SWITCHES:
             first, last = args[0], args[-1]
             decider = first - last if node.op in ("max", "min") else first
             above, below = {
@@ -70,9 +81,9 @@ def simplified(root: Node, signs: Signs) -> Node:
                 "max": (first, last),
                 "min": (last, first),
             }[node.op]
-            if signs.shows(decider, NOT_NEGATIVE):
+            if keeps(node, decider, NOT_NEGATIVE):
                 return above
-            if signs.shows(decider, NOT_POSITIVE):
+            if keeps(node, decider, NOT_POSITIVE):
                 return below
         if node.op == "abs" and args[0].op == "power":
             return apply("abs", *args[0].args) ** args[0].number

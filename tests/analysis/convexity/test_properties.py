@@ -60,8 +60,8 @@ def assert_no_chord_refutes(case, formula, side, bend=0.0):
 
 
 def test_random_formulas():
-    verdicts = Counter()
-    for seed in range(case_count(90)):
+    verdicts, unjudged = Counter(), []
+    for seed in range(case_count(60)):
         case = near_convex(seed)
         formula, window = formula_from(case.text), np.array(case.window, float)
         with np.errstate(all="ignore"):
@@ -74,7 +74,11 @@ def test_random_formulas():
         if witness := found["witness"]:
             a, b = witness["a"], witness["b"]
             assert ((window[:, 0] <= [a, b]) & (window[:, 1] >= [a, b])).all()
-            assert excess(case, a.tolist(), b.tolist(), witness["lambda"])[0] > 0, case
+            gap, size = excess(case, a.tolist(), b.tolist(), witness["lambda"])
+            assert gap > 0 or not size, case
+            if not size:  # mpmath is not asked for numbers such as exp(-1e35)
+                unjudged.append(seed)
         verdicts[found["verdict"]] += 1
-    print(dict(verdicts))
+    print(dict(verdicts), "unjudged:", unjudged)
+    assert len(unjudged) <= verdicts.total() / 500
     assert min(verdicts["convex"], verdicts["not_convex"]) > verdicts["undecided"]

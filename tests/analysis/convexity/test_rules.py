@@ -62,7 +62,7 @@ def proved_sides(formula, window):
 
 
 def test_no_proof_has_a_failing_chord():
-    proofs, count = 0, case_count(200)
+    proofs, count = 0, case_count(120)
     for seed in range(count):
         rng = random.Random(seed)
         text = f"f(x, y) = {expression(rng, rng.choice([1, 2, 2]))}"

@@ -34,6 +34,7 @@ def over(template, count, joint=" + "):
         (over("5x{i}^2 + sin(x{i} + x{next}) + x{next}^2", 49) + " + 3x50^2", [-3, 3], "Hessian"),
         ("max(x + x^3, x)", [-2, 0], "linear"),
         ("|(x + y)^3|", [-2, 2], "to the power 3"),
+        (f"max({over('x{i}', 50, ', ')})", [-1, 1], "maximum"),
         ("sqrt(x^2 + x y + y^2)", [-2, 2], "norm"),
         ("(x - y) atan(x - y)", [-2, 2], "g(t) = t·atan(t)"),
         ("|x^2 - x| + x^2", [-2, 2], "kink"),
