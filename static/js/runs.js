@@ -81,9 +81,9 @@ export function runSettings(overrides = {}) {
 }
 
 /** The /trajectory request of one ball. @param {number} index @returns {Record<string, any>} */
-export function requestFor(index) {
+export function requestFor(index, shared = runSettings()) {
   const { start, settings } = scene.balls[index];
-  return { ball: index, ...runSettings(settings), start };
+  return { ball: index, ...(settings ? runSettings(settings) : shared), start };
 }
 
 /** Scene values are never changed in place, so comparing identities is enough, even for a data set.
@@ -127,7 +127,8 @@ async function runSwarm(ask, requests, extra) {
  * @returns {Promise<Map<number, Run>>}
  */
 async function runBalls(ask, needs, extra) {
-  const requests = scene.balls.map((_, index) => requestFor(index));
+  const shared = runSettings();
+  const requests = scene.balls.map((_, index) => requestFor(index, shared));
   const wanted = [...requests.keys()].filter((i) => needs(runs.value[i], requests[i], i));
   const alike = wanted.filter((index) => index !== scene.selected && !scene.balls[index].settings);
   const together = alike.length > FEW ? alike : [];

@@ -2,7 +2,7 @@
 
 import { verdictColour } from "../chord-drawing.js";
 import { showWhen, slider, toggle } from "../controls.js";
-import { announce, el, fill } from "../dom.js";
+import { announce, byId, el, fill } from "../dom.js";
 import { formatNumber, formatPoint } from "../format.js";
 import { addPanel, addSection, addStory } from "../panels.js";
 import { render, scene } from "../scene.js";
@@ -86,4 +86,5 @@ addSection(
   ),
   toggle("Test the tangent instead", "tangent"),
 );
+showWhen(CHORD_SHOWN, () => !chordShown(), byId("transport"));
 addStory({ element: story, order: 20, on: CHORD_SHOWN, when: chordShown });
