@@ -6,6 +6,9 @@ import { defineFields, SUBJECT, scene, subject, update } from "./scene.js";
 import { signal } from "./signal.js";
 import * as valid from "./valid.js";
 
+const COARSE_SAMPLES = 31;
+const SHARPEN_AFTER_MS = 150;
+
 defineFields({
   // For three or more variables: the `slice` of POST /landscape. Null leaves it to the server.
   slice: { initial: null, valid: valid.nullable(valid.object), perFunction: true },
@@ -82,7 +85,13 @@ export const view = signal(/** @type {View | null} */ (null));
 follow([...SUBJECT, "domain", "slice"], async (ask) => {
   const { domain, slice } = scene;
   const about = subject();
-  const reply = await ask("landscape", { ...about, domain, slice, heights: true });
+  const body = { ...about, domain, slice, heights: true };
+  // While a data point is dragged, the sharp picture is always overtaken before it arrives.
+  if (valid.object(about.function) && domain && about.function !== view.value?.subject.function) {
+    view.set(new View(await ask("landscape", { ...body, resolution: COARSE_SAMPLES }), about));
+    await ask.pause(SHARPEN_AFTER_MS);
+  }
+  const reply = await ask("landscape", body);
   view.set(new View(reply, about));
   if (scene.domain === null && scene.function === about.function) update({ domain: reply.domain });
 });

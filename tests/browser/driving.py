@@ -49,11 +49,11 @@ class Lab:
         self.settle()
 
     def fill(self, label, text):
-        self.page.get_by_label(label, exact=True).fill(text)
+        self.page.get_by_label(label, exact=True).filter(visible=True).fill(text)
         self.settle()
 
     def choose(self, label, value):
-        self.page.get_by_label(label, exact=True).select_option(value)
+        self.page.get_by_label(label, exact=True).filter(visible=True).select_option(value)
         self.settle()
 
     def press(self, name, role="button"):

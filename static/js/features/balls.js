@@ -138,8 +138,7 @@ addStageLayer({
     for (const { run, index } of all.filter(({ index }) => prominent(index))) {
       const at = drawRun(paint, frame, view, run, ballColour(index));
       const ended = scene.answers && clock.step >= run.length && run.window;
-      const words = [scene.balls[index].name, ended && endingOf(run.reply)];
-      const text = words.filter(Boolean).join(": ");
+      const text = scene.balls[index].name ?? (ended ? endingOf(run.reply) : "");
       const key = [text, ...at.map((pixel) => Math.round(pixel / 8))].join();
       if (!text || said.has(key)) continue;
       said.add(key);

@@ -19,10 +19,14 @@ defineFields({ slope: { initial: true, valid: valid.boolean } });
 
 addSection("descend", 25, toggle("Show the gradient", "slope")).classList.add("joined");
 
+/** These features draw arrows or labels of their own at the ball. */
+const crowdedOut = () =>
+  scene.experiment || scene.explain || (scene.data && scene.panel !== "descend");
+
 addStageLayer({
   order: 38,
-  on: [runs, clock, ballsShown, "slope", "selected"],
-  when: () => scene.slope && ballsShown.value && !clock.playing.value,
+  on: [runs, clock, ballsShown, "slope", "selected", "experiment", "explain", "data", "panel"],
+  when: () => scene.slope && ballsShown.value && !clock.playing.value && !crowdedOut(),
   draw(paint, frame, view, label) {
     const run = selectedRun();
     if (!run?.detailed || run.points[0]?.length !== view.dimension) return;
