@@ -219,7 +219,8 @@ def test_unbounded_below(text):
 
 
 @pytest.mark.parametrize(
-    ("text", "infimum"), [("sign(x) + x^2", -1), ("-sin(x)/x", -1), ("exp(-1/x^2)", 0)]
+    ("text", "infimum"),
+    [("sign(x) + x^2", -1), ("-sin(x)/x", -1), ("exp(-1/x^2)", 0), ("x^2 + x/(2x)", 0.5)],
 )
 def test_an_infimum_that_no_point_reaches_is_no_proved_minimum(text, infimum):
     minimum = surveyed(text).minimum

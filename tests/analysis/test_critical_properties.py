@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from app.analysis.critical import survey
+from app.errors import Refusal
 from app.formula.formula import formula_from
 from tests.random_formulas import DIGITS, case_count, random_formula
 
@@ -61,7 +62,8 @@ def check_list(case, formula, found, window, rng):
         listed = any(abs(point.at - end).max() < 1e-6 for point in found.points)
         boxes = (region.box for region in found.regions)
         left_open = any(((b[:, 0] - 1e-6 <= end) & (end <= b[:, 1] + 1e-6)).all() for b in boxes)
-        assert listed or left_open or not is_critical(case, end), end
+        hole = case.value(end.round(9)) is None
+        assert listed or left_open or hole or not is_critical(case, end), end
 
 
 def check_minimum(case, formula, minimum, samples):
@@ -87,7 +89,8 @@ def check_kinds(case, found, window):
             rings = [
                 [case.value(point.at + r * step) for step in steps] for r in (1e-4, 1e-7, 1e-10)
             ]
-            slack = 1e-28 * (1 + abs(level))
+            # The float nearest to a kink can lie a rounding error up its slope.
+            slack = (1e-28 if point.smooth else 1e-14) * (1 + abs(level))
             wrong = [any(v is not None and sign * (v - level) < -slack for v in r) for r in rings]
             assert not all(wrong), point
     for point in found.points:
@@ -98,7 +101,11 @@ def check_kinds(case, found, window):
 @pytest.mark.parametrize("seed", range(case_count(40)))
 def test_nothing_proved_is_refuted(seed):
     case, rng = random_formula(seed), np.random.default_rng(seed)
-    formula, window = formula_from(case.text), np.array(case.window, dtype=float)
+    try:
+        formula, window = formula_from(case.text), np.array(case.window, dtype=float)
+    except Refusal as refusal:
+        assert "too large" in refusal.message
+        pytest.skip("a constant in this formula overflows")
     found = survey(formula, window)
     with np.errstate(all="ignore"):
         check_list(case, formula, found, window, rng)

@@ -13,6 +13,7 @@ from app.analysis.critical.problem import NODE_COST, Problem
 from app.formula.enclosures import corner_of, varying
 from app.formula.graph import Node, apply
 from app.formula.intervals import EMPTY, PI, Interval
+from app.formula.lazy_fold import fold_into
 from app.formula.operations import OPERATIONS, operands
 
 _MOST_BITS = 900
@@ -91,23 +92,14 @@ class Anchor:
         self._values = {zero: _known(Exact(_NONE))} if zero else {}
 
     def __getitem__(self, root: Node) -> Value:
-        stack = [root]
-        while stack:
-            node = stack.pop()
-            if node in self._values:
-                continue
-            if waiting := [arg for arg in node.args if arg not in self._values]:
-                stack += [node, *waiting]
-            else:
-                self._values[node] = self._evaluate(node)
-        return self._values[root]
+        return fold_into(self._values, root, self._evaluate)
 
-    def _evaluate(self, node: Node) -> Value:
+    def _evaluate(self, node: Node, args: list[Value]) -> Value:
         if node.op == "variable":
             return self.coordinates[node.index]
         if not node.args:
             return _known(Exact(_NONE, Fraction(1)) if node.op == "pi" else Exact(node.number))
-        row, args = OPERATIONS[node.op], [self._values[arg] for arg in node.args]
+        row = OPERATIONS[node.op]
         inputs = operands(node, [arg.bounds for arg in args])
         defined = all(arg.defined for arg in args)
         defined = defined and (row.defined is None or bool(np.all(row.defined(*inputs))))

@@ -84,13 +84,14 @@ def _narrowed(search: Bounding, coarse: Survivors) -> Survivors:
     return Survivors(join([p.boxes for p in parts]), np.concatenate([p.lows for p in parts]))
 
 
-def _representative(search: Bounding, cluster: Interval, spot: bool) -> Place | None:
+def _representative(search: Bounding, cluster: Interval) -> Place | None:
     """The plainest of a cluster's lowest points. None if f only tends to its lowest value there."""
     problem, box = search.problem, hull(cluster)
     whole = problem.run(problem.value, box)
     crossings = is_sharp(box, problem.window) and not whole.smooth[0]
     anchors = list(anchors_in(problem, box, crossings))
-    singular = [anchor for anchor in anchors if spot and is_singular(problem, anchor)]
+    compact = sizes(box, problem.window)[0] <= _COARSE
+    singular = [anchor for anchor in anchors if compact and is_singular(problem, anchor)]
     values = [(anchor.at, anchor[problem.graph]) for anchor in singular or anchors]
     places = [Place.of(at, value.bounds) for at, value in values if value.defined]
     if whole.continuous[0] or not singular:
@@ -128,7 +129,7 @@ def _conclude(search: Bounding, survivors: Survivors, listed: list[Place]) -> Lo
         floor, size = min(floor, low), sizes(box, problem.window)[0]
         if low > search.ceiling or overlap(known, padded(box, 2.0**-46 * box.magnitude)).any():
             continue
-        if place := _representative(search, boxes[group], size <= _SPOT):
+        if place := _representative(search, boxes[group]):
             # The lowest point of a box that no float splits may lie below the nearest float's.
             tightest = place._replace(low=low) if continuous and not size else place
             (spots if size <= _SPOT else sets).append(tightest)

@@ -86,7 +86,7 @@ def _minimum(problem: Problem, lowest: Lowest) -> Minimum | None:
     reaches_zero = lowest.proved and lowest.floor <= 0 <= lowest.ceiling
     value = 0.0 if reaches_zero else plainest(Interval.of(best.low, best.high)).item()
     on_boundary = bool(((at == window.low) | (at == window.high)).any())
-    return Minimum(value, at, on_boundary, lowest.proved, (lowest.floor, lowest.ceiling))
+    return Minimum(value, at, on_boundary, lowest.proved, (lowest.floor, lowest.ceiling + 0.0))
 
 
 def _region(problem: Problem, boxes: Interval, lowest: Lowest) -> Region:

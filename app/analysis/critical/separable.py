@@ -78,7 +78,7 @@ def _minimum(minima: list[Minimum], order: Indices) -> Minimum:
         np.array([np.concatenate(tie)[order] for tie in ties]),
         any(minimum.on_boundary for minimum in minima),
         all(minimum.proved for minimum in minima),
-        (bounds.low.item(), bounds.high.item()),
+        (bounds.low.item(), bounds.high.item() + 0.0),
     )
 
 

@@ -10,6 +10,8 @@ def _about_the_list(found: Survey) -> str:
     points = f"{count or 'no'} critical point{'' if count == 1 else 's'}"
     if found.complete:
         return f"The window holds {'exactly ' if count else ''}{points}."
+    if not count and kinds == {"open"}:
+        return "No critical point could be singled out, but the window may hold some."
     if "minima" in kinds:
         rest = "a whole line or plateau is at the lowest level, to within rounding"
     elif kinds == {"crease"}:
