@@ -89,6 +89,8 @@ function scoreRow(score, index) {
       style: `color: var(--${ballColour(index)})`,
     },
   );
+  // Close finishes need digits, for which a power of ten leaves no room.
+  const digits = Math.abs(score.value) < 1e-3 || Math.abs(score.value) > 1e5 ? 3 : 7;
   const hessians = score.hessians > 0 && el("small", {}, `+ ${plural(score.hessians, "Hessian")}`);
   return el(
     "tr",
@@ -96,7 +98,7 @@ function scoreRow(score, index) {
     el("th", { scope: "row" }, name),
     el("td", {}, score.steps.toLocaleString("en")),
     el("td", {}, score.evaluations.toLocaleString("en"), hessians),
-    el("td", {}, endingOf(score), el("small", {}, `f = ${formatNumber(score.value, 3)}`)),
+    el("td", {}, endingOf(score), el("small", {}, `f = ${formatNumber(score.value, digits)}`)),
   );
 }
 
