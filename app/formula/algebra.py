@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from flint import fmpq, fmpq_mpoly_ctx
 
 from app.formula.graph import ONE, ZERO, Node, apply, constant, fold, ordered, rebuild, variable
+from app.formula.lazy_fold import fold_into
 from app.formula.sums import fits, sum_of, terms_of
 
 Polynomial = Any  # flint's fmpq_mpoly
@@ -164,16 +165,7 @@ class Algebra:
         return self._checked(polynomial % identity)
 
     def _convert(self, root: Node) -> Ratio:
-        stack = [root]
-        while stack:
-            node = stack.pop()
-            if node in self._ratios:
-                continue
-            if waiting := [arg for arg in node.args if arg not in self._ratios]:
-                stack += [node, *waiting]
-            else:
-                self._ratios[node] = self._combine(node, [self._ratios[arg] for arg in node.args])
-        return self._ratios[root]
+        return fold_into(self._ratios, root, self._combine)
 
     def _combine(self, node: Node, args: list[Ratio]) -> Ratio:
         if node.op == "constant":

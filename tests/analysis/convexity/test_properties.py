@@ -7,6 +7,7 @@ import mpmath
 import numpy as np
 
 from app.analysis.convexity.verdict import decide
+from app.errors import Refusal
 from app.formula.formula import formula_from
 from tests.random_formulas import DIGITS, RandomFormula, case_count, random_formula
 
@@ -63,7 +64,11 @@ def test_random_formulas():
     verdicts, unjudged = Counter(), []
     for seed in range(case_count(60)):
         case = near_convex(seed)
-        formula, window = formula_from(case.text), np.array(case.window, float)
+        try:
+            formula, window = formula_from(case.text), np.array(case.window, float)
+        except Refusal:  # it holds a constant too large for a float
+            unjudged.append(seed)
+            continue
         with np.errstate(all="ignore"):
             found = decide(formula, window)
             claims = [(1, 0)] * (found["verdict"] == "convex") + [(-1, 0)] * bool(found["concave"])
