@@ -18,6 +18,7 @@ import { problem, showing } from "./problem.js";
 import { live } from "./readouts.js";
 import { lookOf, places, scatter } from "./scatter.js";
 
+const GD_LABEL_STEP = 12;
 const FAN_SIZE = 24;
 const FAN_PIXELS = 150;
 const MOST_LISTED = 1_000_000;
@@ -82,7 +83,7 @@ follow(
 );
 
 addStageLayer({
-  order: 38,
+  order: 42,
   on: [race, fans, clock],
   when: () => showing("batches"),
   draw(paint, frame, view, label) {
@@ -91,9 +92,9 @@ addStageLayer({
     if (points?.[0].length !== view.dimension || !points || view.dimension === 1) return;
     const pixelOf = (/** @type {number[]} */ point) => frame.toPixel(view.place(point));
     const path = points.slice(0, Math.floor(clock.step) + 1).map(pixelOf);
-    paint.path(path, { stroke: RIVAL, width: 3.5 });
+    paint.path(path, { stroke: RIVAL, width: 3 });
     pin(paint, path[path.length - 1], "square", RIVAL, 6);
-    label({ at: path[Math.min(path.length - 1, 8)], text: "GD", style: strong(RIVAL) });
+    label({ at: path[Math.min(path.length - 1, GD_LABEL_STEP)], text: "GD", style: strong(RIVAL) });
 
     /** @type {(at: number[], gradient: number[], length: number) => number[]} */
     const tip = (at, gradient, length) => pixelOf(at.map((w, k) => w - length * gradient[k]));

@@ -4,7 +4,7 @@ import { formatNumber } from "../format.js";
 import { addCompanion } from "../panels.js";
 import { scene } from "../scene.js";
 import { rangeOf } from "./layout.js";
-import { dataFigure, pin, RIVAL, steadyPicture, strong } from "./marks.js";
+import { dataFigure, decades, pin, RIVAL, steadyPicture, strong } from "./marks.js";
 import { problem, showing } from "./problem.js";
 import { grid, live, percent } from "./readouts.js";
 import { reopen } from "./state.js";
@@ -36,12 +36,9 @@ const picture = steadyPicture("Training and held-out loss against the degree", [
     ),
     rangeOf(heights),
   ];
-  const decades = ranges[1][1] - ranges[1][0] > 1.5 ? { dtick: 1 } : {};
-  const axes = [
-    { zeroline: false, dtick: Math.ceil(fits().length / 8) },
-    { type: "log", ...decades },
-  ];
-  return { ranges, titles: ["degree", "loss"], axes };
+
+  const axes = [{ zeroline: false, dtick: Math.ceil(fits().length / 8) }, decades(ranges[1])];
+  return { ranges, titles: ["degree", ""], axes };
 });
 
 picture.addLayer({

@@ -87,6 +87,12 @@ export function pin(paint, at, shape, fill, size = 7) {
 /** @param {string} fill @returns {import("../picture/painter.js").TextStyle} */
 export const strong = (fill) => ({ fill, weight: 600 });
 
+/** A logarithmic axis with few ticks, for a low picture. @param {number[]} range In powers of ten. */
+export const decades = ([low, high]) => ({
+  type: "log",
+  ...(high - low > 1.5 && { dtick: Math.ceil((high - low) / 4) }),
+});
+
 /** A picture with only axes from Plotly, which is spared every change that leaves them the same.
  * @param {string} description @param {import("../scene.js").Dependency[]} on
  * @param {() => import("../picture/picture.js").Plot | null} plot */

@@ -76,6 +76,7 @@ watch(
   [layout],
   () => predictions.value?.layout.kind !== layout.value?.kind && predictions.set(null),
 );
+watch(["function"], () => scene.function === null && predictions.set(null));
 follow(
   [problem, layout, exactFit, "threshold", ...BALL],
   async (ask) => {

@@ -2,6 +2,7 @@
 
 import { channel, complaint } from "../api.js";
 import { tidy } from "../format.js";
+import { runSettings } from "../runs.js";
 import { scene, update, watch } from "../scene.js";
 import { signal } from "../signal.js";
 import { currentChoices, entryOf, shelfLoaded } from "./state.js";
@@ -23,8 +24,10 @@ import { gather, guessFeatures, guessLabel, levelsOf, modelsFor } from "./table.
 export const SAMPLE_SIZE = 30;
 const CHOICES = ["data", "data_features", "data_label", "data_model", "data_view", "held_out"];
 // Up to this many weights, a ball starts in a corner of the window, so that there is a path to see.
-const FEW_WEIGHTS = 3;
+export const FEW_WEIGHTS = 3;
 const MOST_STRETCH = 8;
+const QUICK_STEPS = 150;
+const SLOWER = 5;
 
 export const problem = signal(/** @type {Problem | null} */ (null));
 
@@ -118,13 +121,25 @@ function firstLook(about) {
   const domain =
     scene.domain && scene.domain.length === size ? scene.domain : squared(about.domain);
   if (scene.balls.length && scene.balls.every(({ start }) => start.length === size)) {
-    return { domain };
+    return { domain, balls: scene.balls };
   }
   const corner = domain.map(([low, high], k) =>
     tidy(low + (k ? 0.2 : 0.8) * (high - low), (high - low) / 50),
   );
   const start = size <= FEW_WEIGHTS && about.model !== "network" ? corner : about.suggested_start;
   return { domain, balls: [{ start }], selected: 0 };
+}
+
+/** The server's rate can reach a bowl's bottom in a step or two, which leaves nothing to watch.
+ * @param {Ask} ask @param {Problem} one */
+async function gentleRate(ask, { spec, about }) {
+  if (scene.learning_rate !== null || about.variables.length > FEW_WEIGHTS) return null;
+  if (scene.optimizer !== "gd") return null;
+  const { start } = firstLook(about).balls[0];
+  const trial = { ...runSettings(), function: spec, start, steps: QUICK_STEPS, classify: false };
+  const { status, settings } = await ask("trajectory", trial);
+  const hasty = status === "converged" || settings.batch_size;
+  return hasty ? Number((settings.learning_rate / SLOWER).toPrecision(1)) : null;
 }
 
 /** @param {Ask} ask @param {Record<string, any>} choices @param {Problem | null} before @returns {Promise<Problem>} */
@@ -159,11 +174,13 @@ const rebuild = channel(async (ask) => {
   if (!scene.data) return problem.set(null);
   const [choices, before] = [currentChoices(), scene.function];
   const built = await build(ask, choices, before ? problem.value : null);
+  const rate = before ? null : await gentleRate(ask, built);
   // A slider may have moved on meanwhile, and this still be shown. Other data may not.
   const overtaken = CHOICES.some((name) => scene[name] !== choices[name]);
   if (!scene.data || (overtaken && (!before || scene.function !== before))) return;
   complaint.set(null);
-  update({ function: built.spec, ...firstLook(built.about) });
+  const learning_rate = scene.learning_rate ?? rate;
+  update({ function: built.spec, learning_rate, ...firstLook(built.about) });
   problem.set(built);
 });
 

@@ -5,8 +5,8 @@ import { formatNumber, formatVariable, plural } from "../format.js";
 import { view } from "../landscape.js";
 import { render } from "../scene.js";
 import { exactFit, predictions } from "./predictions.js";
-import { problem } from "./problem.js";
-import { MODELS } from "./state.js";
+import { problem, showing } from "./problem.js";
+import { entryOf, MODELS } from "./state.js";
 
 const MOST_CONFUSED_CLASSES = 6;
 const MOST_WEIGHTS_LISTED = 100;
@@ -63,7 +63,7 @@ export const stageCaption = live([view], { class: "data-caption", id: "data-stag
 export const scoreLine = live([predictions], { id: "data-score" }, () => {
   const ball = predictions.value?.ball;
   if (!ball) return null;
-  const loss = `loss ${formatNumber(ball.loss, 3)}`;
+  const loss = `${showing("held_out") ? "ball's " : ""}loss ${formatNumber(ball.loss, 3)}`;
   return ball.confusion ? `${loss} · ${percent(ball.error_rate)} wrong` : loss;
 });
 
@@ -79,8 +79,11 @@ export const confusion = live([predictions], { id: "data-confusion" }, ({ about 
   }
   const names = counts.map((_, k) => String(about.classes[k] ?? "other"));
   const table = grid(
-    ["called →", ...names],
-    counts.map((row, k) => [`is ${names[k]}`, ...row.map((count) => count.toLocaleString("en"))]),
+    ["predicted:", ...names],
+    counts.map((row, k) => [
+      `truly ${names[k]}`,
+      ...row.map((count) => count.toLocaleString("en")),
+    ]),
   );
   counts.forEach((row, k) => {
     table.tBodies[0].rows[k].querySelectorAll("td").forEach((cell, called) => {
@@ -121,8 +124,9 @@ export const fitWarning = live([exactFit], { class: "hint", "data-answer": true 
 );
 
 export const summary = live([], { class: "hint", id: "data-summary", role: "status" }, (one) => {
-  const { rows, names, label, settings, dropped } = one;
+  const { rows, names, label, settings, dropped, source } = one;
+  const made = source.generator || entryOf(source)?.synthetic ? "synthetic " : "";
   const from = names.length > 2 ? plural(names.length, "feature") : names.join(" and ");
   const scaled = settings.standardize ? ", standardised" : "";
-  return `${plural(rows.length, "row")}: ${label} from ${from}${scaled}. ${dropped}`;
+  return `${plural(rows.length, `${made}row`)}: ${label} from ${from}${scaled}. ${dropped}`;
 });

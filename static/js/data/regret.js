@@ -10,7 +10,7 @@ import { signal } from "../signal.js";
 import { addStageLayer, contourTrace } from "../stage.js";
 import { ballColour } from "../theme.js";
 import { rangeOf } from "./layout.js";
-import { dataFigure, pin, RIVAL, steadyPicture, strong } from "./marks.js";
+import { dataFigure, decades, pin, RIVAL, steadyPicture, strong } from "./marks.js";
 import { settledProblem } from "./predictions.js";
 import { problem, sampleOf, showing } from "./problem.js";
 import { grid, live } from "./readouts.js";
@@ -70,13 +70,13 @@ function drawMinimisers(paint, frame, label) {
   paint.path([own, star], { stroke: "ink", width: 1.5, dash: [3, 4] });
   pin(paint, star, "diamond", "ink");
   pin(paint, own, "circle", fill, 6);
-  label({ at: star, text: "f*", style: { ...strong("ink"), size: 18 }, below: true });
-  label({ at: own, text: HAT, style: { ...strong(fill), size: 18 } });
+  label({ at: star, text: "f*, the best", style: strong("ink"), below: true });
+  label({ at: own, text: `${HAT}, this sample's`, style: strong(fill) });
 }
 
 truth.addLayer({ order: 10, on: [regret], when: () => regret.value, draw: drawMinimisers });
 addStageLayer({
-  order: 28,
+  order: 42,
   on: [regret],
   when: () => regret.value?.variables.length === 2 && view.value?.dimension === 2,
   draw: (paint, frame, _, label) => drawMinimisers(paint, frame, label),
@@ -87,12 +87,8 @@ const shrinking = steadyPicture("Regret against the sample size", [curve], () =>
   const known = [curve.value?.low, curve.value?.high].flat().filter((value) => value > 0);
   if (!known.length) return null;
   const ranges = [curve.value.sizes, known].map((values) => rangeOf(values.map(Math.log10), 0.04));
-  const axes = [{ type: "log", dtick: 1 }, { type: "log" }];
-  return {
-    ranges,
-    titles: ["sample size n", "regret"],
-    axes: [axes[0], { ...axes[1], dtick: Math.ceil((ranges[1][1] - ranges[1][0]) / 4) }],
-  };
+  const axes = [{ type: "log", dtick: 1, exponentformat: "none" }, decades(ranges[1])];
+  return { ranges, titles: ["sample size n", ""], axes };
 });
 
 shrinking.addLayer({

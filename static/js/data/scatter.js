@@ -12,13 +12,14 @@ import * as edits from "./edits.js";
 import { compares, hasOdds, layout, placesOf } from "./layout.js";
 import { classLook, dataFigure, pin, shade, speckle, steadyPicture, strong } from "./marks.js";
 import { predictions } from "./predictions.js";
-import { problem, showing } from "./problem.js";
+import { FEW_WEIGHTS, problem, showing } from "./problem.js";
 import { scoreLine } from "./readouts.js";
 
 /** @typedef {import("./marks.js").Painter} Painter @typedef {import("./marks.js").Frame} Frame */
 
 const MOST_SHAPED = 600;
 const MOST_IN_LEGEND = 6;
+const TINTS = 400;
 
 export const scatter = steadyPicture("The data and the ball's fit", [layout], () => layout.value);
 
@@ -65,24 +66,22 @@ scatter.addLayer({
     const guide = { stroke: "muted", width: 1.5, dash: [5, 5] };
     if (kind === "plane") shade(paint, frame, regions, values);
     if (kind === "strips") shade(paint, frame, [regions], [values]);
-    if (kind === "strips" && hasOdds(problem.value)) {
+    if (kind === "strips" && hasOdds(problem.value) && (showing("fit") || showing("staircase"))) {
       const level = frame.ranges[0].map((x) => frame.toPixel([x, scene.threshold]));
       paint.path([...level, [], ...uprights(frame, boundary)], guide);
       label({ at: level[1], text: "threshold", style: { fill: "muted", size: 13 } });
     }
     if (kind === "odds") {
+      const [low, high] = frame.ranges[0];
       const sides = Array.from(
-        { length: 400 },
-        (_, i) => frame.toData([frame.box.left + (frame.box.width * i) / 399, 0])[0],
+        { length: TINTS },
+        (_, i) => low + ((high - low) * (i + 0.5)) / TINTS,
       );
       shade(paint, frame, [sides.map((p) => Number(p > scene.threshold))], [sides]);
       paint.path(uprights(frame, [scene.threshold]), { stroke: "ink", width: 2.5 });
     }
-    if (kind === "agreement")
-      paint.path(
-        frame.ranges[0].map((x) => frame.toPixel([x, x])),
-        guide,
-      );
+    const diagonal = frame.ranges[0].map((x) => frame.toPixel([x, x]));
+    if (kind === "agreement") paint.path(diagonal, guide);
   },
 });
 
@@ -120,25 +119,28 @@ scatter.addLayer({
     const line = (entry, text, share, style) => {
       const pixels = outline(frame, entry);
       paint.path(pixels, style);
-      const seen = pixels.filter((pixel) => frame.contains(pixel));
+      // The strips are full of points, so there a label goes between them.
+      const clear = (/** @type {number[]} */ pixel) =>
+        now.layout.kind !== "strips" || Math.abs(frame.toData(pixel)[1] - 0.5) < 0.38;
+      const seen = pixels.filter((pixel) => frame.contains(pixel) && clear(pixel));
       const at = seen[Math.floor(share * seen.length)];
       if (at) label({ at, text, style: strong(style.stroke ?? "ink") });
     };
     const [stroke, holding] = [ballColour(scene.selected), showing("held_out")];
-    const few = (problem.value?.about.variables.length ?? 0) <= 3;
-    if (few && now.start.loss !== now.ball.loss) {
-      line(now.start, "start", 0.12, { stroke, width: 1.5, alpha: 0.6 });
+    const few = (problem.value?.about.variables.length ?? 0) <= FEW_WEIGHTS;
+    if (few && !showing("batches") && now.start.loss !== now.ball.loss) {
+      line(now.start, "start", 0.1, { stroke, width: 1.5, alpha: 0.6 });
     }
-    line(now.ball, "ball", 0.65, { stroke, width: holding ? 2 : 4 });
+    line(now.ball, "ball", 0.8, { stroke, width: holding ? 2 : 4 });
     if (now.exact && scene.data_exact && scene.answers && !showing("staircase")) {
-      line(now.exact, "exact", 0.35, { stroke: "ink", width: holding ? 3.5 : 1.75 });
+      line(now.exact, "exact", 0.25, { stroke: "ink", width: holding ? 3.5 : 1.75 });
     }
   },
 });
 
 /** The example that was pressed and not yet moved: letting go of it relabels it. */
 let tapped = -1;
-scatter.element.addEventListener("pointerdown", () => (tapped = -1), { capture: true });
+window.addEventListener("pointerdown", () => (tapped = -1), { capture: true });
 scatter.canvas.addEventListener("pointerup", () => tapped >= 0 && edits.relabelPoint(tapped));
 scatter.element.addEventListener("click", ({ target }) => {
   if (target instanceof HTMLButtonElement) edits.relabelPoint(edits.chosen.value);

@@ -90,7 +90,11 @@ export const viewButtons = el(
 
 /** @param {keyof import("./state.js").Settings} name @param {(choices: Record<string, any>) => void} apply @returns {Binding} */
 const setting = (name, apply = reopen) => ({
-  get: () => (name !== "model" ? scene.data_model[name] : null) ?? problem.value?.settings[name],
+  get() {
+    const wanted = scene.data_model[name];
+    const offered = name !== "model" || problem.value?.models.includes(wanted);
+    return (offered ? wanted : null) ?? problem.value?.settings[name];
+  },
   set: (value) => apply({ data_model: { ...scene.data_model, [name]: value } }),
   on: [problem, "data_model"],
 });

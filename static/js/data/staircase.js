@@ -73,7 +73,9 @@ picture.addLayer({
         ballColour(scene.selected),
       ];
       pin(paint, at, "circle", fill);
-      label({ at, text: `other ball: ${percent(wrong)} wrong`, style: strong(fill) });
+      // The staircase counts mistakes at the usual threshold.
+      const score = scene.threshold === 0.5 && scene.answers ? `: ${percent(wrong)} wrong` : "";
+      label({ at, text: `smooth loss${score}`, style: strong(fill) });
     }
     /** @type {number[][]} */
     const points = reply.points;

@@ -155,8 +155,8 @@ when(
   ),
 );
 
-const notes = live([], { class: "hint" }, ({ source, table, about }) => {
-  const sentences = [entryOf(source)?.description, ...(table.notes ?? []), ...about.notes];
+const notes = live([], { class: "hint" }, ({ source, table }) => {
+  const sentences = [entryOf(source)?.description, ...(table.notes ?? [])];
   return sentences.filter(Boolean).join(" ");
 });
 

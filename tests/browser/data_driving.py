@@ -1,0 +1,40 @@
+"""Drives the Data panel as a user does."""
+
+from tests.browser.driving import Lab
+
+_PIXEL = """async (at) => {
+    const { scatter } = await load("data/scatter.js");
+    const { left, top } = scatter.canvas.getBoundingClientRect();
+    const [x, y] = scatter.frame.value.toPixel(at);
+    return [left + x, top + y];
+}"""
+
+
+class DataLab(Lab):
+    def __init__(self, page, url="/"):
+        super().__init__(page, url)
+        self.press("Data", "tab")
+
+    def show(self, data, **fields):
+        """Restores a scene, as a link or a lesson does. Gives the fields that were refused."""
+        saved = {"data": data, "panel": "data"} | fields
+        refused = self.run("async (saved) => (await load('scene.js')).restore(saved)", saved)
+        self.settle()
+        return refused
+
+    def signal(self, module, name):
+        return self.run(f"async () => (await load('data/{module}.js')).{name}.value")
+
+    def data_pixel(self, at):
+        """Where a place in the picture of the data is in the window."""
+        return self.run(_PIXEL, list(at))
+
+    def upload(self, name, content):
+        self.press("Your file…" if self.scene["data"] else "Your own file…")
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+        self.page.locator("#data-dialog [type=file]").set_input_files(file)
+        self.settle()
+
+    def cells(self, selector):
+        rows = self.page.locator(f"{selector} tbody tr").all()
+        return [row.locator("td").all_text_contents() for row in rows]
