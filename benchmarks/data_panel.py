@@ -1,4 +1,4 @@
-"""In Chromium, at 5,000 rows: frames and new pictures a second while the ball or a point is dragged.
+"""In Chromium, at 5,000 rows: frames and new pictures a second during a drag.
 
 The peer is the usual way to move a point in Plotly: the same rows as a trace, moved by `restyle`.
 """

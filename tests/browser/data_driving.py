@@ -10,6 +10,16 @@ _PIXEL = """async (at) => {
 }"""
 
 
+_DRAWN = """async ([module, name]) => {
+    const drawn = { texts: [], gold: 0 };
+    const text = (_, words) => drawn.texts.push(words);
+    const circles = (all, _, { fill }) => { if (fill === "gold") drawn.gold += all.length; };
+    const picture = (await load(`data/${module}.js`))[name];
+    picture.paint({ path() {}, image() {}, circles, text, clip: (_, draw) => draw() });
+    return drawn;
+}"""
+
+
 class DataLab(Lab):
     def __init__(self, page, url="/"):
         super().__init__(page, url)
@@ -24,6 +34,10 @@ class DataLab(Lab):
 
     def signal(self, module, name):
         return self.run(f"async () => (await load('data/{module}.js')).{name}.value")
+
+    def drawn(self, module, name):
+        """What a picture's layers write, and how many points they light."""
+        return self.run(_DRAWN, [module, name])
 
     def data_pixel(self, at):
         """Where a place in the picture of the data is in the window."""

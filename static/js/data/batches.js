@@ -49,7 +49,7 @@ follow(
 const batchSize = () => race.value?.sgd.settings.batch_size ?? problem.value?.rows.length;
 
 /** Batch gradients at the start and at the ball. `singles` set the scale, whatever the batch size. */
-const fans = signal(
+export const fans = signal(
   /** @type {{at: number[], gradient: number[], gradients: number[][]}[]} */ ([]),
 );
 /** @type {{about?: object, start?: number[], gradients: number[][]}} */
@@ -149,7 +149,7 @@ const curve = steadyPicture("Loss against examples seen, for SGD and GD", [race]
     [0, seen],
     [round(low), round(high)],
   ];
-  return { ranges, titles: ["examples seen", "loss"] };
+  return { ranges, titles: ["examples seen", "loss"], axes: [{ tickformat: "~s" }] };
 });
 
 curve.addLayer({

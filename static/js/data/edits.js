@@ -38,7 +38,7 @@ function edit(change) {
   /** @type {import("./state.js").Column[]} */
   const before = scene.data.columns ?? table.columns;
   const data = {
-    title: table.title ?? "Data",
+    title: scene.data.columns ? (table.title ?? "Data") : `${table.title}, edited`,
     notes: [...new Set([...(table.notes ?? []), EDITED])],
     columns: before
       .filter(({ name }) => name === label || names.includes(name))

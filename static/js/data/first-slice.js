@@ -4,6 +4,8 @@ import { runs, selectedRun } from "../runs.js";
 import { scene, update, watch } from "../scene.js";
 import { settledProblem } from "./predictions.js";
 
+const MARGIN = 1.2;
+
 watch([runs], () => {
   const [one, run] = [settledProblem(), selectedRun()];
   if (!one || scene.slice || run?.request.function !== one.spec) return;
@@ -16,5 +18,10 @@ watch([runs], () => {
   }
   // Steps 0, 1, 2, 4, 8 and so on outline a path, and keep a link short.
   const path = points.filter((_, step) => (step & (step - 1)) === 0 || step === last);
-  update({ slice: { path } });
+  const away = (/** @type {number[]} */ point) =>
+    Math.hypot(...point.map((w, k) => w - points[last][k]));
+  // A square around the path's end, which is the origin of its plane.
+  const reach = Number((MARGIN * Math.max(...path.map(away))).toPrecision(2));
+  const side = [-reach, reach];
+  update({ slice: { path, ...(reach > 0 && { window: [side, side] }) } });
 });

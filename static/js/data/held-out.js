@@ -1,5 +1,6 @@
 /** The exact fit's loss on rows that it has not seen, and how that grows with the degree. */
 
+import { showWhen } from "../controls.js";
 import { formatNumber } from "../format.js";
 import { addCompanion } from "../panels.js";
 import { scene } from "../scene.js";
@@ -78,7 +79,7 @@ const scores = () =>
     return grid([...head, ...(about.classes ? ["wrong"] : [])], rows);
   });
 
-export const heldOutScores = scores();
+export const heldOutScores = showWhen([problem], () => fits().length > 1, scores());
 
 addCompanion({
   element: dataFigure("degrees", picture.element, "Loss of the exact fit at each degree"),

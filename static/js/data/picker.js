@@ -32,7 +32,7 @@ function outcome(columns, { names, label }) {
   const coded = words.length
     ? " A text feature becomes a 0/1 column for each value but the first."
     : "";
-  const size = `${plural(rows.length, "row")}, ${plural(names.length, "feature")}.`;
+  const size = `${plural(rows.length, "row")}: ${label} from ${plural(names.length, "feature")}.`;
   return { sentence: `${size} ${dropped}${coded}`, ready: true };
 }
 

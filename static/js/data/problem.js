@@ -26,8 +26,8 @@ const CHOICES = ["data", "data_features", "data_label", "data_model", "data_view
 // Up to this many weights, a ball starts in a corner of the window, so that there is a path to see.
 export const FEW_WEIGHTS = 3;
 const MOST_STRETCH = 8;
-const QUICK_STEPS = 150;
-const SLOWER = 5;
+const SLOWER = [5, 2];
+const SLOWER_IN_BATCHES = 10;
 
 export const problem = signal(/** @type {Problem | null} */ (null));
 
@@ -136,10 +136,16 @@ async function gentleRate(ask, { spec, about }) {
   if (scene.learning_rate !== null || about.variables.length > FEW_WEIGHTS) return null;
   if (scene.optimizer !== "gd") return null;
   const { start } = firstLook(about).balls[0];
-  const trial = { ...runSettings(), function: spec, start, steps: QUICK_STEPS, classify: false };
-  const { status, settings } = await ask("trajectory", trial);
-  const hasty = status === "converged" || settings.batch_size;
-  return hasty ? Number((settings.learning_rate / SLOWER).toPrecision(1)) : null;
+  const trial = { ...runSettings({ batch_size: null }), function: spec, start, classify: false };
+  const { settings } = await ask("trajectory", { ...trial, steps: 0 });
+  const slower = (/** @type {number} */ times) =>
+    Number((settings.learning_rate / times).toPrecision(2));
+  if (scene.batch_size) return slower(SLOWER_IN_BATCHES);
+  for (const learning_rate of SLOWER.map(slower)) {
+    const { status } = await ask("trajectory", { ...trial, learning_rate });
+    if (status === "converged") return learning_rate;
+  }
+  return null;
 }
 
 /** @param {Ask} ask @param {Record<string, any>} choices @param {Problem | null} before @returns {Promise<Problem>} */

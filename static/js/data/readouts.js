@@ -62,8 +62,8 @@ export const stageCaption = live([view], { class: "data-caption", id: "data-stag
 
 export const scoreLine = live([predictions], { id: "data-score" }, () => {
   const ball = predictions.value?.ball;
-  if (!ball) return null;
-  const loss = `${showing("held_out") ? "ball's " : ""}loss ${formatNumber(ball.loss, 3)}`;
+  if (!ball || showing("held_out")) return null;
+  const loss = `loss ${formatNumber(ball.loss, 3)}`;
   return ball.confusion ? `${loss} · ${percent(ball.error_rate)} wrong` : loss;
 });
 
@@ -118,9 +118,9 @@ export const weightsTable = (wanted, on) =>
     );
   });
 
-/** Said only where there is no minimiser to show. */
+/** Why there is no exact fit to show. The story under the pictures speaks of separable data. */
 export const fitWarning = live([exactFit], { class: "hint", "data-answer": true }, () =>
-  exactFit.value && !exactFit.value.exists ? exactFit.value.message : null,
+  exactFit.value?.exists === null ? exactFit.value.message : null,
 );
 
 export const summary = live([], { class: "hint", id: "data-summary", role: "status" }, (one) => {

@@ -28,7 +28,7 @@ follow([problem, "domain"], async (ask) => {
   const one = settledProblem();
   if (one?.view !== "regret") return regret.set(null);
   const [{ model, degree }, sample] = [one.settings, sampleOf(one.source)];
-  const domain = scene.domain && scene.domain.length > 1 ? scene.domain.slice(0, 2) : null;
+  const domain = scene.domain?.length === 2 ? scene.domain : null;
   regret.set({ ...(await ask("regret", { ...sample, model, degree, domain })), n: sample.n });
 });
 
@@ -86,7 +86,9 @@ const shrinking = steadyPicture("Regret against the sample size", [curve], () =>
   /** @type {number[]} */
   const known = [curve.value?.low, curve.value?.high].flat().filter((value) => value > 0);
   if (!known.length) return null;
-  const ranges = [curve.value.sizes, known].map((values) => rangeOf(values.map(Math.log10), 0.04));
+  const ranges = [curve.value.sizes, known].map((values) =>
+    rangeOf(values.map(Math.log10), values === known ? 0.15 : 0.04),
+  );
   const axes = [{ type: "log", dtick: 1, exponentformat: "none" }, decades(ranges[1])];
   return { ranges, titles: ["sample size n", ""], axes };
 });

@@ -2,7 +2,7 @@
 
 import { button } from "../controls.js";
 import { el, fill } from "../dom.js";
-import { formatPoint } from "../format.js";
+import { formatPoint, plural } from "../format.js";
 import { addCompanion } from "../panels.js";
 import { marker } from "../picture/shapes.js";
 import { render, scene, update, watch } from "../scene.js";
@@ -221,8 +221,9 @@ render([layout, edits.brush], () => {
     ...keys,
     classes.length > MOST_IN_LEGEND && "…",
     !classes.length && el("span", {}, "Data"),
-    one.split && el("span", {}, hollow ? "hollow: held out" : "training rows"),
-    hidden > 0 && el("span", {}, `${hidden} more held at the mean`),
+    one.split && el("span", { class: "aside" }, hollow ? "hollow: held out" : "training rows"),
+    hidden > 0 &&
+      el("span", { class: "aside" }, `a slice: ${plural(hidden, "more feature")} at the mean`),
   );
   if (focused) keys[edits.brush.value]?.focus();
 });

@@ -34,8 +34,7 @@ export function openBuiltIn(name) {
   });
 }
 
-export const sourceMenu = menu(
-  "Data",
+export const sourceMenu = menu("Data set",
   {
     get: () => scene.data?.generator ?? scene.data?.name ?? OWN,
     set(name) {
@@ -48,7 +47,7 @@ export const sourceMenu = menu(
   () => {
     const entries = shelf.value[scene.data?.generator ? "generators" : "datasets"];
     /** @type {Choice[]} */
-    const own = scene.data?.columns ? [[OWN, `${scene.data.title ?? "Data"} (yours)`]] : [];
+    const own = scene.data?.columns ? [[OWN, scene.data.title ?? "Data"]] : [];
     return [...own, ...entries.map(({ name, title }) => /** @type {Choice} */ ([name, title]))];
   },
 );
@@ -62,7 +61,7 @@ function openView(data_view) {
   const [entering, leaving] = [data_view === "regret", Boolean(scene.data.generator)];
   if (entering && !leaving) {
     setAside = currentChoices();
-    openData({ data: { generator: shelf.value.generators[0].name }, data_view });
+    openData({ data: { generator: shelf.value.generators[0].name, seed: 1 }, data_view });
   } else if (leaving && !entering) {
     openData({
       ...(setAside ?? { data: { name: shelf.value.datasets[0].name } }),

@@ -8,7 +8,7 @@ import { Picture } from "../picture/picture.js";
 import { moveBall, requestFor, runs, selectedRun, settingsChanged } from "../runs.js";
 import { scene } from "../scene.js";
 import { signal } from "../signal.js";
-import { groundColours } from "../stage.js";
+import { contourTrace, groundColours } from "../stage.js";
 import { ballColour } from "../theme.js";
 import { dataFigure, pin, RIVAL, strong } from "./marks.js";
 import { pointNow, predictions, settledProblem } from "./predictions.js";
@@ -17,6 +17,7 @@ import { percent } from "./readouts.js";
 
 const SHARP_SIDE = 200;
 const MOST_SHARP_ROWS = 1000;
+const MOST_OUTLINED_ROWS = 50;
 
 /** @param {any} spec */
 const counting = (spec) => ({ ...spec, model: "zero_one", l2: 0 });
@@ -47,9 +48,10 @@ follow([problem, "balls", "selected", settingsChanged], async (ask) => {
   stuck.set(await ask("trajectory", request));
 });
 
-const picture = new Picture("The 0/1 loss over the same weights", [stairs], () => {
+export const picture = new Picture("The 0/1 loss over the same weights", [stairs], () => {
   if (!stairs.value) return null;
-  const { axes, values } = stairs.value.reply;
+  /** @type {{axes: number[][], values: number[][], examples: number}} */
+  const { axes, values, examples } = stairs.value.reply;
   const { ranges, names, shown, dimension } = stairs.value.view;
   if (dimension === 1) {
     const traces = [{ type: "scatter", mode: "lines", x: axes[0], y: values }];
@@ -57,7 +59,11 @@ const picture = new Picture("The 0/1 loss over the same weights", [stairs], () =
   }
   const heatmap = { type: "heatmap", x: axes[0], y: axes[1], z: values, showscale: false };
   const titles = shown?.map((k) => names[k]) ?? ["along the path", "across the path"];
-  return { ranges, titles, traces: [{ ...heatmap, colorscale: groundColours() }] };
+  if (examples > MOST_OUTLINED_ROWS)
+    return { ranges, titles, traces: [{ ...heatmap, colorscale: groundColours() }] };
+  // Each further mistake is a step up, and gets a line of its own.
+  const heights = values.map((row) => row.map((share) => share * examples + 0.5));
+  return { ranges, titles, traces: [contourTrace({ axes, heights, levels: Array(examples) })] };
 });
 
 picture.addLayer({
@@ -75,7 +81,7 @@ picture.addLayer({
       pin(paint, at, "circle", fill);
       // The staircase counts mistakes at the usual threshold.
       const score = scene.threshold === 0.5 && scene.answers ? `: ${percent(wrong)} wrong` : "";
-      label({ at, text: `smooth loss${score}`, style: strong(fill) });
+      label({ at, text: `${problem.value?.settings.model} ball${score}`, style: strong(fill) });
     }
     /** @type {number[][]} */
     const points = reply.points;

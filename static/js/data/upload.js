@@ -14,8 +14,8 @@ import { openData, reopen } from "./state.js";
 /** The answers to each question that /dataset may ask. @type {Record<string, [string, string][]>} */
 const ANSWERS = {
   decimal: [
-    ["point", "Point: 1,234.5"],
-    ["comma", "Comma: 1.234,5"],
+    ["point", "Point, as in 1,234.5"],
+    ["comma", "Comma, as in 1.234,5"],
   ],
   separator: [
     ["comma", "Commas"],

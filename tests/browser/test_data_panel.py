@@ -1,0 +1,200 @@
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+from sklearn.linear_model import LogisticRegression
+
+from tests.browser.data_driving import DataLab
+
+CORNERS = {
+    "columns": [
+        {"name": "a", "kind": "number", "values": [0, 4, 0, 4, 1, 3]},
+        {"name": "b", "kind": "number", "values": [0, 0, 4, 4, 2, 2]},
+        {"name": "kind", "kind": "category", "values": ["no", "yes", "no", "yes", "yes", "no"]},
+    ]
+}
+SNAPSHOT = "async () => (await load('scene.js')).snapshot()"
+
+
+@pytest.fixture
+def lab(page):
+    return DataLab(page)
+
+
+def examples(lab):
+    function = lab.scene["function"]
+    return np.array(function["features"]), np.array(function["labels"])
+
+
+def number(text):
+    return float(text.replace("−", "-").replace(",", ""))
+
+
+def test_confusion_counts_follow_the_threshold(lab):
+    lab.press("Spam")
+    features, labels = examples(lab)
+    odds = LogisticRegression(C=1e12, tol=1e-10).fit(features, labels).predict_proba(features)[:, 1]
+    for threshold in (0.5, 0.85):
+        lab.fill("Threshold on p", str(threshold))
+        expected = [
+            [str(np.sum((labels == kind) & ((odds > threshold) == flag))) for flag in (0, 1)]
+            for kind in ("ham", "spam")
+        ]
+        assert lab.cells("#data-confusion") == expected
+
+
+def test_the_boundary_follows_a_dragged_ball_until_it_is_let_go(lab):
+    lab.show({"name": "spam"}, domain=[[-4, 4], [-4, 4]], balls=[{"start": [3, -3]}])
+    lab.page.mouse.move(*lab.pixel([3, -3]))
+    lab.page.mouse.down()
+    lab.page.mouse.move(*lab.pixel([-1, 1]), steps=3)
+    lab.settle()
+    (intercept, slope), (features, _) = lab.scene["balls"][0]["start"], examples(lab)
+    boundary = features.mean() - features.std() * intercept / slope
+    assert lab.signal("predictions", "predictions")["ball"]["boundary"] == pytest.approx([boundary])
+    lab.page.mouse.up()
+    lab.settle()
+    assert lab.signal("predictions", "predictions")["weights"] == lab.runs[0]["points"][-1]
+
+
+def test_points_are_moved_relabelled_added_and_removed(lab):
+    lab.show(CORNERS)
+    mouse, first = lab.page.mouse, lab.scene
+    ground = "async () => (await load('landscape.js')).view.value.reply.values[0][0]"
+    before = lab.run(ground)
+
+    mouse.move(*lab.data_pixel([1, 2]))
+    mouse.down()
+    mouse.move(*lab.data_pixel([2, 3]), steps=3)
+    mouse.up()
+    lab.settle()
+    assert examples(lab)[0][4] == pytest.approx([2, 3], abs=0.03)
+    assert examples(lab)[1][4] == "yes"
+    assert lab.run(ground) != before
+
+    mouse.click(*lab.data_pixel([0, 0]))
+    lab.press("▲ yes")
+    mouse.click(*lab.data_pixel([2, 1]))
+    lab.settle()
+    assert list(examples(lab)[1]) == ["yes", "yes", "no", "yes", "yes", "no", "yes"]
+
+    mouse.dblclick(*lab.data_pixel([4, 4]))
+    lab.settle()
+    assert [4, 4] not in lab.scene["function"]["features"]
+    assert (lab.scene["domain"], lab.scene["balls"]) == (first["domain"], first["balls"])
+
+    lab.press("Undo edits")
+    assert lab.scene["function"] == first["function"]
+
+
+def test_the_keyboard_edits_points_but_cannot_empty_a_class(lab):
+    lab.show(CORNERS)
+    lab.page.locator("[data-handle=example]").focus()
+    for key in ["Enter", "PageDown", "PageDown", "Enter", "PageUp", "PageUp", "PageUp", "Enter"]:
+        lab.page.keyboard.press(key)
+        lab.settle()
+    assert list(examples(lab)[1]) == ["yes"] * 5 + ["no"]
+    expect(lab.page.locator("#notices")).to_contain_text("last point of its kind")
+
+
+def test_the_exact_polynomial_stands_beside_the_ball(lab):
+    lab.press("Noisy curve")
+    lab.fill("Degree", "2")
+    features, labels = examples(lab)
+    exact = [number(row[1]) for row in lab.cells("#data-weights")[1:]]
+    assert exact == pytest.approx(np.polyfit(features[:, 0], labels, 2)[::-1], rel=1e-3)
+
+
+def test_one_ball_is_stuck_on_the_staircase_while_the_other_arrives(lab):
+    lab.press("Spam")
+    lab.press("0/1")
+    features, labels = examples(lab)
+    intercept, slope = lab.scene["balls"][0]["start"]
+    scores = intercept + slope * (features[:, 0] - features.mean()) / features.std()
+    wrong = np.mean((scores > 0) != (labels == "spam"))
+    assert f"stuck: {100 * wrong:.3g}% wrong" in lab.drawn("staircase", "picture")["texts"]
+    assert lab.runs[0]["reply"]["outcome"] == "global_minimum"
+
+
+def test_the_batch_is_lit_and_a_larger_one_narrows_the_fan(lab):
+    lab.press("Spam")
+    lab.press("SGD")
+    spreads = []
+    for size in (2, 50):
+        lab.fill("Batch size", str(size))
+        assert lab.drawn("scatter", "scatter")["gold"] == size
+        assert lab.runs[0]["reply"]["examples_seen"][1] == size
+        spreads.append(lab.signal("batches", "fans")[0]["spread"])
+    assert spreads[1] < spreads[0] / 3
+    assert {"GD", "true −∇L"} <= set(lab.texts)
+    lab.press("Fit")
+    assert lab.scene["batch_size"] is None
+
+
+def test_resampling_moves_the_minimiser_but_not_the_best_in_class(lab):
+    lab.show(CORNERS)
+    lab.press("Regret")
+    tables, window = [], lab.scene["domain"]
+    for _ in range(2):
+        on_sample, in_truth, best, regret = (number(row[0]) for row in lab.cells("#data-risks"))
+        assert regret == pytest.approx(in_truth - best, abs=2e-4)
+        assert on_sample == pytest.approx(lab.runs[0]["reply"]["values"][-1], abs=2e-3)
+        tables.append((in_truth, best))
+        lab.press("Resample")
+    assert tables[0][0] != tables[1][0]
+    assert tables[0][1] == tables[1][1]
+    assert lab.scene["domain"] == window
+    lab.press("Fit")
+    assert lab.scene["data"] == CORNERS
+
+
+def test_a_high_degree_overfits(lab):
+    lab.press("Noisy curve")
+    lab.press("Held out")
+    losses = {}
+    for degree in (3, 14):
+        lab.fill("Degree", str(degree))
+        losses[degree] = [number(row[1]) for row in lab.cells("#panel-data .data-scores")]
+    features, labels = examples(lab)
+    residual = np.polyval(np.polyfit(features[:, 0], labels, 3), features[:, 0]) - labels
+    assert len(labels) == 21
+    assert losses[3][0] == pytest.approx(np.mean(residual**2), rel=5e-3)
+    assert losses[14][0] < losses[3][0]
+    assert losses[14][1] > 10 * losses[3][1]
+
+
+def test_a_network_learns_xor_on_a_labelled_slice(lab):
+    lab.press("XOR")
+    assert lab.signal("predictions", "predictions")["ball"]["error_rate"] < 0.05
+    expect(lab.page.locator("#slice")).to_contain_text("slice of 17")
+
+
+def test_a_saved_scene_names_its_data_and_a_formula_replaces_it(lab):
+    lab.show({"name": "spam", "n": 40, "seed": 3}, data_view="batches", batch_size=5)
+    saved, function = lab.run(SNAPSHOT), lab.scene["function"]
+    assert "function" not in saved
+    lab.page.locator("#formula-bar input").fill("x^2")
+    lab.settle()
+    assert (lab.scene["data"], lab.scene["batch_size"]) == (None, None)
+    expect(lab.page.locator("#data-scatter")).to_be_hidden()
+    assert lab.show(**saved) == []
+    assert lab.scene["function"] == function
+
+
+def test_a_scene_with_a_missing_column_says_so_and_recovers(lab):
+    lab.show({"name": "spam"}, data_features=["colour"])
+    expect(lab.page.locator("#notices")).to_contain_text("no column named “colour”")
+    lab.choose("Data set", "tips")
+    expect(lab.page.locator("#data-summary")).to_contain_text("244 rows")
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (390, 844)])
+def test_every_view_fits_the_screen(open_page, size):
+    lab = DataLab(open_page(viewport=dict(zip(("width", "height"), size, strict=True))))
+    lab.press("Spam")
+    for view in ("Fit", "0/1", "SGD", "Held out", "Regret"):
+        lab.press(view)
+        hidden = lab.page.evaluate("""() => [
+            document.documentElement.scrollWidth - innerWidth,
+            ...[...document.querySelectorAll("#panels, #companions")].map(
+                (box) => box.scrollHeight - box.clientHeight)]""")
+        assert hidden == [0, 0, 0], view
