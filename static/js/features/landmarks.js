@@ -1,5 +1,6 @@
 /** Minima, maxima and saddles, marked on the stage. */
 
+import { allowedWindow } from "../analysis.js";
 import { follow } from "../api.js";
 import { byId, el, fill } from "../dom.js";
 import { view } from "../landscape.js";
@@ -29,15 +30,6 @@ const KINDS = {
 
 /** The reply of POST /critical-points for the scene's function and window, or null while there is none. */
 export const survey = signal(/** @type {any} */ (null));
-
-/** The window within the bounds, which is what "global" is about; null if nothing is left of it. */
-function allowedWindow() {
-  const sides = scene.domain?.map(([low, high], index) => {
-    const [least, most] = scene.bounds?.[index] ?? [];
-    return [Math.max(low, least ?? low), Math.min(high, most ?? high)];
-  });
-  return sides?.every(([low, high]) => low < high) ? sides : null;
-}
 
 follow(
   [...SUBJECT, "domain", "bounds"],

@@ -1,0 +1,118 @@
+/** Whether f is convex, why, and what its curvature says about the learning rate. */
+
+import { button, fold } from "../controls.js";
+import { el, fill } from "../dom.js";
+import { formatNumber, formatPoint } from "../format.js";
+import { addSection } from "../panels.js";
+import { between } from "../picture/frame.js";
+import { render, scene, update } from "../scene.js";
+import { reducedMotion } from "../theme.js";
+import { verdict } from "../verdict.js";
+import { chordResult, chordShown } from "./chord.js";
+
+const GLIDE_MS = 700;
+const DIGITS = 3;
+
+/** Moves the chord to the failing one, unless something else moves it on the way. */
+function showWitness() {
+  const about = verdict.value;
+  if (!about?.witness) return;
+  const { a, b, lambda } = about.witness;
+  const from = chordResult.value;
+  update({ tangent: false, lambda, ...(chordShown() ? {} : { chord_shown: true }) });
+  if (reducedMotion.matches || from?.a?.length !== a.length) return update({ chord: { a, b } });
+  const began = performance.now();
+  /** @param {unknown} last The chord as the frame before left it. */
+  const glide = (last) =>
+    requestAnimationFrame(() => {
+      if (scene.chord !== last || verdict.value !== about) return;
+      const time = (performance.now() - began) / GLIDE_MS;
+      if (time >= 1) return update({ chord: { a, b } });
+      const eased = time * time * (3 - 2 * time);
+      update({ chord: { a: between(from.a, a, eased), b: between(from.b, b, eased) } });
+      glide(scene.chord);
+    });
+  glide(scene.chord);
+}
+
+/** Rounds a bound to the side on which it stays true. @param {number} value @param {1 | -1} side */
+function formatBound(value, side) {
+  const nearest = Number(value.toPrecision(DIGITS));
+  const unit = 10 ** (Math.floor(Math.log10(Math.abs(value))) + 1 - DIGITS);
+  return formatNumber((value - nearest) * side > 0 ? nearest + side * unit : nearest, DIGITS);
+}
+
+/** @param {any} reply @returns {[words: string, tone: string]} */
+function headlineOf(reply) {
+  if (reply.refusal) return ["No verdict", "muted"];
+  if (reply.verdict === "undecided") return ["? Undecided", "muted"];
+  if (reply.verdict === "not_convex") {
+    return [reply.concave ? "✗ Not convex: concave" : "✗ Not convex", "bad"];
+  }
+  if (reply.strongly_convex) return ["✓ Strongly convex", "good"];
+  if (reply.strictly_convex) return ["✓ Strictly convex", "good"];
+  return [reply.concave ? "✓ Convex and concave" : "✓ Convex", "good"];
+}
+
+/** @param {any} reply @returns {string[][]} A name and what is known of it. */
+function factsOf({ verdict, variables, curvature, strictly_convex, strongly_convex }) {
+  const { lower, upper, safe_rate, stable_below } = curvature;
+  const known = (/** @type {boolean | null} */ fact) =>
+    fact === null ? "not known" : fact ? "yes" : "no";
+  const bounded = variables.length === 1 ? "f ″" : "Curvature";
+  const convex = verdict === "convex";
+  return [
+    convex && ["Strictly convex", known(strictly_convex)],
+    convex && ["Strongly convex", known(strongly_convex)],
+    [`${bounded} at least`, lower === null ? "not known" : formatBound(lower, -1)],
+    [`${bounded} at most (L)`, upper === null ? "not known" : formatBound(upper, 1)],
+    safe_rate && ["Safe rate 1/L", formatBound(safe_rate, -1)],
+    stable_below && ["Stable below 2/L", formatBound(stable_below, -1)],
+  ].filter(Boolean);
+}
+
+const headline = el("h2", { id: "verdict-headline", "aria-live": "polite" });
+const [reason, steps, facts] = [el("p"), el("ol"), el("dl")];
+const witness = button("Show a chord that fails", showWitness, { class: "primary" });
+const proof = fold("The proof, step by step", steps);
+const caveat = el(
+  "p",
+  { class: "hint" },
+  "Both rates are for gradient descent that stays in this window.",
+);
+const curvature = fold("Curvature and safe rate", facts, caveat);
+const body = el("div", { class: "stack" }, reason, witness, proof, curvature);
+const card = el("div", { id: "convexity-verdict", class: "stack" }, headline, body);
+
+/** @param {any} reply */
+function explain(reply) {
+  reason.textContent = reply.refusal ?? reply.reason;
+  witness.hidden = !reply.witness;
+  // A proof of one step is the reason again.
+  proof.hidden = !(reply.steps?.length > 1);
+  curvature.hidden = !reply.curvature;
+  if (reply.refusal) return;
+  if (reply.witness) {
+    witness.title = `From ${formatPoint(reply.witness.a)} to ${formatPoint(reply.witness.b)}`;
+  }
+  fill(steps, ...reply.steps.map((/** @type {string} */ step) => el("li", {}, step)));
+  fill(
+    facts,
+    ...factsOf(reply).flatMap(([name, fact]) => [el("dt", {}, name), el("dd", {}, fact)]),
+  );
+  caveat.hidden = !reply.curvature.safe_rate;
+}
+
+render([verdict, "answers"], () => {
+  const reply = scene.answers && verdict.value;
+  const waiting = scene.answers ? "Looking for a proof…" : "Is f convex on this window?";
+  const [words, tone] = reply ? headlineOf(reply) : [waiting, "muted"];
+  headline.textContent = words;
+  headline.className = tone;
+  body.hidden = !scene.answers;
+  // The last explanation keeps its room, so that the controls under it hold still.
+  body.style.visibility = reply ? "" : "hidden";
+  if (reply) explain(reply);
+});
+
+addSection("convexity", 10, card);
