@@ -2,7 +2,6 @@
 
 import { channel, complaint } from "../api.js";
 import { tidy } from "../format.js";
-import { runSettings } from "../runs.js";
 import { scene, update, watch } from "../scene.js";
 import { signal } from "../signal.js";
 import { currentChoices, entryOf, shelfLoaded } from "./state.js";
@@ -26,8 +25,9 @@ const CHOICES = ["data", "data_features", "data_label", "data_model", "data_view
 // Up to this many weights, a ball starts in a corner of the window, so that there is a path to see.
 export const FEW_WEIGHTS = 3;
 const MOST_STRETCH = 8;
-const SLOWER = [5, 2];
-const SLOWER_IN_BATCHES = 10;
+const RATE_MULTIPLES = [0.2, 0.5, 1, 2, 4];
+const TRIAL_STEPS = 300;
+const SLOWER_IN_BATCHES = 4;
 
 export const problem = signal(/** @type {Problem | null} */ (null));
 
@@ -130,20 +130,17 @@ function firstLook(about) {
   return { domain, balls: [{ start }], selected: 0 };
 }
 
-/** The server's rate can reach a bowl's bottom in a step or two, which leaves nothing to watch.
+/** The least of a few rates that arrives in time. The server's own may leave nothing to watch.
  * @param {Ask} ask @param {Problem} one */
 async function gentleRate(ask, { spec, about }) {
   if (scene.learning_rate !== null || about.variables.length > FEW_WEIGHTS) return null;
   if (scene.optimizer !== "gd") return null;
-  const { start } = firstLook(about).balls[0];
-  const trial = { ...runSettings({ batch_size: null }), function: spec, start, classify: false };
+  const trial = { function: spec, start: firstLook(about).balls[0].start, classify: false };
   const { settings } = await ask("trajectory", { ...trial, steps: 0 });
-  const slower = (/** @type {number} */ times) =>
-    Number((settings.learning_rate / times).toPrecision(2));
-  if (scene.batch_size) return slower(SLOWER_IN_BATCHES);
-  for (const learning_rate of SLOWER.map(slower)) {
-    const { status } = await ask("trajectory", { ...trial, learning_rate });
-    if (status === "converged") return learning_rate;
+  for (const times of RATE_MULTIPLES) {
+    const learning_rate = Number((times * settings.learning_rate).toPrecision(2));
+    const { status } = await ask("trajectory", { ...trial, learning_rate, steps: TRIAL_STEPS });
+    if (status === "converged") return learning_rate / (scene.batch_size ? SLOWER_IN_BATCHES : 1);
   }
   return null;
 }

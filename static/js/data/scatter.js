@@ -149,6 +149,7 @@ scatter.element.addEventListener("keydown", (event) => {
   const [step, count] = [{ PageDown: 1, PageUp: -1 }[event.key], places.value.length];
   if (!step) return;
   event.preventDefault();
+  event.stopPropagation();
   edits.chosen.set((edits.chosen.value + step + count) % count);
 });
 

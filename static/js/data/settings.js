@@ -34,7 +34,8 @@ export function openBuiltIn(name) {
   });
 }
 
-export const sourceMenu = menu("Data set",
+export const sourceMenu = menu(
+  "Data set",
   {
     get: () => scene.data?.generator ?? scene.data?.name ?? OWN,
     set(name) {
