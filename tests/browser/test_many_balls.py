@@ -115,3 +115,15 @@ def test_every_experiment_runs_on_data_and_on_a_slice(lab, function):
     for name, words in expected.items():
         lab.update(experiment=name)
         expect(lab.page.locator(f"#{name}-figure")).to_contain_text(words)
+
+
+def test_slow_work_shows_progress_and_is_dropped_with_its_switch(lab):
+    page = lab.page
+    page.route("**/swarm", lambda route: None)  # never answered
+    switch = page.get_by_role("switch", name="Basin map")
+    with page.expect_request("**/swarm"):
+        switch.click()
+    expect(page.locator("#basins-figure progress")).to_be_visible()
+    with page.expect_event("requestfailed") as dropped:
+        switch.click()
+    assert dropped.value.url.endswith("/swarm")

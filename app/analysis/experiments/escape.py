@@ -86,12 +86,10 @@ def summarise(odds: Odds, names: list[str]) -> str:
     lesson = {
         (True, True): "Some noise helps and too much hurts",
         (True, False): "More noise helps here",
-        (False, True): "From this start noise shows no gain, and too much hurts",
+        (False, True): "Too much noise hurts here",
         (False, False): "Noise makes no clear difference here",
     }[bool(helps), bool(hurts)]
     if odds.target is not None:
-        return (
-            f"{lesson}: {figures}. No global well is proved, so this counts the balls "
-            f"that end at f ≤ {odds.target:.4g}, near the lowest that any reached."
-        )
+        goal = f"No global well is proved, so the goal is f ≤ {odds.target:.4g}"
+        return f"{lesson}: {figures}. {goal}."
     return f"{lesson}: {figures}." + " Only one well was found." * (odds.well_count == 1)

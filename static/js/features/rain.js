@@ -65,7 +65,7 @@ rain.narrate([clock], ({ reply }) =>
 function drawCounts(paint, frame, view, label) {
   const { reply } = rain.result.value;
   const wells = wellLooks(reply)
-    .map(({ fill }, index) => ({ ...reply.minima[index], fill }))
+    .map(({ fill }, index) => ({ ...reply.minima[index], fill: `${fill}-deep` }))
     .filter((well) => well.count)
     .sort((a, b) => Number(a.global) - Number(b.global) || a.count - b.count);
   for (const [index, { at, value, count, share, fill }] of wells.entries()) {

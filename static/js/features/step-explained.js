@@ -33,8 +33,7 @@ defineFields({
 
 /** @param {boolean} explain */
 function setExplain(explain) {
-  // The gradient's own arrow would say the same thing backwards.
-  update(explain ? { explain, slope: false } : { explain });
+  update({ explain });
   if (explain && clock.step >= (selectedRun()?.length ?? 0)) clock.seek(0);
 }
 

@@ -79,7 +79,7 @@ function rows(reply, patterned) {
     el(
       "tr",
       {},
-      el("td", {}, look && swatch(patterned ? look : { fill: look.fill })),
+      el("td", {}, look && swatch(patterned ? look : { fill: `${look.fill}-deep` })),
       el("th", { scope: "row" }, name, place && el("small", {}, place)),
       el("td", {}, count.toLocaleString("en")),
       el("td", {}, el("b", {}, percent(count / balls))),
