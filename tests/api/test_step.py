@@ -67,12 +67,14 @@ def test_each_filled_line_gives_the_step_taken(client, name):
         for step, axis in [(0, 0), (1, 1), (7, 1)]:
             which = {"step": step, "variable": path["variables"][axis], "digits": 17}
             reply = client.post("/step", json=request | which).json()
-            assert [reply["point"], reply["next"]] == path["points"][step : step + 2]
+            # Plain SGD on a linear model takes strides, which round differently.
+            taken = np.array(path["points"][step : step + 2])
+            assert np.array([reply["point"], reply["next"]]) == pytest.approx(taken, rel=1e-13)
             filled = [line for line in reply["lines"] if line["filled"]]
             for line in filled:
                 assert calculate(line["filled"]) == pytest.approx(line["value"], 1e-11, 1e-15)
             move = [line for line in filled if line["target"] == "x"][-1]
-            assert move["value"] == path["points"][step + 1][axis]
+            assert move["value"] == reply["next"][axis]
 
 
 @pytest.mark.parametrize(
