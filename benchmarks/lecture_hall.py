@@ -1,6 +1,7 @@
 """300 students, each with a formula of their own, while four others ask for basin maps nonstop."""
 
 import asyncio
+import itertools
 import random
 import time
 from collections import Counter
@@ -10,7 +11,7 @@ import numpy as np
 
 from benchmarks.serving import Connection, serve
 
-STUDENTS, MAPPERS, SECONDS = 300, 4, 20
+STUDENTS, MAPPERS, SECONDS = 300, 4, 60
 MAPS = ["himmelblau", "rastrigin", "six_hump_camel", "x^2/10 + y^2/10 + sin(x y)"]
 
 Results = list[tuple[float, int]]
@@ -48,6 +49,20 @@ async def mapper(port: int, function: str) -> Results:
     return results
 
 
+async def monster(port: int) -> Results:
+    """One student sends a new formula of nearly the greatest length, for every kind of analysis."""
+    connection, results = await Connection.open(port), []
+    deadline = time.perf_counter() + SECONDS
+    for path in itertools.cycle(["/landscape", "/critical-points", "/convexity", "/calculus"]):
+        terms = [f"sin({random.randrange(99)}x y+{n})/(1+y^2)" for n in range(380)]
+        body = {"function": "+".join(terms), "domain": [[-3, 3], [-3, 3]]}
+        results.append((await connection.send(path, body))[:2])
+        if time.perf_counter() > deadline:
+            break
+    connection.close()
+    return results
+
+
 def report(name: str, results: Results, idle: float) -> None:
     middle, high, worst = np.quantile([seconds for seconds, _ in results], [0.5, 0.95, 1])
     statuses = dict(Counter(status for _, status in results))
@@ -57,18 +72,22 @@ def report(name: str, results: Results, idle: float) -> None:
     )
 
 
-async def lecture(port: int) -> None:
+async def lecture(port: int, with_monster: bool) -> None:
     random.seed(0)
     idle = float(np.median([seconds for seconds, _ in await student(port, STUDENTS, 200, 0.01)]))
     print(f"Idle latency {1e3 * idle:.2f} ms")
     maps = asyncio.gather(*(mapper(port, function) for function in MAPS[:MAPPERS]))
+    monsters = asyncio.gather(*(monster(port) for _ in range(with_monster)))
     light = await asyncio.gather(*(student(port, index, SECONDS) for index in range(STUDENTS)))
     report("Every trajectory", [result for results in light for result in results], idle)
     report("First ones (all compile)", [results[0] for results in light], idle)
     report("After the first 5 s", [result for results in light for result in results[5:]], idle)
     report("256×256 basin maps", [result for results in await maps for result in results], idle)
+    for results in await monsters:
+        report("9,000-character formulas", results, idle)
 
 
 if __name__ == "__main__":
-    with serve() as (server_port, _):
-        asyncio.run(lecture(server_port))
+    for monstrous in (False, True):
+        with serve() as (server_port, _):
+            asyncio.run(lecture(server_port, monstrous))

@@ -1,6 +1,6 @@
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from pydantic import ConfigDict, Field
 
 from app.analysis.calculus import table_rows
@@ -8,13 +8,14 @@ from app.analysis.critical import survey
 from app.analysis.critical.summary import summary
 from app.analysis.framing import frame
 from app.api.requests import FunctionRequest
+from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Domain
 from app.errors import Refusal
 from app.formula.equations import derivative_equations
 from app.formula.formula import Formula
 
-router = APIRouter(tags=["Analysis"])
+router = new_router("Analysis")
 
 
 class CalculusRequest(FunctionRequest):

@@ -1,14 +1,15 @@
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from pydantic import ConfigDict, Field
 
 from app.analysis.chords import examine_chord
 from app.api.requests import FunctionRequest
+from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Point
 
-router = APIRouter(tags=["Analysis"])
+router = new_router("Analysis")
 
 
 class ChordRequest(FunctionRequest):

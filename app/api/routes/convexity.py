@@ -1,15 +1,16 @@
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from pydantic import ConfigDict
 
 from app.analysis.convexity.verdict import decide
 from app.api.requests import FunctionRequest
+from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Domain
 from app.api.windows import window_or_frame
 
-router = APIRouter(tags=["Analysis"])
+router = new_router("Analysis")
 
 
 class ConvexityRequest(FunctionRequest):

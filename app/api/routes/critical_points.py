@@ -1,6 +1,6 @@
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from pydantic import ConfigDict, Field
 
 from app import work
@@ -10,11 +10,12 @@ from app.analysis.critical.summary import summary
 from app.analysis.critical.theory import survey_by_theory
 from app.analysis.framing import frame
 from app.api.requests import FunctionRequest
+from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Domain
 from app.formula.formula import Formula
 
-router = APIRouter(tags=["Analysis"])
+router = new_router("Analysis")
 
 
 class CriticalPointsRequest(FunctionRequest):

@@ -1,18 +1,19 @@
 from typing import Any
 
 import numpy as np
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from pydantic import ConfigDict, Field
 
 from app.analysis import local_shape
 from app.analysis.outcomes import hessian_at
 from app.api.requests import FunctionRequest, Subject
+from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Point
 from app.errors import Refusal
 from app.objective import Array
 
-router = APIRouter(tags=["Analysis"])
+router = new_router("Analysis")
 
 
 class CurvatureRequest(FunctionRequest):

@@ -2,18 +2,19 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
+from fastapi import HTTPException, Path, Query, Request, Response
 from pydantic import Field
 
 from app import limits, work
 from app.api.data_fields import Seed
+from app.api.routing import new_router
 from app.api.scheduling import answer, json_response
 from app.api.strict import Strict
 from app.errors import Refusal
 from app.learning import datasets
 from app.learning.generators import GENERATORS
 
-router = APIRouter(tags=["Data"])
+router = new_router("Data")
 
 
 class DrawQuery(Strict):

@@ -1,14 +1,15 @@
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from pydantic import ConfigDict
 
 from app.api.requests import FunctionRequest
+from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.formula.equations import derivative_equations, no_derivatives
 from app.formula.formula import Formula
 
-router = APIRouter(tags=["Formulas"])
+router = new_router("Formulas")
 
 
 class DerivativesRequest(FunctionRequest):

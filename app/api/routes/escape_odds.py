@@ -1,19 +1,20 @@
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from pydantic import ConfigDict, Field
 
 from app import limits, work
 from app.analysis.experiments.escape import batch_sizes, escape_odds, noise_levels, summarise
 from app.api.requests import Subject
+from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.start_request import StartRequest
 from app.api.windows import window_or_frame
 from app.errors import Refusal
 from app.objective import Array
 
-router = APIRouter(tags=["Experiments"])
+router = new_router("Experiments")
 
 
 class EscapeRequest(StartRequest):

@@ -1,14 +1,15 @@
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from pydantic import ConfigDict
 
 from app import work
 from app.api.requests import FunctionRequest
+from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Points
 
-router = APIRouter(tags=["Functions"])
+router = new_router("Functions")
 
 
 class EvaluateRequest(FunctionRequest):

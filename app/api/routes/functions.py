@@ -1,8 +1,7 @@
-from fastapi import APIRouter
-
+from app.api.routing import new_router
 from app.content.gallery import GALLERY, Entry
 
-router = APIRouter(tags=["Functions"])
+router = new_router("Functions")
 
 
 @router.get("/functions")

@@ -1,9 +1,10 @@
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from app import limits
+from app.api.routing import new_router
 from app.api.scheduling import json_response
 
-router = APIRouter(tags=["Server"])
+router = new_router("Server")
 
 
 @router.get("/health")

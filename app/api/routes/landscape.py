@@ -2,20 +2,21 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from pydantic import ConfigDict, Field
 
 from app import limits
 from app.analysis.landscape import curve, suggest_starts, surface
 from app.analysis.landscape_planes import Plane, plane_of_path, plane_of_variables
 from app.api.requests import FunctionRequest, Subject
+from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Domain, Point, Points, Strict
 from app.api.windows import window_or_frame
 from app.errors import Refusal
 from app.objective import Array
 
-router = APIRouter(tags=["Functions"])
+router = new_router("Functions")
 
 
 class Slice(Strict):

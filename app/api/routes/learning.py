@@ -3,13 +3,14 @@
 from typing import Annotated, Any
 
 import numpy as np
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from pydantic import BeforeValidator, ConfigDict, Field
 
 from app import limits, work
 from app.api.data_fields import Seed, checked_window
 from app.api.model_spec import HOURS_STUDIED, ModelSpec
 from app.api.requests import Subject
+from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Domain, Point, Strict
 from app.errors import Refusal
@@ -17,7 +18,7 @@ from app.learning import predictions, sampling
 from app.learning.fitting.fit import fit
 from app.learning.model import Model
 
-router = APIRouter(tags=["Data"])
+router = new_router("Data")
 
 
 def _example(**fields: Any) -> ConfigDict:

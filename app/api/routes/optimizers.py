@@ -1,14 +1,15 @@
 from functools import cache
 from typing import Any
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
+from app.api.routing import new_router
 from app.api.scheduling import json_response
 from app.descent.registry import OPTIMIZERS, Optimizer
 from app.descent.schedules import SCHEDULES
 from app.descent.typesetting import symbolic_rule, typeset
 
-router = APIRouter(tags=["Descent"])
+router = new_router("Descent")
 
 
 def _describe(optimizer: Optimizer) -> dict[str, Any]:

@@ -2,7 +2,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from pydantic import ConfigDict, Field
 
 from app.analysis.experiments.race import TRIALS, Finish, best_rate, places
@@ -10,6 +10,7 @@ from app.analysis.experiments.trials import foresee
 from app.analysis.narration import judge
 from app.api.descent_request import Method
 from app.api.requests import Subject
+from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.start_request import StartRequest
 from app.descent.registry import OPTIMIZERS
@@ -19,7 +20,7 @@ from app.descent.trajectory import Trajectory, descend
 from app.errors import Refusal
 from app.objective import Array
 
-router = APIRouter(tags=["Experiments"])
+router = new_router("Experiments")
 
 _EXAMPLE: dict[str, Any] = {
     "function": "ravine",

@@ -2,11 +2,12 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from pydantic import ConfigDict, Field
 
 from app import limits, work
 from app.api.data_fields import Seed, checked_window
+from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Domain, Strict
 from app.errors import Refusal
@@ -15,7 +16,7 @@ from app.learning.generators import GENERATORS, GeneratorName
 from app.learning.model import Recipe
 from app.learning.regret import Experiment
 
-router = APIRouter(tags=["Data"])
+router = new_router("Data")
 
 Size = Annotated[int, Field(ge=1, le=limits.ROWS)]
 Resamples = Annotated[int, Field(ge=1, le=1000)]

@@ -1,15 +1,16 @@
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from pydantic import ConfigDict, Field
 
 from app import limits, work
+from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.start_request import StartRequest, axis_of
 from app.descent.explanation import take_step
 from app.descent.typesetting import typeset, worked_rule
 
-router = APIRouter(tags=["Descent"])
+router = new_router("Descent")
 
 _TYPESETTING_WORK = 5e6
 

@@ -2,13 +2,14 @@ from typing import Any, Literal
 
 import numpy as np
 import orjson
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from pydantic import ConfigDict, Field
 
 from app import limits, work
 from app.analysis.basins import find_basins
 from app.api.descent_request import DescentRequest
 from app.api.requests import Subject
+from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Points
 from app.descent.step import Integers
@@ -16,7 +17,7 @@ from app.descent.swarm import STATUSES, grid_starts, roll_swarm
 from app.errors import Refusal
 from app.objective import Array
 
-router = APIRouter(tags=["Descent"])
+router = new_router("Descent")
 
 
 class SwarmRequest(DescentRequest):

@@ -2,7 +2,7 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from pydantic import ConfigDict, Field
 
 from app import limits, work
@@ -14,6 +14,7 @@ from app.analysis.experiments.sweep import (
     sweep,
 )
 from app.analysis.experiments.trials import rounded
+from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.start_request import StartRequest, axis_of
 from app.api.windows import window_or_frame
@@ -21,7 +22,7 @@ from app.descent.settings import Settings
 from app.errors import Refusal
 from app.objective import Array, Objective
 
-router = APIRouter(tags=["Experiments"])
+router = new_router("Experiments")
 
 _LATE_POINTS = 48
 

@@ -3,13 +3,14 @@ import io
 from typing import Any, Literal
 
 import numpy as np
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from pydantic import ConfigDict, Field
 
 from app import work
 from app.analysis.narration import judge
 from app.api.descent_request import DescentRequest
 from app.api.query import from_query, query_schema
+from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Point
 from app.descent.rolling import batches
@@ -18,7 +19,7 @@ from app.descent.settings import Settings
 from app.descent.trajectory import Trajectory, descend
 from app.objective import Objective
 
-router = APIRouter(tags=["Descent"])
+router = new_router("Descent")
 
 _EXAMPLE: dict[str, Any] = {
     "function": "x^2 + 2y^4",
