@@ -17,7 +17,11 @@ class _QuickRequest(Request):
 class _QuickRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
-        return lambda request: handle(_QuickRequest(request.scope, request.receive))
+
+        async def handle_quickly(request: Request) -> Response:
+            return await handle(_QuickRequest(request.scope, request.receive))
+
+        return handle_quickly
 
 
 def new_router(tag: str) -> APIRouter:
