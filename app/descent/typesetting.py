@@ -64,14 +64,14 @@ class WorkedLine:
 
     def working(self, digits: int) -> str:
         sign = "=" if self.exact else r"\approx"
-        sides = filter(None, [self.filled, _number(self.value, digits)])
+        sides = filter(None, [self.filled, latex_number(self.value, digits)])
         return " ".join(f"{sign} {side}" for side in sides)
 
 
-def _number(value: float, digits: int) -> str:
+def latex_number(value: float, digits: int) -> str:
     if value < 0:
         # In a group of its own, the minus is spaced as a sign and not as a subtraction.
-        return f"{{-{_number(-value, digits)}}}"
+        return f"{{-{latex_number(-value, digits)}}}"
     if not math.isfinite(value):
         return r"\text{undefined}" if math.isnan(value) else r"\infty"
     mantissa, _, exponent = f"{value + 0.0:.{digits}g}".partition("e")
@@ -83,7 +83,7 @@ def _number(value: float, digits: int) -> str:
 
 
 def _operand(value: float, digits: int) -> str:
-    text = _number(value, digits)
+    text = latex_number(value, digits)
     return f"({text})" if value < 0 or r"\times" in text else text
 
 

@@ -1,0 +1,1 @@
+"""Lessons: read from files, then run against the public API, which supplies their numbers."""

@@ -1,0 +1,194 @@
+"""What a lesson file may hold. A field here is a promise: add to them, but never rename one."""
+
+import math
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from app.api.strict import Bounds, Domain, Point, Strict
+
+# Parts of other panels that a step can put in its card. static/js/lessons/borrowed.js finds them.
+Control = Literal[
+    "optimizer",
+    "learning_rate",
+    "momentum",
+    "steps",
+    "schedule",
+    "start",
+    "noise",
+    "coordinates",
+    "seed",
+    "bounds",
+    "inequality",
+    "lambda",
+    "tangent",
+    "verdict",
+    "tune",
+    "batch_size",
+    "threshold",
+    "confusion",
+    "weights",
+    "degree",
+    "hidden",
+    "l2",
+    "sample_size",
+    "resample",
+    "risks",
+]
+Freedom = Literal[
+    "optimizer", "learning_rate", "momentum", "schedule", "start", "noise", "batch_size", "l2", "chord"
+]
+
+
+def _open_sides(value: Any) -> Any:
+    """TOML has no null, so an open side of a bound is written `inf`."""
+    if isinstance(value, list):
+        return [_open_sides(item) for item in value]
+    return None if value in (math.inf, -math.inf) else value
+
+
+def _not_reserved(name: str) -> str:
+    if not name.isidentifier() or name in ("run", "runs"):
+        raise ValueError("A fact's name is one word, other than `run` and `runs`.")
+    return name
+
+
+class Ball(Strict):
+    start: Point
+    name: str | None = None
+    settings: dict[str, Any] | None = None
+
+
+class Chord(Strict):
+    a: Point
+    b: Point
+
+
+class Data(Strict):
+    name: str | None = None
+    generator: str | None = None
+    n: int | None = None
+    seed: int | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.name is None) == (self.generator is None):
+            raise ValueError("Give either `name` or `generator`.")
+        return self
+
+
+class Scene(Strict):
+    """The page's own fields, under the page's names."""
+
+    function: str | None = None
+    parameters: dict[str, float] | None = None
+    domain: Domain | None = None
+    balls: list[Ball] | None = Field(None, max_length=8)
+    selected: int | None = Field(None, ge=0)
+    optimizer: str | None = None
+    learning_rate: float | None = None
+    steps: int | None = None
+    options: dict[str, float] | None = None
+    schedule: str | None = None
+    noise: float | None = None
+    coordinates: int | None = None
+    batch_size: int | None = None
+    seed: int | None = None
+    bounds: Annotated[Bounds, BeforeValidator(_open_sides)] | None = None
+
+    slope: bool | None = None
+    explain: bool | None = None
+    curvature: bool | None = None
+    gradient_field: bool | None = None
+    loss_shown: bool | None = None
+    log_loss: bool | None = None
+    steps_shown: bool | None = None
+    chord_shown: bool | None = None
+    chord: Chord | None = None
+    mix: float | None = Field(None, alias="lambda", ge=0, le=1)
+    tangent: bool | None = None
+    experiment: Literal["rain", "basins", "odds", "sweep", "race"] | None = None
+    basin_side: Literal[48, 128, 256, 512] | None = None
+    sweep_map: bool | None = None
+
+    data: Data | None = None
+    data_features: list[str] | None = None
+    data_label: str | None = None
+    data_model: dict[str, Any] | None = None
+    data_view: Literal["fit", "staircase", "batches", "regret", "held_out"] | None = None
+    data_regret_shows: Literal["curve", "sample"] | None = None
+    threshold: float | None = Field(None, ge=0, le=1)
+    held_out: float | None = Field(None, ge=0.01, le=0.99)
+
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", by_alias=True, exclude_unset=True)
+
+
+SCENE_FIELDS = [field.alias or name for name, field in Scene.model_fields.items()]
+
+
+class Choice(Strict):
+    text: str
+    right_if: str
+
+
+class Question(Strict):
+    text: str
+    choices: list[Choice] = Field(min_length=2, max_length=6)
+    answer: int = Field(ge=1)
+    explanation: str
+    reveal: Scene = Scene()
+
+    @model_validator(mode="after")
+    def _answer_is_a_choice(self) -> Self:
+        if self.answer > len(self.choices):
+            raise ValueError(f"`answer` counts the choices from 1 to {len(self.choices)}.")
+        return self
+
+
+class Challenge(Strict):
+    goal: Literal["global_minimum", "minimum", "global_well", "below", "bad_chord"]
+    value: float | None = None
+    free: list[Freedom] = Field(min_length=1)
+    solution: Scene
+
+    @model_validator(mode="after")
+    def _value_goes_with_below(self) -> Self:
+        if (self.goal == "below") != (self.value is not None):
+            raise ValueError('`value` goes with the goal "below", and with no other.')
+        return self
+
+
+class Step(Strict):
+    title: str
+    text: str = ""
+    scene: Scene = Scene()
+    unset: list[str] = Field(default_factory=list)
+    play: bool = True
+    controls: list[Control] = Field(default_factory=list)
+    facts: dict[Annotated[str, AfterValidator(_not_reserved)], dict[str, Any]] = Field(
+        default_factory=dict
+    )
+    claims: list[str] = Field(default_factory=list)
+    question: Question | None = None
+    challenge: Challenge | None = None
+
+    @model_validator(mode="after")
+    def _has_one_task(self) -> Self:
+        if self.question and self.challenge:
+            raise ValueError("A step has a `question` or a `challenge`, not both.")
+        return self
+
+
+def _known_version(version: int) -> int:
+    if version != 1:
+        raise ValueError("This release reads version 1. A later one needs a newer Descent Lab.")
+    return version
+
+
+class Lesson(Strict):
+    version: Annotated[int, AfterValidator(_known_version)]
+    title: str
+    summary: str = ""
+    group: str = "Your lessons"
+    steps: list[Step] = Field(min_length=1)

@@ -1,0 +1,27 @@
+"""A mistake in a lesson, and the file and field where it is."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class Mistake(Exception):
+    def __init__(self, message: str, *where: object) -> None:
+        super().__init__(message)
+        self.message = message
+        self.where = where
+
+    def __str__(self) -> str:
+        """`file: steps[2].claims[1]: message`, counting from 1 as an author does."""
+        file, *field = self.where or [""]
+        path = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in field)
+        return ": ".join(filter(None, [str(file), path[1:], self.message]))
+
+
+@contextmanager
+def inside(*where: object) -> Iterator[None]:
+    """Prefixes the place of any mistake raised within."""
+    try:
+        yield
+    except Mistake as mistake:
+        mistake.where = (*where, *mistake.where)
+        raise

@@ -1,0 +1,87 @@
+"""A lesson's text as paragraphs of spans. Only `mathml` is markup, and we serialise it ourselves."""
+
+import html
+import re
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Any
+from xml.etree.ElementTree import Element, tostring
+
+from latex2mathml.converter import convert_to_element
+
+from app.api.lessons.expressions import evaluate
+from app.api.lessons.mistakes import Mistake
+from app.descent.typesetting import latex_number
+
+Span = dict[str, str]
+
+_DIGITS = 4
+_PLACEHOLDER = re.compile(r"\{\{([^{}|]+)(?:\|\s*(%|\d\d?)\s*)?\}\}")
+_TOKEN = re.compile(
+    r"\\(?P<escaped>[$*])|\$\$(?P<block>.+?)\$\$|\$(?P<inline>.+?)\$|\*\*(?P<strong>.+?)\*\*"
+    rf"|(?P<placeholder>{_PLACEHOLDER.pattern})|(?P<unclosed>\$|\{{\{{)|(?P<text>.[^\\$*{{]*)"
+)
+# Layout alone: `\href`, `\style` and `\class` would otherwise reach the page.
+_ATTRIBUTES = {
+    *("display", "displaystyle", "scriptlevel", "mathvariant", "stretchy", "fence", "form"),
+    *("accent", "movablelimits", "minsize", "maxsize", "linethickness", "width", "columnalign"),
+}
+_CLOSERS = set(")]}|‖′!")
+
+
+def _as_latex(value: Any, style: str | None) -> str:
+    if isinstance(value, list):
+        parts = [_as_latex(item, style) for item in value]
+        return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise Mistake(f"A placeholder needs a number or a point, but got {str(value)[:80]}.")
+    if style == "%":
+        return rf"{latex_number(100 * value, 3)}\%"
+    return str(value) if isinstance(value, int) else latex_number(value, int(style or _DIGITS))
+
+
+def _filled(text: str, facts: Mapping[str, Any]) -> str:
+    return _PLACEHOLDER.sub(lambda hole: _as_latex(evaluate(hole[1], facts), hole[2]), text)
+
+
+def _tidy(element: Element) -> None:
+    element.attrib = {name: value for name, value in element.items() if name in _ATTRIBUTES}
+    # The converter keeps characters as entities, and relies on unescaping the whole document.
+    element.text = html.unescape(element.text or "")
+    if element.text.startswith("\\") and element.tag == "mi":
+        raise Mistake(f"`{element.text}` is not a LaTeX command that we know.")
+    for child in element:
+        _tidy(child)
+    if element.text in ("∇", "∂", "/", "|", "‖"):
+        element.attrib |= {"lspace": "0", "rspace": "0"}
+    for before, sign in pairwise(element):
+        if sign.text == "−" and before.tag == "mo" and before.text not in _CLOSERS:
+            sign.set("form", "prefix")
+
+
+def _maths(latex: str, display: str = "inline") -> Span:
+    try:
+        root = convert_to_element(latex, display=display)
+    except Exception:  # its errors share no base class
+        raise Mistake(f"Cannot typeset `{latex}`. Check its braces.") from None
+    _tidy(root)
+    return {"latex": latex, "mathml": tostring(root, "unicode", short_empty_elements=False)}
+
+
+def _span(token: re.Match[str], facts: Mapping[str, Any]) -> Span:
+    kind = token.lastgroup or "text"
+    content = token[kind]
+    if kind == "unclosed":
+        raise Mistake(rf"`{content}` is never closed. For a dollar sign, write `\$`.")
+    if kind in ("block", "inline"):
+        return _maths(_filled(content, facts), kind)
+    if kind == "placeholder":
+        latex = _filled(content, facts)
+        plain = latex.replace("-", "−").replace(r"\%", "%")
+        return _maths(latex) if "^" in latex else {"text": plain}
+    return {"strong" if kind == "strong" else "text": content}
+
+
+def typeset_prose(text: str, facts: Mapping[str, Any]) -> list[list[Span]]:
+    paragraphs = [" ".join(part.split()) for part in re.split(r"\n\s*\n", text)]
+    return [[_span(token, facts) for token in _TOKEN.finditer(one)] for one in paragraphs if one]
