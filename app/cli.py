@@ -1,6 +1,7 @@
 """The `descent-lab` command."""
 
 import argparse
+import asyncio
 import errno
 import http.client
 import os
@@ -113,6 +114,17 @@ def _warm_up() -> None:
         print(f" {time.perf_counter() - started:.1f} s", flush=True)
 
 
+def _check_lessons() -> None:
+    from app.api.lessons.library import check_own_lessons
+    from app.api.lessons.mistakes import Mistake
+    from app.main import app
+
+    try:
+        asyncio.run(check_own_lessons(app))
+    except Mistake as mistake:
+        sys.exit(f"A lesson has a mistake. {mistake}")
+
+
 def stoppable_app() -> ASGIApp:
     """Each worker's app. Uvicorn waits for open requests, so a signal must end their jobs."""
     from app.api.scheduling import cancel_all
@@ -169,6 +181,7 @@ def _start(options: argparse.Namespace) -> None:
         os.environ.update(DESCENT_LAB_HOST=host, DESCENT_LAB_PORT=str(port))
         _allow_many_connections()
         _warm_up()
+        _check_lessons()
         announcement = (host, port, not options.no_browser)
         threading.Thread(target=_announce_when_healthy, args=announcement, daemon=True).start()
         _serve(listener, options.workers)

@@ -46,7 +46,10 @@ class Engine:
         bodies = {
             path[1:]: body["schema"]["$ref"].rpartition("/")[2]
             for path, methods in self.schema["paths"].items()
-            for kind, body in methods.get("post", {}).get("requestBody", {}).get("content", {}).items()
+            for kind, body in methods.get("post", {})
+            .get("requestBody", {})
+            .get("content", {})
+            .items()
             if kind == "application/json" and "$ref" in body["schema"]
         }
         if not isinstance(endpoint, str) or endpoint not in bodies:
@@ -71,7 +74,9 @@ class Engine:
 
     async def survey(self, scene: Json) -> tuple[Json, list[Json]]:
         """Every request field that the scene supplies, and the run of each ball."""
-        about = {name: scene[name] for name in ("function", "parameters", "domain") if name in scene}
+        about = {
+            name: scene[name] for name in ("function", "parameters", "domain") if name in scene
+        }
         if "data" in scene:
             with inside("data"):
                 about["function"] = await self._model(scene)

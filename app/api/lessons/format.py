@@ -36,7 +36,15 @@ Control = Literal[
     "risks",
 ]
 Freedom = Literal[
-    "optimizer", "learning_rate", "momentum", "schedule", "start", "noise", "batch_size", "l2", "chord"
+    "optimizer",
+    "learning_rate",
+    "momentum",
+    "schedule",
+    "start",
+    "noise",
+    "batch_size",
+    "l2",
+    "chord",
 ]
 
 
@@ -107,6 +115,8 @@ class Scene(Strict):
     chord: Chord | None = None
     mix: float | None = Field(None, alias="lambda", ge=0, le=1)
     tangent: bool | None = None
+    verdict_shown: bool | None = None
+    calculus: bool | None = None
     experiment: Literal["rain", "basins", "odds", "sweep", "race"] | None = None
     basin_side: Literal[48, 128, 256, 512] | None = None
     sweep_map: bool | None = None

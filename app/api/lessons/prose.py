@@ -1,4 +1,4 @@
-"""A lesson's text as paragraphs of spans. Only `mathml` is markup, and we serialise it ourselves."""
+"""A lesson's text as paragraphs of spans. Only `mathml` is markup, and we serialise it."""
 
 import html
 import re
@@ -26,7 +26,8 @@ _ATTRIBUTES = {
     *("display", "displaystyle", "scriptlevel", "mathvariant", "stretchy", "fence", "form"),
     *("accent", "movablelimits", "minsize", "maxsize", "linethickness", "width", "columnalign"),
 }
-_CLOSERS = set(")]}|‖′!")
+_CLOSERS = set(")]}|‖!")
+_PRIMES = set("′″‴")
 
 
 def _as_latex(value: Any, style: str | None) -> str:
@@ -52,6 +53,12 @@ def _tidy(element: Element) -> None:
         raise Mistake(f"`{element.text}` is not a LaTeX command that we know.")
     for child in element:
         _tidy(child)
+    if element.tag == "msup" and element[-1].text in _PRIMES:
+        # The font's primes are already raised, so a superscript lifts them twice.
+        element.tag = "mrow"
+        element.insert(1, Element("mspace", width="0.12em"))
+    if element.text == "±":
+        element.tag = "mo"
     if element.text in ("∇", "∂", "/", "|", "‖"):
         element.attrib |= {"lspace": "0", "rspace": "0"}
     for before, sign in pairwise(element):
@@ -77,7 +84,7 @@ def _span(token: re.Match[str], facts: Mapping[str, Any]) -> Span:
         return _maths(_filled(content, facts), kind)
     if kind == "placeholder":
         latex = _filled(content, facts)
-        plain = latex.replace("-", "−").replace(r"\%", "%")
+        plain = re.sub(r"[\\{}]", "", latex).replace("-", "−")
         return _maths(latex) if "^" in latex else {"text": plain}
     return {"strong" if kind == "strong" else "text": content}
 

@@ -17,7 +17,11 @@ const PADDING = 0.06;
 // Refitting the axes is slow and unsettling, so it waits for a pause in the dragging.
 const REFIT_AFTER_MS = 200;
 
-defineFields({ log_loss: { initial: false, valid: valid.boolean } });
+defineFields({
+  log_loss: { initial: false, valid: valid.boolean },
+  // Shows the curve under panels other than its own.
+  loss_shown: { initial: false, valid: valid.boolean },
+});
 
 /** @returns {{index: number, points: number[][]}[]} */
 function findCurves() {
@@ -97,6 +101,6 @@ const caption = el(
 addCompanion({
   element: figure(caption, picture.element),
   order: 50,
-  on: ["panel", "experiment"],
-  when: () => scene.panel === "descend" || scene.experiment === "race",
+  on: ["panel", "experiment", "loss_shown"],
+  when: () => scene.panel === "descend" || scene.experiment === "race" || scene.loss_shown,
 });

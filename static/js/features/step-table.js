@@ -8,8 +8,12 @@ import { view } from "../landscape.js";
 import { addCompanion } from "../panels.js";
 import { figure } from "../picture/picture.js";
 import { recordAt, runs, selectedRun } from "../runs.js";
-import { scene, watch } from "../scene.js";
+import { defineFields, scene, watch } from "../scene.js";
 import { oncePerFrame } from "../signal.js";
+import * as valid from "../valid.js";
+
+// Shows the table under panels other than its own.
+defineFields({ steps_shown: { initial: false, valid: valid.boolean } });
 
 const ROWS = 6;
 // What has shrunk by this much since the first step is shown as "≈ 0".
@@ -81,4 +85,9 @@ const scroller = el(
 );
 const element = figure(caption, scroller);
 element.classList.add("steps");
-addCompanion({ element, order: 60, on: ["panel"], when: () => scene.panel === "descend" });
+addCompanion({
+  element,
+  order: 60,
+  on: ["panel", "steps_shown"],
+  when: () => scene.panel === "descend" || scene.steps_shown,
+});

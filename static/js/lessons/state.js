@@ -1,0 +1,111 @@
+/** The open lesson and the place in it. The place is scene state, so a link restores it. */
+
+import { channel, complaint } from "../api.js";
+import { clock } from "../clock.js";
+import { replayWhenReady, runs } from "../runs.js";
+import { defineFields, fields, initialValues, scene, update, watch } from "../scene.js";
+import { signal } from "../signal.js";
+import * as valid from "../valid.js";
+import { challengeFrom } from "./challenge.js";
+
+/**
+ * @typedef {{text?: string, strong?: string, mathml?: string}[][]} Prose
+ * @typedef {Record<string, any>} Patch
+ * @typedef {{text: Prose, choices: {text: Prose, right: boolean}[], explanation: Prose,
+ *   reveal: Patch}} Question
+ * @typedef {{title: string, text: Prose, scene: Patch, play: boolean, controls: string[],
+ *   question: Question | null,
+ *   challenge: {goal: string, value?: number, free: string[], solution: Patch} | null}} Step
+ * @typedef {{name: string, title: string, steps: Step[], scene_fields: string[]}} Lesson
+ */
+
+/** The `choice` of a question that was revealed without a prediction. */
+export const NO_CHOICE = -1;
+
+const place = valid.shape({
+  name: valid.text,
+  step: valid.integer(0),
+  choice: valid.optional(valid.integer(NO_CHOICE)),
+});
+defineFields({ lesson: { initial: null, valid: valid.nullable(place) } });
+
+const loaded = signal(/** @type {Lesson | null} */ (null));
+/** The name of a lesson that was picked and is on its way. */
+export const opening = signal(/** @type {string | null} */ (null));
+/** The dependencies of `current`. */
+export const PLACE = ["lesson", loaded];
+
+export function current() {
+  const lesson = loaded.value;
+  const step = lesson?.name === scene.lesson?.name && lesson?.steps[scene.lesson.step];
+  return lesson && step ? { lesson, step, index: Number(scene.lesson.step) } : null;
+}
+
+/** Whether a question is waiting for its prediction. */
+export const predicting = () =>
+  Boolean(current()?.step.question) && scene.lesson.choice === undefined;
+
+/** Sets the scene of a step, and leaves alone what is not a lesson's, such as the theme.
+ * @param {number} index @param {number} [choice] */
+export function goTo(index, choice) {
+  const lesson = loaded.value;
+  const step = lesson?.steps[index];
+  if (!lesson || !step) return;
+  const answered = choice !== undefined;
+  const wanted = {
+    ...initialValues((field) => field.perFunction || field.setting),
+    ...Object.fromEntries(lesson.scene_fields.map((name) => [name, fields.get(name)?.initial])),
+    ...step.scene,
+    ...(answered && step.question?.reveal),
+  };
+  if (wanted.data || wanted.function !== scene.function) runs.set([]);
+  update({
+    ...wanted,
+    panel: "lessons",
+    answers: answered || !step.question,
+    lesson: { name: lesson.name, step: index, ...(answered && { choice }) },
+    challenge: step.challenge && challengeFrom(wanted, step.challenge),
+  });
+  if (step.play && !predicting()) replayWhenReady();
+  else clock.seek(0);
+}
+
+export const leave = () => update({ lesson: null, challenge: null, answers: true });
+
+/** One press of a clicker: an open question is revealed before the lesson moves on. */
+export function forward() {
+  const now = current();
+  if (now && predicting()) goTo(now.index, NO_CHOICE);
+  else if (now) goTo(now.index + 1);
+}
+
+export const back = () => current() && goTo(scene.lesson.step - 1);
+
+const load = channel(
+  async (ask) => {
+    const picked = opening.value;
+    const name = picked ?? scene.lesson?.name;
+    if (name === undefined) return;
+    if (loaded.value?.name !== name) loaded.set(await ask(`lessons/${encodeURIComponent(name)}`));
+    if (picked && picked === opening.value) {
+      opening.set(null);
+      goTo(0);
+    } else if (scene.lesson?.name === name && !current()) {
+      complaint.set({ message: "This lesson no longer has the step that the link points to." });
+      leave();
+    }
+  },
+  () => {
+    complaint.set({ message: "This server does not have that lesson." });
+    opening.set(null);
+    leave();
+  },
+);
+watch(["lesson", opening], load);
+
+// Whatever starts the clock, the balls wait at the start until the prediction is made.
+watch([...PLACE, clock], () => predicting() && clock.step > 0 && clock.seek(0));
+// Showing the answers by their switch reveals the question too.
+watch(["answers"], () => {
+  if (scene.answers && predicting()) queueMicrotask(() => predicting() && forward());
+});
