@@ -170,7 +170,7 @@ def _combine(loop: Callable[..., None], x: Interval, y: Interval) -> Interval:
 
 
 @warm_up
-def _compile_intervals() -> None:
+def compile_the_intervals() -> None:
     x = (PI + PI) * PI / PI
     x.mapped(kernels.whole_power, 2).mapped(kernels.square_root).mapped(kernels.wave, True)
     kernels.widen(PI.low, PI.high, x.low, x.high, 0.0, 0.0, 1.0)
