@@ -46,6 +46,12 @@ follow(
   () => race.set(null),
 );
 
+/** What to call the two runs. Another optimizer's are not GD and SGD. */
+const names = () =>
+  ["gd", "sgd"].includes(race.value?.sgd.settings.optimizer)
+    ? { some: "SGD", all: "GD" }
+    : { some: "batches", all: "full data" };
+
 const batchSize = () => race.value?.sgd.settings.batch_size ?? problem.value?.rows.length;
 
 /** Batch gradients at the start and at the ball. `singles` set the scale, whatever the batch size. */
@@ -94,7 +100,11 @@ addStageLayer({
     const path = points.slice(0, Math.floor(clock.step) + 1).map(pixelOf);
     paint.path(path, { stroke: RIVAL, width: 3 });
     pin(paint, path[path.length - 1], "square", RIVAL, 6);
-    label({ at: path[Math.min(path.length - 1, GD_LABEL_STEP)], text: "GD", style: strong(RIVAL) });
+    label({
+      at: path[Math.min(path.length - 1, GD_LABEL_STEP)],
+      text: names().all,
+      style: strong(RIVAL),
+    });
 
     /** @type {(at: number[], gradient: number[], length: number) => number[]} */
     const tip = (at, gradient, length) => pixelOf(at.map((w, k) => w - length * gradient[k]));
@@ -173,18 +183,18 @@ curve.addLayer({
       .filter(([seen]) => seen <= frame.ranges[0][1] + gd.examples)
       .map(frame.toPixel);
     paint.path(inside, { stroke: RIVAL, width: 3 });
-    label({ at: inside[1], text: "GD", style: strong(RIVAL) });
+    label({ at: inside[1], text: names().all, style: strong(RIVAL) });
     const [line, stroke] = [along(sgd).map(frame.toPixel), ballColour(scene.selected)];
     paint.path(line, { stroke, width: 3 });
     const now = sgd.recorded.findLastIndex((/** @type {number} */ step) => step <= clock.step);
     pin(paint, line[now], "circle", stroke, 5);
-    label({ at: line[line.length >> 3], text: "SGD", style: strong(stroke) });
+    label({ at: line[line.length >> 3], text: names().some, style: strong(stroke) });
   },
 });
 
 const caption = live([race], {}, ({ rows }) => {
   const [some, all] = [batchSize(), rows.length].map((count) => count.toLocaleString("en"));
-  return `Each step reads ${some} (SGD) or all ${all} (GD)`;
+  return `Each step reads ${some} (${names().some}) or all ${all} (${names().all})`;
 });
 
 addCompanion({

@@ -27,6 +27,7 @@ export const FEW_WEIGHTS = 3;
 const MOST_STRETCH = 8;
 const RATE_MULTIPLES = [0.2, 0.5, 1, 2, 4];
 const TRIAL_STEPS = 300;
+const MOST_TRIAL_ROWS = 20_000;
 const SLOWER_IN_BATCHES = 4;
 
 export const problem = signal(/** @type {Problem | null} */ (null));
@@ -134,7 +135,7 @@ function firstLook(about) {
  * @param {Ask} ask @param {Problem} one */
 async function gentleRate(ask, { spec, about }) {
   if (scene.learning_rate !== null || about.variables.length > FEW_WEIGHTS) return null;
-  if (scene.optimizer !== "gd") return null;
+  if (scene.optimizer !== "gd" || about.examples > MOST_TRIAL_ROWS) return null;
   const trial = { function: spec, start: firstLook(about).balls[0].start, classify: false };
   const { settings } = await ask("trajectory", { ...trial, steps: 0 });
   for (const times of RATE_MULTIPLES) {

@@ -128,7 +128,7 @@ const verdict = live([regret], { "data-answer": true }, () => {
 const title = live([regret], {}, () =>
   regret.value?.landscape?.slice
     ? "True risk, sliced through f*"
-    : `True risk · dots: ${HAT} of other samples`,
+    : `True risk, with each sample's ${HAT}`,
 );
 
 export const risks = live([regret], { id: "data-risks", "data-answer": true }, () => {

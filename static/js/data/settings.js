@@ -1,5 +1,6 @@
 /** The controls that choose the data, the view and the model. */
 
+import { optimizerNamed } from "../catalogue.js";
 import { button, menu, numberField, showWhen, slider, toggle } from "../controls.js";
 import { el } from "../dom.js";
 import { render, scene, update } from "../scene.js";
@@ -17,7 +18,8 @@ import { levelsOf } from "./table.js";
 const FIRST_BATCH_SIZE = 4;
 const OWN = "";
 // Plain descent takes thousands of steps to bend a network's boundary.
-const FOR_A_NETWORK = { optimizer: "adam", learning_rate: 0.05 };
+const FOR_A_NETWORK = { optimizer: "adam", options: null, learning_rate: 0.05 };
+const PLAIN = { optimizer: "gd", options: null };
 
 /** Shows `element` while there is data for which `wanted` holds. @template {HTMLElement} T
  * @param {(one: Problem) => unknown} wanted @param {T} element */
@@ -69,7 +71,10 @@ function openView(data_view) {
       data_view,
       batch_size,
     });
-  } else if (data_view !== scene.data_view) reopen({ data_view, batch_size });
+  } else if (data_view !== scene.data_view) {
+    const suits = !batch_size || optimizerNamed(scene.optimizer)?.takes.includes("batch_size");
+    reopen({ data_view, batch_size, ...(!suits && PLAIN) });
+  }
 }
 
 export const viewButtons = el(
@@ -102,7 +107,11 @@ const setting = (name, apply = reopen) => ({
 export const modelMenu = menu(
   "Model",
   setting("model", (choices) =>
-    reopen({ ...choices, ...(choices.data_model.model === "network" && FOR_A_NETWORK) }),
+    reopen({
+      ...choices,
+      ...(problem.value?.settings.model === "network" && PLAIN),
+      ...(choices.data_model.model === "network" && FOR_A_NETWORK),
+    }),
   ),
   () => (problem.value?.models ?? []).map((name) => [name, MODELS[name].title]),
 );

@@ -128,7 +128,7 @@ when(
       el(
         "p",
         { class: "hint" },
-        "The gold points are this step's batch. Each thin arrow is downhill for one batch; together they average to the thick one.",
+        "The gold points are this step's batch. Each thin arrow is downhill for one batch; on average they equal the thick one.",
       ),
     ),
     inViews(
