@@ -80,7 +80,7 @@ def test_noise_is_gaussian_with_the_stated_deviation():
 
     settings = Settings(OPTIMIZERS["sgd"], 1.0, steps=1, noise=2.5)
     ends = roll(formula_from("0x + 0y"), settings, np.zeros((20_000, 2))).ends
-    assert stats.kstest(ends.ravel(), "norm", args=(0, 2.5)).pvalue > 0.01
+    assert stats.kstest(ends.ravel() / 2.5, "norm").pvalue > 0.01
     assert abs(np.corrcoef(ends.T)[0, 1]) < 0.03
     assert abs(np.corrcoef(ends[1:, 0], ends[:-1, 0])[0, 1]) < 0.03
 
