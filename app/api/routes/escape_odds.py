@@ -22,7 +22,10 @@ class EscapeRequest(StartRequest):
         None, description="By default the batch size on data, and the noise on a formula."
     )
     levels: list[Annotated[float, Field(ge=0)]] | None = Field(
-        None, min_length=1, max_length=100, description="By default from none to far too much."
+        None,
+        min_length=1,
+        max_length=limits.LEVELS,
+        description="By default from none to far too much.",
     )
     balls: int = Field(400, ge=1, le=limits.POINTS, description="At each level.")
 

@@ -48,7 +48,7 @@ class ModelRequest(Strict):
 class PredictRequest(ModelRequest):
     weights: Annotated[
         list[Point],
-        Field(max_length=200, fail_fast=True),
+        Field(max_length=limits.PREDICTIONS, fail_fast=True),
         BeforeValidator(_one_or_many, json_schema_input_type=list[list[float]] | list[float]),
     ]
     over: list[Annotated[int, Field(ge=0)]] | None = Field(None, min_length=1, max_length=2)

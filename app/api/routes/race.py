@@ -5,6 +5,7 @@ import numpy as np
 from fastapi import Request, Response
 from pydantic import ConfigDict, Field
 
+from app import limits
 from app.analysis.experiments.race import TRIALS, Finish, best_rate, places
 from app.analysis.experiments.trials import foresee
 from app.analysis.narration import judge
@@ -13,7 +14,6 @@ from app.api.requests import Subject
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.start_request import StartRequest
-from app.descent.registry import OPTIMIZERS
 from app.descent.rolling import step_cost
 from app.descent.settings import Settings
 from app.descent.trajectory import Trajectory, descend
@@ -34,7 +34,7 @@ _EXAMPLE: dict[str, Any] = {
 class RaceRequest(StartRequest):
     racers: list[Method] = Field(
         min_length=1,
-        max_length=2 * len(OPTIMIZERS),
+        max_length=limits.RUNNERS,
         description="A setting that a racer leaves out is the race's.",
     )
     tune: bool = Field(False, description="Give each its best rate, from the same budget.")

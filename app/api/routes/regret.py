@@ -19,7 +19,7 @@ from app.learning.regret import Experiment
 router = new_router("Data")
 
 Size = Annotated[int, Field(ge=1, le=limits.ROWS)]
-Resamples = Annotated[int, Field(ge=1, le=1000)]
+Resamples = Annotated[int, Field(ge=1, le=limits.RESAMPLES)]
 
 
 class ExperimentRequest(Strict):
@@ -52,7 +52,9 @@ class RegretRequest(ExperimentRequest):
 
 
 class CurveRequest(ExperimentRequest):
-    sizes: list[Size] = Field([10, 20, 50, 100, 200, 500, 1000], min_length=1, max_length=50)
+    sizes: list[Size] = Field(
+        [10, 20, 50, 100, 200, 500, 1000], min_length=1, max_length=limits.LEVELS
+    )
     resamples: Resamples = 40
 
     model_config = ConfigDict(

@@ -27,13 +27,13 @@ router = new_router("Experiments")
 _LATE_POINTS = 48
 
 Axis = Annotated[
-    list[Annotated[float, Field(ge=0)]], Field(min_length=1, max_length=4 * limits.GRID_SIDE)
+    list[Annotated[float, Field(ge=0)]], Field(min_length=1, max_length=limits.SWEEP_RATES)
 ]
 
 
 class SweepRequest(StartRequest):
     rates: Axis | None = Field(None, description="By default, from tiny to too large.")
-    resolution: int = Field(300, ge=2, le=4 * limits.GRID_SIDE, description="Of default rates.")
+    resolution: int = Field(300, ge=2, le=limits.SWEEP_RATES, description="Of default rates.")
     momenta: Axis | None = Field(None, description="Values of β, for a map over η and β.")
     variable: str | None = Field(None, description="Whose `late` values; else the first's.")
 
