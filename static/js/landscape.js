@@ -2,28 +2,30 @@
 
 import { follow } from "./api.js";
 import { formatVariable } from "./format.js";
+import { dot } from "./picture/frame.js";
 import { defineFields, SUBJECT, scene, subject, update } from "./scene.js";
 import { signal } from "./signal.js";
 import * as valid from "./valid.js";
 
 const COARSE_SAMPLES = 31;
 const SHARPEN_AFTER_MS = 150;
+const RESCALE_AFTER_MS = 450;
+const LEAST_HEIGHT_SHARE = 0.15;
 
 defineFields({
   // For three or more variables: the `slice` of POST /landscape. Null leaves it to the server.
   slice: { initial: null, valid: valid.nullable(valid.object), perFunction: true },
 });
 
-/** @type {(a: number[], b: number[]) => number} */
-const dot = (a, b) => a.reduce((sum, value, index) => sum + value * b[index], 0);
-
 /** Leaves room under a curve for a ball and its label. @param {number[]} range */
 const padded = ([low, high]) => [low - 0.14 * (high - low), high + 0.02 * (high - low)];
 
 /** A reply of POST /landscape, and the map between the function's points and the picture's. */
 export class View {
-  /** @param {any} reply @param {ReturnType<typeof subject>} about */
-  constructor(reply, about) {
+  /** @param {any} reply @param {ReturnType<typeof subject>} about @param {number[]} [heightRange] */
+  constructor(reply, about, heightRange = reply.range) {
+    /** The values of f that a curve's or a surface's upright axis spans. */
+    this.heightRange = heightRange;
     this.reply = reply;
     this.subject = about;
     /** @type {string[]} */
@@ -34,13 +36,14 @@ export class View {
     /** @type {number[][]} */
     const extents = reply.axes.map((/** @type {number[]} */ axis) => [axis[0], axis.at(-1)]);
     /** The picture's horizontal and vertical range. @type {number[][]} */
-    this.ranges = this.dimension === 1 ? [extents[0], padded(reply.range)] : extents;
+    this.ranges = this.dimension === 1 ? [extents[0], padded(heightRange)] : extents;
   }
 
-  /** Where `point` is drawn. On a curve `value` is its height, else read off the curve.
+  /** Where `point` is drawn. On a curve or a surface `value` is its height, else read off the picture.
    * @param {number[]} point @param {number | null} [value] @returns {number[]} */
   place(point, value) {
     if (this.dimension === 1) return [point[0], value ?? this.heightAt(point[0])];
+    if (this.dimension === 2 && value != null) return [...point, value];
     if (this.shown) return this.direction(point);
     return this.direction(point.map((value, index) => value - this.reply.slice.origin[index]));
   }
@@ -82,16 +85,35 @@ export class View {
 /** The last good picture. */
 export const view = signal(/** @type {View | null} */ (null));
 
+/** Takes in both ranges, unless that would flatten the second. @param {number[]} held @param {number[]} needed */
+function widened(held, [low, high]) {
+  const both = [Math.min(held[0], low), Math.max(held[1], high)];
+  return high - low > LEAST_HEIGHT_SHARE * (both[1] - both[0]) ? both : [low, high];
+}
+
+/** The window of the last picture. @type {unknown} */
+let lastDomain = null;
+
 follow([...SUBJECT, "domain", "slice"], async (ask) => {
-  const { domain, slice } = scene;
-  const about = subject();
+  const [{ domain, slice }, about, before] = [scene, subject(), view.value];
   const body = { ...about, domain, slice, heights: true };
-  // While a data point is dragged, the sharp picture is always overtaken before it arrives.
-  if (valid.object(about.function) && domain && about.function !== view.value?.subject.function) {
-    view.set(new View(await ask("landscape", { ...body, resolution: COARSE_SAMPLES }), about));
+  const same = before?.subject.function === about.function;
+  // Axes that followed a parameter would hide what it does, so they wait until its slider rests.
+  const tuned =
+    same && domain && domain === lastDomain && before.subject.parameters !== about.parameters;
+  const held = tuned ? before.heightRange : undefined;
+  // During a drag, the sharp picture would always be overtaken before it arrived.
+  if (tuned || (valid.object(about.function) && domain && !same)) {
+    const coarse = tuned && before.dimension === 1 ? {} : { resolution: COARSE_SAMPLES };
+    view.set(new View(await ask("landscape", { ...body, ...coarse }), about, held));
     await ask.pause(SHARPEN_AFTER_MS);
   }
   const reply = await ask("landscape", body);
-  view.set(new View(reply, about));
+  lastDomain = domain;
+  view.set(new View(reply, about, held));
   if (scene.domain === null && scene.function === about.function) update({ domain: reply.domain });
+  const needed = held && widened(held, reply.range);
+  if (String(needed) === String(held)) return;
+  await ask.pause(RESCALE_AFTER_MS);
+  view.set(new View(reply, about, needed));
 });

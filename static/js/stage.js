@@ -6,13 +6,13 @@ import { view } from "./landscape.js";
 import { zoom } from "./picture/gestures.js";
 import { Picture } from "./picture/picture.js";
 import { scene, update } from "./scene.js";
-import { colour } from "./theme.js";
+import { showsSurface, surfacePlot } from "./surface.js";
+import { colour, colourScale } from "./theme.js";
 
 const ZOOM_STEP = 1.6;
 
 /** The colours of low and high ground, as a Plotly colour scale. */
-export const groundColours = () =>
-  ["ground-low", "ground-middle", "ground-high"].map((name, index) => [index / 2, colour(name)]);
+export const groundColours = () => colourScale(["ground-low", "ground-middle", "ground-high"]);
 
 /** @param {any} reply */
 function curveTrace({ axes, values }) {
@@ -35,6 +35,7 @@ export function contourTrace({ axes, heights, levels }) {
 /** @returns {import("./picture/picture.js").Plot | null} */
 function plot() {
   if (!view.value) return null;
+  if (showsSurface(view.value)) return surfacePlot(view.value);
   const { reply, names, dimension, shown, ranges } = view.value;
   if (dimension === 1) {
     return { ranges, titles: [names[0], `f(${names[0]})`], traces: [curveTrace(reply)] };
@@ -51,7 +52,7 @@ function plot() {
   };
 }
 
-export const stage = new Picture("The function's landscape", [view], plot);
+export const stage = new Picture("The function's landscape", [view, "surface", "camera"], plot);
 
 stage.navigation = {
   axes: () => (view.value?.dimension === 1 ? [0] : [0, 1]),
@@ -64,7 +65,7 @@ stage.navigation = {
 
 /**
  * Adds a layer whose functions also get the `View`, and run only once there is one.
- * @param {Pick<import("./picture/picture.js").Layer, "order" | "on" | "when"> &
+ * @param {Pick<import("./picture/picture.js").Layer, "order" | "on" | "when" | "flat"> &
  *   {draw?: (paint: import("./picture/painter.js").Painter, frame: import("./picture/frame.js").Frame,
  *     view: import("./landscape.js").View, label: (label: import("./picture/shapes.js").Label) => void) => void,
  *   handles?: (view: import("./landscape.js").View) => import("./picture/handles.js").Handle[],

@@ -23,6 +23,10 @@ export function colour(name) {
   return /** @type {string} */ (resolved.get(name));
 }
 
+/** Evenly spaced colours, as a Plotly colour scale. @param {string[]} names */
+export const colourScale = (names) =>
+  names.map((name, index) => [index / (names.length - 1), colour(name)]);
+
 /** @param {number} index */
 export const ballColour = (index) => `ball-${index % BALL_COLOURS}`;
 

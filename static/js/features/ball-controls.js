@@ -32,7 +32,7 @@ start.addEventListener("input", () => {
 start.addEventListener("change", () => start.reportValidity());
 
 function addSomewhere() {
-  const frame = stage.frame.value;
+  const frame = stage.frame.value?.ground;
   if (!frame || !view.value) return;
   const [x, y] = SPREAD.map((stride) => 0.1 + 0.8 * (((scene.balls.length + 1) * stride) % 1));
   const { left, top, width, height } = frame.box;

@@ -40,7 +40,7 @@ function pixelsOf(run, view, frame) {
   const known = projected.get(run);
   if (known?.frame === frame) return known.pixels;
   const heightOf = (/** @type {number} */ step) =>
-    view.dimension === 1 ? recordAt(run, step).value : null;
+    view.dimension === 1 || frame.turn ? recordAt(run, step).value : null;
   const pixels = run.points.map((point, step) => frame.toPixel(view.place(point, heightOf(step))));
   projected.set(run, { frame, pixels });
   return pixels;

@@ -58,6 +58,7 @@ showWhen(
 
 addStageLayer({
   order: 20,
+  flat: "the bounds",
   on: ["bounds"],
   when: () => scene.bounds,
   draw(paint, frame, { shown }) {

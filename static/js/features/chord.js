@@ -77,6 +77,15 @@ function drawEnd(paint, at, name) {
   paint.text(at, name, { fill: "paper", weight: 700 });
 }
 
+/** The function along the chord.
+ * @param {import("../picture/painter.js").Painter} paint
+ * @param {(lambda: number, value: number | null) => number[]} pixelAt
+ * @param {{lambdas: number[], curve: (number | null)[]}} result */
+function drawCurve(paint, pixelAt, { lambdas, curve }) {
+  const pixels = lambdas.map((lambda, k) => pixelAt(lambda, curve[k]));
+  paint.path(pixels, { stroke: "curve", width: 3.5 });
+}
+
 addStageLayer({
   order: 60,
   on: [chordResult, ...CHORD_SHOWN, "chord", "tangent", "answers"],
@@ -89,7 +98,10 @@ addStageLayer({
       frame.toPixel(placeAt(...at));
     if (result?.a?.length === view.dimension) {
       if (view.dimension === 1) drawSection(paint, pixelAt, result, label);
-      else {
+      else if (frame.turn) {
+        drawCurve(paint, pixelAt, result);
+        drawSection(paint, pixelAt, result, label);
+      } else {
         paint.path([pixelAt(0), pixelAt(1)], { stroke: "accent", width: 3.5 });
         for (const [low, high] of scene.answers && !scene.tangent ? result.violations : []) {
           paint.path([pixelAt(low), pixelAt(high)], { stroke: "bad", width: 7 });
@@ -145,10 +157,7 @@ section.addLayer({
     // λ runs backwards, so that a is on the left.
     const pixelAt = (/** @type {number} */ lambda, /** @type {number | null} */ value) =>
       frame.toPixel([1 - lambda, value]);
-    const curve = result.lambdas.map((/** @type {number} */ at, /** @type {number} */ k) =>
-      pixelAt(at, result.curve[k]),
-    );
-    paint.path(curve, { stroke: "curve", width: 3.5 });
+    drawCurve(paint, pixelAt, result);
     drawSection(paint, pixelAt, result, label);
     drawEnd(paint, pixelAt(1, result.a_value), "a");
     drawEnd(paint, pixelAt(0, result.b_value), "b");

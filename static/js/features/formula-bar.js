@@ -57,7 +57,8 @@ const read = channel(async (ask) => {
   const kept = Object.entries(scene.parameters).filter(([name]) => name in reply.parameters);
   openFunction({
     function: text,
-    parameters: Object.fromEntries(kept),
+    parameters: { ...reply.parameters, ...Object.fromEntries(kept) },
+    parameter_ranges: kept.length ? scene.parameter_ranges : {},
     domain: reply.domain,
     balls: ballsAt(reply.suggestion.starts),
   });

@@ -38,6 +38,8 @@ follow([view, "gradient_field"], async (ask) => {
 addStageLayer({
   order: 15,
   on: [field],
+  when: () => field.value,
+  flat: "the downhill arrows",
   draw(paint, frame, view) {
     if (field.value?.view !== view) return;
     const slopes = field.value.gradients.map((gradient) =>

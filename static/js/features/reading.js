@@ -3,7 +3,7 @@
 import { follow } from "../api.js";
 import { byId, el, fill, math } from "../dom.js";
 import { view } from "../landscape.js";
-import { render, scene } from "../scene.js";
+import { render, scene, subject } from "../scene.js";
 import { signal } from "../signal.js";
 
 // Tidying derivatives is slow work for the server, and the picture comes first.
@@ -22,7 +22,7 @@ follow(
     const of = scene.function;
     if (typeof of !== "string") return;
     await ask.pause(AFTER_PICTURE_MS);
-    const reply = await ask("derivatives", { function: of });
+    const reply = await ask("derivatives", { ...subject(), function: of });
     const shown = reply.derivatives.slice(0, MOST_DERIVATIVES);
     derivatives.set({
       of,

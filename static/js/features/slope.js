@@ -36,9 +36,12 @@ addStageLayer({
     if (!gradient?.every(Number.isFinite)) return;
     const at = frame.toPixel(view.place(run.points[step], value));
     if (!frame.contains(at)) return;
-    const [across, up] = frame.units;
+    const [across, up] = frame.ground.units;
+    const foot = frame.ground.toPixel(view.place(run.points[step], value));
     const reach = (/** @type {number[]} */ direction, /** @type {number} */ sign) =>
-      at.map((pixel, axis) => pixel + (sign * LENGTH * direction[axis]) / Math.hypot(...direction));
+      foot.map(
+        (pixel, axis) => pixel + (sign * LENGTH * direction[axis]) / Math.hypot(...direction),
+      );
     if (view.dimension === 1) {
       const along = [across, -gradient[0] * up];
       paint.path([reach(along, -1), reach(along, 1)], { stroke: "ink", width: 2, dash: [6, 5] });
@@ -47,7 +50,9 @@ addStageLayer({
     const [x, y] = view.direction(gradient);
     if (Math.hypot(x, y) < VANISHED * Math.hypot(...(recordAt(run, 0).gradient ?? []))) return;
     // Divided by the scales, the arrow is normal to the contours even on stretched axes.
-    const tip = x || y ? reach([x / across, -y / up], 1) : at;
+    const flatTip = x || y ? reach([x / across, -y / up], 1) : foot;
+    // On a surface the arrow is level, since the gradient has no upright part.
+    const tip = frame.toPixel([...frame.ground.toData(flatTip), value ?? null]);
     arrow(paint, at, tip, { stroke: "ink", width: 2.5 });
     label({ at: frame.clamp(tip), text: `∇f = ${formatPoint(gradient, 3)}`, below: y < 0 });
   },

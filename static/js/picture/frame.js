@@ -31,6 +31,10 @@ export class Frame {
     /** How much larger than usual the page's type is. */
     this.scale = scale;
     this.family = family;
+    /** The same picture seen from straight above. @type {Frame} */
+    this.ground = this;
+    /** Only a picture in perspective has it. @type {((by: number[]) => void) | null} */
+    this.turn = null;
   }
 
   /** @param {(number | null)[]} at */
@@ -62,6 +66,11 @@ export class Frame {
     return distance(pixel, this.clamp(pixel)) < 1;
   }
 
+  /** Whether a click here means a place. @param {number[]} pixel */
+  canPick(pixel) {
+    return this.contains(pixel);
+  }
+
   /** The pixels of a rectangle given by its two ranges. @param {number[][]} ranges */
   boxOf([across, up]) {
     const [left, top] = this.toPixel([across[0], up[1]]);
@@ -72,6 +81,9 @@ export class Frame {
 
 /** @type {(a: number[], b: number[]) => number} */
 export const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+
+/** @type {(a: number[], b: number[]) => number} */
+export const dot = (a, b) => a.reduce((sum, value, index) => sum + value * b[index], 0);
 
 /** The point `share` of the way from `a` to `b`. @type {(a: number[], b: number[], share: number) => number[]} */
 export const between = (a, b, share) => a.map((value, axis) => value + (b[axis] - value) * share);

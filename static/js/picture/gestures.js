@@ -21,7 +21,9 @@ function shift(picture, from, to, factor) {
   const frame = picture.frame.value;
   if (!frame || !picture.navigation) return;
   const { left, top, width, height } = frame.box;
-  const shares = (/** @type {number[]} */ [x, y]) => [(x - left) / width, 1 - (y - top) / height];
+  // In perspective a pixel is no fixed share of the window, so the centre holds still.
+  const shares = (/** @type {number[]} */ [x, y]) =>
+    frame.turn ? [0.5, 0.5] : [(x - left) / width, 1 - (y - top) / height];
   const axes = picture.navigation.axes();
   const ranges = (picture.preview ?? frame.ranges).map(([low, high], axis) => {
     if (!axes.includes(axis)) return [low, high];
@@ -106,6 +108,7 @@ export function listenForGestures(picture) {
     pointers.set(event.pointerId, now);
     const other = [...pointers].find(([id]) => id !== event.pointerId)?.[1];
     if (held) held.move(frame.pick(now));
+    else if (!other && frame.turn) frame.turn([now[0] - before[0], now[1] - before[1]]);
     else if (!other) shift(picture, before, now, 1);
     else {
       const factor = distance(now, other) / distance(before, other);
@@ -119,7 +122,7 @@ export function listenForGestures(picture) {
     canvas.style.cursor = "";
     commit(picture);
     const frame = picture.frame.value;
-    if (moved || held || event.type !== "pointerup" || !frame?.contains(pixelOf(event))) return;
+    if (moved || held || event.type !== "pointerup" || !frame?.canPick(pixelOf(event))) return;
     picture.layers.findLast((layer) => layer.click?.(frame.pick(pixelOf(event)), event));
   }
   canvas.addEventListener("pointerup", release);

@@ -69,7 +69,7 @@ export class HandleButtons {
 
   /** @param {KeyboardEvent} event @param {Handle | undefined} handle */
   #press(event, handle) {
-    const frame = this.picture.frame.value;
+    const frame = this.picture.frame.value?.ground;
     const direction = DIRECTIONS[event.key];
     if (!handle || !frame) return;
     if (direction) {

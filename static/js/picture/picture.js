@@ -9,6 +9,7 @@ import { listenForGestures } from "./gestures.js";
 import { Ghost } from "./ghost.js";
 import { HandleButtons } from "./handles.js";
 import { canvasPainter } from "./painter.js";
+import { ReliefFrame } from "./relief.js";
 import { placeLabels } from "./shapes.js";
 
 /**
@@ -19,11 +20,13 @@ import { placeLabels } from "./shapes.js";
  * @property {boolean} [equal] One scale on both axes.
  * @property {boolean} [slow] A pan or zoom moves a copy of the traces instead of drawing them again.
  * @property {object[]} [axes] Further Plotly settings for each axis.
+ * @property {import("./relief.js").Relief} [relief] Shows the traces in 3-D, with a third title.
  *
  * @typedef {object} Layer
  * @property {number} order Higher is drawn later.
  * @property {import("../scene.js").Dependency[]} on When to redraw.
  * @property {() => unknown} [when]
+ * @property {string} [flat] Names a layer that cannot lie on a surface, and is left out in 3-D.
  * @property {(paint: import("./painter.js").Painter, frame: Frame,
  *   label: (label: import("./shapes.js").Label) => void) => void} [draw]
  * @property {(frame: Frame) => import("./handles.js").Handle[]} [handles]
@@ -81,9 +84,18 @@ export class Picture {
     this.redraw();
   }
 
+  get #wanted() {
+    return this.#layers.filter((layer) => !layer.when || layer.when());
+  }
+
   /** The layers on show, lowest first. */
   get layers() {
-    return this.#layers.filter((layer) => !layer.when || layer.when());
+    return this.#wanted.filter((layer) => !(layer.flat && this.frame.value?.turn));
+  }
+
+  /** The names of the layers that 3-D leaves out. */
+  get flatLayers() {
+    return [...new Set(this.#wanted.flatMap((layer) => layer.flat ?? []))];
   }
 
   get handles() {
@@ -134,6 +146,7 @@ export class Picture {
     if (!plot) return this.frame.set(null);
     this.canvas.width = Math.round(width * devicePixelRatio);
     this.canvas.height = Math.round(height * devicePixelRatio);
+    if (plot.relief) return this.#layOutRelief(plot, plot.relief, room, width, height);
     const moved = this.preview ?? this.awaited;
     const frame = new Frame(moved ?? plot.ranges, room, { equal: plot.equal, ...this.#face });
     const before = moved && plot.slow ? this.frame.value : null;
@@ -146,6 +159,29 @@ export class Picture {
       this.#layout(plot, frame, width, height),
       config,
     );
+    this.frame.set(frame);
+  }
+
+  /** @param {Plot} plot @param {import("./relief.js").Relief} relief
+   * @param {import("./painter.js").Box} room @param {number} width @param {number} height */
+  #layOutRelief(plot, relief, room, width, height) {
+    const ground = new Frame(plot.ranges, room, this.#face);
+    const frame = new ReliefFrame(ground, { left: 0, top: 0, width, height }, relief);
+    const { xaxis, yaxis, ...layout } = this.#layout(plot, frame, width, height);
+    const axes = plot.titles.map((title) => ({
+      title: { text: plotlyText(title), font: xaxis.title.font },
+      ...{
+        gridcolor: colour("rule"),
+        zeroline: false,
+        nticks: 6,
+        tickangle: 0,
+        exponentformat: "power",
+      },
+    }));
+    this.#ghost.hide();
+    // A static scene is drawn only on export. The canvas over this one takes every gesture.
+    const scene = /** @type {any} */ (frame.scene(axes));
+    Plotly.react(this.plotElement, plot.traces ?? [], { ...layout, scene }, PLOTLY_CONFIG);
     this.frame.set(frame);
   }
 

@@ -1,0 +1,107 @@
+/** A slider for each of the formula's parameters. */
+
+import { numberBox } from "../controls.js";
+import { byId, el, fill } from "../dom.js";
+import { formatVariable, tidy } from "../format.js";
+import { view } from "../landscape.js";
+import { defineFields, render, scene, update } from "../scene.js";
+import * as valid from "../valid.js";
+
+const USUAL_RANGE = [-5, 5];
+const NOTCHES = 200;
+const CHANGES = ["parameters", "parameter_ranges", view];
+
+defineFields({
+  parameter_ranges: {
+    initial: {},
+    valid: valid.record((range) => valid.domain([range])),
+    perFunction: true,
+  },
+});
+
+/** @param {string} name @returns {number} */
+const currentValue = (name) => scene.parameters[name] ?? view.value?.reply.parameters[name] ?? 0;
+
+/** Always holds the value. @param {string} name */
+function rangeOf(name, value = currentValue(name)) {
+  const [low, high] = scene.parameter_ranges[name] ?? USUAL_RANGE;
+  return [Math.min(low, value), Math.max(high, value)];
+}
+
+/** @param {string} name @param {number} value @param {number[]} range */
+function set(name, value, range) {
+  // Until the next function's picture arrives, the sliders on show are the last one's.
+  if (view.value?.subject.function !== scene.function) return;
+  update({ parameter_ranges: { ...scene.parameter_ranges, [name]: range } });
+  if (value !== currentValue(name)) update({ parameters: { ...scene.parameters, [name]: value } });
+}
+
+/** A box that takes effect on Enter or on leaving it, since "1" on the way to "10" would move the value.
+ * @param {string} label @param {string} name @param {0 | 1} side */
+function endBox(label, name, side) {
+  let typed = NaN;
+  const box = numberBox(label, {
+    get: () => (Number.isNaN(typed) ? rangeOf(name)[side] : typed),
+    set: (value) => {
+      typed = value;
+    },
+    on: CHANGES,
+  });
+  box.classList.add("end");
+  box.addEventListener("change", () => {
+    const [low, high] = rangeOf(name).with(side, typed);
+    typed = NaN;
+    if (!box.validity.valid) return;
+    if (low < high)
+      return set(name, Math.min(Math.max(currentValue(name), low), high), [low, high]);
+    box.setCustomValidity("The slider's left end must be less than its right end.");
+    box.reportValidity();
+  });
+  return box;
+}
+
+/** @param {string} name */
+function sliderFor(name) {
+  const title = formatVariable(name);
+  const label = `Parameter ${title}`;
+  const input = el("input", { type: "range", max: NOTCHES, "aria-label": `${label} slider` });
+  input.addEventListener("input", () => {
+    const [low, high] = rangeOf(name);
+    const notch = (high - low) / NOTCHES;
+    const value = tidy(low + notch * input.valueAsNumber, notch / 2);
+    set(name, Math.min(Math.max(value, low), high), [low, high]);
+  });
+  render(CHANGES, () => {
+    const [value, [low, high]] = [currentValue(name), rangeOf(name)];
+    input.value = String((NOTCHES * (value - low)) / (high - low));
+    input.setAttribute("aria-valuetext", String(value));
+  });
+  const box = numberBox(label, {
+    get: () => currentValue(name),
+    set: (value) => set(name, value, rangeOf(name, value)),
+    on: CHANGES,
+  });
+  return el(
+    "div",
+    { class: "row" },
+    el("var", { "aria-hidden": "true" }, `${title} =`),
+    box,
+    endBox(`Least ${title}`, name, 0),
+    input,
+    endBox(`Greatest ${title}`, name, 1),
+  );
+}
+
+/** Controls listen to the scene for good, so each is made once. @type {Map<string, HTMLElement>} */
+const made = new Map();
+const bar = byId("reading").appendChild(el("div", { id: "parameters" }));
+
+let shown = "";
+render([view], () => {
+  const names = Object.keys(view.value?.reply.parameters ?? {});
+  bar.hidden = !names.length;
+  if (names.join() === shown) return;
+  shown = names.join();
+  for (const name of names) if (!made.has(name)) made.set(name, sliderFor(name));
+  fill(bar, ...names.map((name) => made.get(name)));
+});

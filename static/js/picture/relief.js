@@ -1,0 +1,107 @@
+/** The frame of a surface seen in perspective. It repeats the projection of Plotly's 3-D scenes, so
+ * that layers paint on the surface as quickly as on a flat picture. */
+
+import { dot, Frame } from "./frame.js";
+
+/**
+ * @typedef {{turn: number, tilt: number}} Camera In degrees: round from the front, and up from the level.
+ * @typedef {object} Relief
+ * @property {number[]} heights The range of the upright axis.
+ * @property {(at: number[]) => number} heightAt NaN where there is no surface.
+ * @property {Camera} camera
+ * @property {(by: number[]) => void} turn Hears a drag, in pixels.
+ */
+
+// Plotly's field of view is 45° from top to bottom.
+const FOCAL_LENGTH = 1 / Math.tan(Math.PI / 8);
+const TALLNESS = 0.55;
+const LONGEST_SIDE = 1.25;
+// Far enough for the box and its tick labels to fit at any turn.
+const DISTANCE = { upright: 2.05, across: 2.3 };
+const CENTRE = [0, 0, -0.16];
+const HORIZON = 1.5;
+const OFF_SCREEN_PIXELS = 5000;
+const RAY_STEPS = 1200;
+
+/** @param {number[]} vector */
+const xyz = ([x, y, z]) => ({ x, y, z });
+
+export class ReliefFrame extends Frame {
+  /** @param {Frame} ground @param {import("./painter.js").Box} box @param {Relief} relief */
+  constructor(ground, box, relief) {
+    super(ground.ranges, box, ground);
+    this.ground = ground;
+    this.relief = relief;
+    this.turn = relief.turn;
+    this.sides = [...ground.ranges, relief.heights];
+    const [across, along] = ground.ranges.map(([low, high]) => high - low);
+    const length = Math.min(Math.max(Math.sqrt(across / along), 1 / LONGEST_SIDE), LONGEST_SIDE);
+    this.aspect = [length, 1 / length, TALLNESS];
+    const [turn, tilt] = [relief.camera.turn, relief.camera.tilt].map((a) => (a * Math.PI) / 180);
+    const [sin, cos] = [Math.sin, Math.cos];
+    this.right = [cos(turn), sin(turn), 0];
+    this.up = [-sin(turn) * sin(tilt), cos(turn) * sin(tilt), cos(tilt)];
+    this.forward = [-sin(turn) * cos(tilt), cos(turn) * cos(tilt), -sin(tilt)];
+    this.distance = Math.max(DISTANCE.upright, (DISTANCE.across * box.height) / box.width);
+    this.eye = this.forward.map((part, axis) => CENTRE[axis] - this.distance * part);
+    this.zoom = (FOCAL_LENGTH * box.height) / 2;
+    this.middle = [box.left + box.width / 2, box.top + box.height / 2];
+  }
+
+  /** The settings that make Plotly's scene agree with this frame. @param {object[]} axes */
+  scene(axes) {
+    const [xaxis, yaxis, zaxis] = axes.map((axis, k) => ({ ...axis, range: [...this.sides[k]] }));
+    return {
+      ...{ xaxis, yaxis, zaxis, aspectmode: "manual", aspectratio: xyz(this.aspect) },
+      camera: { eye: xyz(this.eye), center: xyz(CENTRE), up: xyz([0, 0, 1]) },
+      hovermode: false,
+    };
+  }
+
+  /** On the surface, unless `at` has a height as its third number. @param {(number | null)[]} at */
+  toPixel = (at) => {
+    const place = at.map((value) => value ?? NaN);
+    place[2] ??= this.relief.heightAt(place);
+    const offset = this.sides.map(
+      ([low, high], k) => ((place[k] - low) / (high - low) - 0.5) * this.aspect[k],
+    );
+    const seen = offset.map((part, k) => part - this.eye[k]);
+    const [x, y] = [dot(seen, this.right), -dot(seen, this.up)];
+    // Perspective would leave a runaway ball in view, at a vanishing point.
+    const far = Math.hypot(...offset) > HORIZON;
+    const size = far ? OFF_SCREEN_PIXELS / Math.hypot(x, y) : this.zoom / dot(seen, this.forward);
+    return [this.middle[0] + size * x, this.middle[1] + size * y];
+  };
+
+  /** Where the line of sight first meets the surface or, if it misses, passes nearest. @param {number[]} pixel */
+  #sight(pixel) {
+    const [x, y] = pixel.map((value, axis) => (value - this.middle[axis]) / this.zoom);
+    const ray = this.forward.map((part, k) => part + x * this.right[k] - y * this.up[k]);
+    let nearest = { at: this.ranges.map(([low]) => low), gap: Infinity };
+    let before = NaN;
+    for (let step = 0; step <= RAY_STEPS; step++) {
+      const depth = this.distance - 1 + (2 * step) / RAY_STEPS;
+      const shares = ray.map((part, k) => (this.eye[k] + depth * part) / this.aspect[k] + 0.5);
+      const inside = shares.map((share) => Math.min(Math.max(share, 0), 1));
+      const at = this.ranges.map(([low, high], k) =>
+        Math.min(low + inside[k] * (high - low), high),
+      );
+      const [low, high] = this.relief.heights;
+      const above = shares[2] - (this.relief.heightAt(at) - low) / (high - low);
+      const beside = Math.hypot(shares[0] - inside[0], shares[1] - inside[1]);
+      if (!beside && above * before <= 0) return { at, gap: 0 };
+      before = beside ? NaN : above;
+      const gap = Math.hypot(above, beside);
+      if (gap < nearest.gap) nearest = { at, gap };
+    }
+    return nearest;
+  }
+
+  /** @param {number[]} pixel */
+  toData = (pixel) => this.#sight(pixel).at;
+
+  /** @param {number[]} pixel */
+  canPick(pixel) {
+    return this.#sight(pixel).gap === 0;
+  }
+}
