@@ -10,6 +10,7 @@ import { defineFields, render, scene } from "../scene.js";
 import { addStageLayer } from "../stage.js";
 import * as valid from "../valid.js";
 import { CHORD_SHOWN, chordShown } from "./chord.js";
+import { titleOf } from "./landmarks.js";
 
 // With more points than these, letters would bury the picture.
 const LETTERS = "ABCDEFGHIJKL";
@@ -39,12 +40,6 @@ function numberCell(forms, numbers) {
   return el("td", {}, exact, !whole && el("div", { class: "hint" }, `≈ ${decimals}`));
 }
 
-/** @param {any} point */
-function kindOf({ kind, global }) {
-  if (kind !== "minimum" || global === null) return kind;
-  return global ? "global minimum" : "local minimum";
-}
-
 /** The Hessian in two variables, and its eigenvalues in more. In one, the conclusion has f″. @param {any} test */
 function testNumbers(test) {
   if (!test || test.eigenvalues.length === 1) return null;
@@ -67,7 +62,7 @@ function rowsFor(point, index) {
       el("th", { scope: "rowgroup", rowspan: 2 }, letterOf(index) || String(index + 1)),
       numberCell(point.exact, point.at),
       numberCell(point.exact_value && [point.exact_value], [point.value]),
-      el("td", { class: "kind" }, kindOf(point)),
+      el("td", { class: "kind" }, titleOf(point)),
     ),
     el("tr", {}, el("td", { colspan: 3 }, working)),
   );

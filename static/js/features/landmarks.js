@@ -25,6 +25,7 @@ const KINDS = {
   maximum: { title: "maximum", shape: "up", fill: "ink" },
   saddle: { title: "saddle", shape: "diamond", fill: "muted" },
   inflection: { title: "inflection", shape: "square", fill: "muted" },
+  corner: { title: "corner", shape: "square", fill: "paper" },
   undecided: { title: "undecided", shape: "circle", fill: "paper" },
 };
 
@@ -50,10 +51,15 @@ follow(
 /** @typedef {{at: number[], value: number, kind: string}} Mark */
 
 /** @param {any} point */
-function kindOf({ kind, global }) {
+function kindOf({ kind, global, smooth }) {
+  // A convex function can have such a point, so "inflection" would mislead.
+  if (kind === "inflection" && !smooth) return "corner";
   if (kind !== "minimum" || global === null) return kind;
   return global ? "global" : "local";
 }
+
+/** What the legend calls a critical point. @param {any} point */
+export const titleOf = (point) => KINDS[kindOf(point)].title;
 
 /** @returns {Mark[]} */
 function findMarks() {

@@ -55,17 +55,16 @@ function headlineOf(reply) {
 }
 
 /** @param {any} reply @returns {string[][]} A name and what is known of it. */
-function factsOf({ verdict, variables, curvature, strictly_convex, strongly_convex }) {
+function factsOf({ verdict, curvature, strictly_convex, strongly_convex }) {
   const { lower, upper, safe_rate, stable_below } = curvature;
   const known = (/** @type {boolean | null} */ fact) =>
     fact === null ? "not known" : fact ? "yes" : "no";
-  const bounded = variables.length === 1 ? "f ″" : "Curvature";
   const convex = verdict === "convex";
   return [
     convex && ["Strictly convex", known(strictly_convex)],
     convex && ["Strongly convex", known(strongly_convex)],
-    [`${bounded} at least`, lower === null ? "not known" : formatBound(lower, -1)],
-    [`${bounded} at most (L)`, upper === null ? "not known" : formatBound(upper, 1)],
+    ["Curvature at least", lower === null ? "not known" : formatBound(lower, -1)],
+    ["Curvature at most, L", upper === null ? "not known" : formatBound(upper, 1)],
     safe_rate && ["Safe rate 1/L", formatBound(safe_rate, -1)],
     stable_below && ["Stable below 2/L", formatBound(stable_below, -1)],
   ].filter(Boolean);

@@ -17,10 +17,9 @@ const FOCAL_LENGTH = 1 / Math.tan(Math.PI / 8);
 const TALLNESS = 0.55;
 const LONGEST_SIDE = 1.25;
 // Far enough for the box and its tick labels to fit at any turn.
-const DISTANCE = { upright: 2.05, across: 2.3 };
-const CENTRE = [0, 0, -0.16];
-const HORIZON = 1.5;
-const OFF_SCREEN_PIXELS = 5000;
+const DISTANCE = { upright: 2.15, across: 2.55 };
+const CENTRE = [0, 0, -0.2];
+const HORIZON = 1.9;
 const RAY_STEPS = 1200;
 
 /** @param {number[]} vector */
@@ -65,12 +64,12 @@ export class ReliefFrame extends Frame {
     const offset = this.sides.map(
       ([low, high], k) => ((place[k] - low) / (high - low) - 0.5) * this.aspect[k],
     );
-    const seen = offset.map((part, k) => part - this.eye[k]);
-    const [x, y] = [dot(seen, this.right), -dot(seen, this.up)];
-    // Perspective would leave a runaway ball in view, at a vanishing point.
-    const far = Math.hypot(...offset) > HORIZON;
-    const size = far ? OFF_SCREEN_PIXELS / Math.hypot(x, y) : this.zoom / dot(seen, this.forward);
-    return [this.middle[0] + size * x, this.middle[1] + size * y];
+    // A runaway ball is drawn no further than this, so that it cannot pass behind the eye.
+    const shrink = Math.min(1, HORIZON / Math.hypot(...offset));
+    const seen = offset.map((part, k) => shrink * part - this.eye[k]);
+    const size = this.zoom / dot(seen, this.forward);
+    const [x, y] = this.middle;
+    return [x + size * dot(seen, this.right), y - size * dot(seen, this.up)];
   };
 
   /** Where the line of sight first meets the surface or, if it misses, passes nearest. @param {number[]} pixel */
