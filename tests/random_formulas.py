@@ -60,13 +60,9 @@ FUNCTIONS = {
     "power": _power,
     "pow": _general_power,
     "exp": lambda x: mpmath.exp(_tame(x)),
-    "log": mpmath.log,
     "sin": lambda x: mpmath.sin(x if abs(x) < 1e309 else _tame(x)),
     "cos": lambda x: mpmath.cos(x if abs(x) < 1e309 else _tame(x)),
     "tan": lambda x: mpmath.tan(x if abs(x) < 1e309 else _tame(x)),
-    "asin": mpmath.asin,
-    "acos": mpmath.acos,
-    "atan": mpmath.atan,
     "sinh": lambda x: mpmath.sinh(_tame(x)),
     "cosh": lambda x: mpmath.cosh(_tame(x)),
     "tanh": lambda x: mpmath.tanh(_tame(x)),
@@ -77,7 +73,6 @@ FUNCTIONS = {
     "relu": lambda x: max(x, mpmath.mpf(0)),
     "max": max,
     "min": min,
-    "sign": mpmath.sign,
 }
 _SIGNS = {"add": "+", "sub": "-", "mul": "*", "div": "/", "pow": "^"}
 _SMOOTH = ["exp", "sin", "cos", "atan", "sinh", "cosh", "tanh", "sigmoid", "softplus"]
@@ -87,7 +82,7 @@ _NUMBERS = ["1", "2", "3", "-1", "-2", "1/2", "1/3", "-3/2", "1/10", "7/4"]
 
 def apply_exactly(op, *args):
     """One operation at the working precision. Raises `Undefined` where it has no real value."""
-    return _real(FUNCTIONS[op](*args))
+    return _real((FUNCTIONS.get(op) or getattr(mpmath, op))(*args))
 
 
 def _tree(rng, dimension, depth, awkward):

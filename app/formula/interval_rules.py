@@ -25,7 +25,7 @@ def _widened(
     return Interval(flat_low.reshape(low.shape), flat_high.reshape(low.shape))
 
 
-def _rising(
+def rising(
     function: Callable[[Array], Array],
     exact_at: float = 0.0,
     floor: float = -math.inf,
@@ -35,15 +35,15 @@ def _rising(
     return lambda x: _widened(function(x.low), function(x.high), x, exact_at, floor, ceiling)
 
 
-exp = _rising(np.exp, floor=0.0)
-atan = _rising(np.arctan)
-sinh = _rising(np.sinh)
-tanh = _rising(np.tanh, floor=-1.0, ceiling=1.0)
-_log1p = _rising(np.log1p)
+exp = rising(np.exp, floor=0.0)
+atan = rising(np.arctan)
+sinh = rising(np.sinh)
+tanh = rising(np.tanh, floor=-1.0, ceiling=1.0)
+_log1p = rising(np.log1p)
 
 
 def log(x: Interval) -> Interval:
-    return _rising(np.log, exact_at=1.0)(x.meet(NOT_NEGATIVE)).where(x.high > 0, EMPTY)
+    return rising(np.log, exact_at=1.0)(x.meet(NOT_NEGATIVE)).where(x.high > 0, EMPTY)
 
 
 def sin(x: Interval) -> Interval:
@@ -55,19 +55,19 @@ def cos(x: Interval) -> Interval:
 
 
 def tan(x: Interval) -> Interval:
-    return EVERYTHING.where(cos(x).holds_zero, _rising(np.tan)(x))
+    return EVERYTHING.where(cos(x).holds_zero, rising(np.tan)(x))
 
 
 def asin(x: Interval) -> Interval:
-    return _rising(np.arcsin)(x.meet(UNIT))
+    return rising(np.arcsin)(x.meet(UNIT))
 
 
 def acos(x: Interval) -> Interval:
-    return _rising(lambda t: np.arccos(-t), exact_at=-1.0, floor=0.0)(-x.meet(UNIT))
+    return rising(lambda t: np.arccos(-t), exact_at=-1.0, floor=0.0)(-x.meet(UNIT))
 
 
 def cosh(x: Interval) -> Interval:
-    return _rising(np.cosh, floor=1.0)(abs(x))
+    return rising(np.cosh, floor=1.0)(abs(x))
 
 
 def sigmoid(x: Interval) -> Interval:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal
 
+import numpy as np
+
 from app.formula import interval_rules as rules
 from app.formula.graph import MINUS_ONE, ONE, ZERO, Node, apply, constant
 from app.formula.intervals import Flags, Interval
@@ -207,6 +209,11 @@ OPERATIONS: dict[str, Operation] = {
         # Equal to 1 - y², which would round to zero beyond |x| = 19.
         partials=lambda y, x: (4 * (apply("sigmoid", 2 * x) * apply("sigmoid", -(2 * x))),),
         interval=rules.tanh,
+    ),
+    "asinh": Operation(
+        value=_library("asinh"),
+        partials=lambda y, x: (1 / apply("cosh", y),),
+        interval=rules.rising(np.arcsinh),
     ),
     "sigmoid": Operation(
         value=_sigmoid,

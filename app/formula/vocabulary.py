@@ -65,6 +65,7 @@ FUNCTIONS: dict[str, Function] = {
 # Every spelling of a function, and the name that it stands for.
 SPELLINGS = {name: name for name in FUNCTIONS} | {
     "arcsin": "asin",
+    "arcsinh": "asinh",
     "arccos": "acos",
     "arctan": "atan",
     "arctg": "atan",

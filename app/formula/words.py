@@ -15,7 +15,6 @@ _ALWAYS_VARIABLES = set("xyz")
 _USUAL_VARIABLES = set("xyzwuvt")
 AMPLITUDES = {"Asin", "Acos", "Atan"}
 _HINTS = {
-    "asinh": "Write log(x + sqrt(x^2 + 1)).",
     "acosh": "Write log(x + sqrt(x^2 - 1)).",
     "atanh": "Write log((1 + x)/(1 - x))/2.",
     "lg": "Write log2 or log10.",
