@@ -24,6 +24,9 @@ WEIGHTS = 2_000
 PREDICTIONS = 200
 RESAMPLES = 1_000
 
+# A denser code cannot be read from a projector.
+QR_CHARACTERS = 1_200
+
 BODY_BYTES = 64_000_000
 REPLY_NUMBERS = 16_000_000
 # In the unit of `app.work.claim`: about two minutes of one core.

@@ -1,9 +1,9 @@
 /** Runs after every file in features/. */
 
-import { catalogue, loadCatalogue } from "./catalogue.js";
-import { openExample, startHooks } from "./open.js";
-import { functionIsDerived, scene } from "./scene.js";
+import { loadCatalogue } from "./catalogue.js";
+import { startHooks } from "./open.js";
+import { followAddress } from "./share/address.js";
 
 await loadCatalogue();
 for (const hook of startHooks) await hook();
-if (scene.function === null && !functionIsDerived()) openExample(catalogue.value.functions[0]);
+await followAddress();

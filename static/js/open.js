@@ -26,6 +26,6 @@ export function openExample({ name, formula, domain, starts, learning_rate, opti
   });
 }
 
-/** Awaited in turn once every feature and the catalogue have loaded. If none of them opens a
- * function, the gallery's first is shown. @type {(() => unknown)[]} */
+/** Awaited in turn once every feature and the catalogue have loaded. Then the address is
+ * opened, or if there is still no function, the gallery's first. @type {(() => unknown)[]} */
 export const startHooks = [];

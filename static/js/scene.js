@@ -72,27 +72,27 @@ export function initialValues(wanted = () => true) {
   return Object.fromEntries(picked.map(([name, field]) => [name, field.initial]));
 }
 
-export const functionIsDerived = () =>
-  [...fields].some(([name, field]) => field.makesFunction && scene[name] !== null);
+/** @param {Record<string, any>} values */
+const functionIsDerived = (values) =>
+  [...fields].some(([name, field]) => field.makesFunction && values[name] != null);
 
-/** The fields that differ from their initial values: what a link must hold. */
-export function snapshot() {
-  const differs = (/** @type {[string, unknown]} */ [name, value]) =>
-    !(name === "function" && functionIsDerived()) &&
-    JSON.stringify(value) !== JSON.stringify(fields.get(name)?.initial);
-  return Object.fromEntries(Object.entries(scene).filter(differs));
-}
+/** @param {Record<string, any>} values */
+export const hasFunction = (values) => values.function != null || functionIsDerived(values);
 
-/**
- * Replaces the whole scene by an untrusted snapshot.
- * @param {Record<string, unknown>} saved
- * @returns {string[]} The names that were unknown or invalid, and so were left out.
- */
-export function restore(saved) {
-  const rejected = Object.keys(saved).filter((name) => !fields.get(name)?.valid(saved[name]));
-  const kept = Object.entries(saved).filter(([name]) => !rejected.includes(name));
-  update({ ...initialValues(), ...Object.fromEntries(kept) });
-  return rejected;
+/** Every field, but for a function that is derived from the others.
+ * @param {Record<string, any>} values @returns {Record<string, any>} */
+export const wholeScene = (values = scene) => ({
+  ...values,
+  ...(functionIsDerived(values) && { function: null }),
+});
+
+/** Splits untrusted values into those that a scene can hold and the names of the rest.
+ * @param {Record<string, unknown>} values */
+export function sift(values) {
+  const entries = Object.entries(values);
+  const fits = (/** @type {[string, unknown]} */ [name, value]) => fields.get(name)?.valid(value);
+  const rejected = entries.filter((entry) => !fits(entry)).map(([name]) => name);
+  return { kept: Object.fromEntries(entries.filter(fits)), rejected };
 }
 
 /** The fields that name the function, for any request about it. */
@@ -105,7 +105,10 @@ export function subject() {
 export const SUBJECT = ["function", "parameters"];
 
 defineFields({
-  function: { initial: null, valid: (value) => valid.text(value) || valid.object(value) },
+  function: {
+    initial: null,
+    valid: valid.nullable((value) => valid.text(value) || valid.object(value)),
+  },
   parameters: { initial: {}, valid: valid.record(valid.number()), perFunction: true },
   // Null asks the server to frame the function; its choice is then written here.
   domain: { initial: null, valid: valid.nullable(valid.domain), perFunction: true },

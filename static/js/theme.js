@@ -7,6 +7,7 @@ const BALL_COLOURS = 6;
 /** Changes whenever colours or the size of type may have. */
 export const theme = signal(0);
 
+export const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 export const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** @type {Map<string, string>} */
@@ -41,5 +42,5 @@ function refresh() {
   theme.set(theme.value + 1);
 }
 
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", refresh);
+systemIsDark.addEventListener("change", refresh);
 new MutationObserver(refresh).observe(document.documentElement, { attributes: true });

@@ -4,15 +4,23 @@ import { complaint, connected, slowRequests } from "../api.js";
 import { iconButton, showWhen } from "../controls.js";
 import { byId, el, fill } from "../dom.js";
 import { render, SUBJECT, watch } from "../scene.js";
+import { signal } from "../signal.js";
 
 const LOST = "The server is not answering. The page will catch up as soon as it is back.";
 
-render([connected, complaint], () => {
-  const dismiss = iconButton("Dismiss", "close", () => complaint.set(null));
+/** Unlike a complaint, it stays while a scene loads, until the user's next change. */
+export const warning = signal("");
+
+/** @param {string} message @param {() => void} dismiss */
+const notice = (message, dismiss) =>
+  el("p", { class: "notice" }, message, iconButton("Dismiss", "close", dismiss));
+
+render([connected, complaint, warning], () => {
   fill(
     byId("notices"),
     !connected.value && el("p", { class: "notice" }, LOST),
-    complaint.value && el("p", { class: "notice" }, complaint.value.message, dismiss),
+    complaint.value && notice(complaint.value.message, () => complaint.set(null)),
+    warning.value && notice(warning.value, () => warning.set("")),
   );
 });
 

@@ -4,8 +4,11 @@ import { clock } from "../clock.js";
 import { iconButton } from "../controls.js";
 import { byId, el, fill, icon } from "../dom.js";
 import { render } from "../scene.js";
+import { addShortcut } from "../shortcuts.js";
 
 const playOrPause = () => (clock.playing.value ? clock.pause() : clock.play());
+const stepBack = () => clock.seek(Math.ceil(clock.step) - 1);
+const stepForward = () => clock.seek(Math.floor(clock.step) + 1);
 const play = iconButton("Play", "play", playOrPause);
 play.classList.add("primary");
 
@@ -16,8 +19,8 @@ const counter = el("span", { id: "step-counter" });
 byId("transport").append(
   play,
   iconButton("Back to the start", "rewind", () => clock.seek(0)),
-  iconButton("Step back", "back", () => clock.seek(Math.ceil(clock.step) - 1)),
-  iconButton("Step forward", "forward", () => clock.seek(Math.floor(clock.step) + 1)),
+  iconButton("Step back", "back", stepBack),
+  iconButton("Step forward", "forward", stepForward),
   scrubber,
   counter,
 );
@@ -34,6 +37,11 @@ render([clock], () => {
   scrubber.value = String(step);
   counter.textContent = `step ${step} of ${clock.length.value}`;
 });
+
+addShortcut({ group: "The run", keys: ["Space"], does: "Play or pause" });
+addShortcut({ group: "The run", keys: [","], does: "Step back", run: stepBack });
+addShortcut({ group: "The run", keys: ["."], does: "Step forward", run: stepForward });
+addShortcut({ group: "The run", keys: ["R"], does: "Roll again", run: () => clock.replay() });
 
 document.addEventListener("keydown", (event) => {
   const { target } = event;

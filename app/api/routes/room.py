@@ -1,0 +1,79 @@
+"""Getting a class's phones to the page."""
+
+import os
+from ipaddress import ip_address
+from typing import Any
+
+from fastapi import Request, Response
+from pydantic import ConfigDict, Field
+
+from app import limits, work
+from app.api.room import addresses_of
+from app.api.routing import new_router
+from app.api.scheduling import answer
+from app.api.strict import Strict
+
+router = new_router("Server")
+
+_LOOPBACK = (
+    "Descent Lab is serving this computer alone. To let the class in, stop it and start it again "
+    "with: descent-lab --host 0.0.0.0"
+)
+_FORWARDED = (
+    "Descent Lab cannot tell its own address from behind a container, a tunnel or a proxy. "
+    "In the browser's address bar, put this computer's network address in place of {name}, "
+    "then ask for the code again."
+)
+_OFFLINE = "This computer is on no network. Join the room's, then ask for the code again."
+_SAME_NETWORK = "Phones must be on this computer's network, and its firewall must let them in."
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def _room(request: Request) -> dict[str, Any]:
+    host, port = os.environ.get("DESCENT_LAB_HOST"), os.environ.get("DESCENT_LAB_PORT")
+    # Only the lecturer's own browser is told which networks this computer is on.
+    direct = (
+        request.client is not None
+        and _is_loopback(request.client.host)
+        and str(request.url.port or 80) == port
+    )
+    if not (host and direct):
+        return {"pages": [], "message": _FORWARDED.format(name=request.url.hostname)}
+    if _is_loopback(host):
+        return {"pages": [], "message": _LOOPBACK}
+    work.claim(20_000_000)
+    pages = [f"http://{address}:{port}/" for address in addresses_of(ip_address(host))]
+    return {"pages": pages, "message": _SAME_NETWORK if pages else _OFFLINE}
+
+
+@router.get("/room")
+async def room(request: Request) -> Response:
+    """The page's addresses on this computer's networks, or a `message` on why there are none."""
+    return await answer(request, lambda: _room(request))
+
+
+class CodeRequest(Strict):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"text": "http://192.0.2.7:8000/"}]})
+
+    text: str = Field(max_length=limits.QR_CHARACTERS, pattern="^[!-~]+$", description="A URL.")
+
+
+@router.post("/qr-code")
+async def qr_code(body: CodeRequest, request: Request) -> Response:
+    """A QR code of `text`, as the data URL of an SVG `image`."""
+
+    def task() -> dict[str, Any]:
+        work.claim(20_000_000 + 150_000 * len(body.text))
+        import segno
+
+        # The least error correction gives the largest squares, which matters more across a hall.
+        code = segno.make_qr(body.text, error="l")
+        return {"image": code.svg_data_uri(light="white", omitsize=True)}
+
+    return await answer(request, task)

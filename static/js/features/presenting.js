@@ -1,0 +1,57 @@
+/** Full screen, with large type and only the controls in use. */
+
+import { iconButton } from "../controls.js";
+import { byId, fill, icon } from "../dom.js";
+import { addTool } from "../panels.js";
+import { toast } from "../share/handing.js";
+import { addShortcut } from "../shortcuts.js";
+
+const SCREEN_ICON = "M3 5h18v11H3zM12 16v4M8 20h8";
+const IDLE =
+  "details:not([open]), #panel-descend :is(.toggle:not(:has(:checked)), section > .hint)";
+
+const root = document.documentElement;
+const presenting = () => root.hasAttribute("data-presenting");
+
+/** Decided once, so that a switch does not vanish under the pointer that turns it off. */
+function markIdleControls() {
+  const panels = byId("panels");
+  for (const element of panels.querySelectorAll("[data-idle]"))
+    element.removeAttribute("data-idle");
+  for (const element of panels.querySelectorAll(IDLE)) element.setAttribute("data-idle", "");
+}
+
+/** @param {boolean} on */
+function present(on) {
+  root.toggleAttribute("data-presenting", on);
+  tool.title = on ? "Stop presenting" : "Present";
+  tool.setAttribute("aria-label", tool.title);
+  fill(tool, icon(on ? "close" : SCREEN_ICON));
+  if (on) {
+    markIdleControls();
+    // Space should now play the run, not press this button again.
+    tool.blur();
+    toast("Esc stops presenting. ? lists the keys.");
+    // Where full screen is refused, the window is filled instead.
+    root.requestFullscreen?.().catch(() => {});
+  } else if (document.fullscreenElement) document.exitFullscreen();
+}
+
+const toggle = () => present(!presenting());
+const tool = iconButton("Present", SCREEN_ICON, toggle);
+tool.classList.add("needs-room");
+addTool(tool, 80);
+
+document.addEventListener("fullscreenchange", () => document.fullscreenElement || present(false));
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Escape" || !presenting()) return;
+  if (!document.querySelector("dialog[open], :popover-open")) present(false);
+});
+
+addShortcut({ group: "Presenting", keys: ["F"], does: "Present in full screen", run: toggle });
+addShortcut({
+  group: "Presenting",
+  keys: ["1", "2", "3", "4", "5"],
+  does: "Choose a panel",
+  run: (index) => byId("tabs").querySelectorAll("button")[index]?.click(),
+});

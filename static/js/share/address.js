@@ -1,0 +1,112 @@
+/** Keeps the scene in the address, with one history entry for each gesture. */
+
+import { catalogue } from "../catalogue.js";
+import { shelfLoaded } from "../data/state.js";
+import { warning } from "../features/notices.js";
+import { openExample, openFunction } from "../open.js";
+import { hasFunction, initialValues, scene, subscribe, update, wholeScene } from "../scene.js";
+import { readFragment, writeFragment } from "./format.js";
+import { onGesture } from "./gestures.js";
+import { openSaved, save } from "./saving.js";
+
+// Safari refuses more than ten changes of address a second.
+const WRITE_AFTER_MS = 200;
+const REMEMBERED_ENTRIES = 200;
+const TOO_LARGE = "too-large-for-a-link";
+
+/** Each history entry's scene, so that undo is exact and works where no link could hold it.
+ * @type {Map<number, import("../scene.js").Scene>} */
+const remembered = new Map();
+let entry = 0;
+let newGesture = false;
+let travelling = false;
+let timer = 0;
+
+async function fragmentNow() {
+  await shelfLoaded;
+  return writeFragment(save());
+}
+
+/** The link to the current scene, or null if it is too large for one.
+ * @param {string} [page] The address of the page, if not this one's. */
+export async function linkTo(page = location.origin + location.pathname) {
+  const fragment = await fragmentNow();
+  return fragment && `${page}#${fragment}`;
+}
+
+function writeSoon() {
+  clearTimeout(timer);
+  const mine = window.setTimeout(async () => {
+    const fragment = await fragmentNow();
+    if (timer === mine) history.replaceState(entry, "", `#${fragment ?? TOO_LARGE}`);
+  }, WRITE_AFTER_MS);
+  timer = mine;
+}
+
+/** @param {"pushState" | "replaceState"} method */
+function beginEntry(method) {
+  // Not a count, since entries outlive a reload and `remembered` does not.
+  entry = Math.random();
+  history[method](entry, "");
+  if (remembered.size >= REMEMBERED_ENTRIES) remembered.delete([...remembered.keys()][0]);
+}
+
+/** @param {string[]} changed */
+function record(changed) {
+  if (travelling || !hasFunction(scene)) return;
+  if (newGesture && changed.some((name) => name !== "selected")) {
+    newGesture = false;
+    warning.set("");
+    // In a frame, Back belongs to the page around it.
+    if (window === window.top) beginEntry("pushState");
+  }
+  remembered.set(entry, { ...scene });
+  writeSoon();
+}
+
+/** @param {import("../scene.js").Scene} earlier */
+function returnTo(earlier) {
+  warning.set("");
+  if (earlier.function === scene.function) update(earlier);
+  else openFunction(wholeScene(earlier));
+  writeSoon();
+}
+
+async function openAddress() {
+  const fragment = location.hash.slice(1);
+  if (fragment === TOO_LARGE) {
+    warning.set("That scene was too large for a link. Open its file from the Share menu.");
+  } else if (fragment) await openSaved("link", readFragment(fragment));
+  else if (remembered.size) update(initialValues());
+  if (!hasFunction(scene)) openExample(catalogue.value.functions[0]);
+}
+
+async function arrive() {
+  clearTimeout(timer);
+  timer = 0;
+  travelling = true;
+  const earlier = remembered.get(history.state);
+  if (earlier) {
+    entry = history.state;
+    returnTo(earlier);
+  } else {
+    beginEntry("replaceState");
+    await openAddress();
+    remembered.set(entry, { ...scene });
+  }
+  travelling = newGesture = false;
+}
+
+/** Opens the scene in the address, or the gallery's first, and keeps the two in step from then on. */
+export async function followAddress() {
+  // Quick presses of Back are taken in turn.
+  let arrived = arrive();
+  addEventListener("popstate", () => {
+    arrived = arrived.then(arrive);
+  });
+  onGesture(() => {
+    newGesture = true;
+  });
+  subscribe(record);
+  await arrived;
+}

@@ -1,0 +1,48 @@
+/** Between the live scene and a saved one. */
+
+import { shelfLoaded } from "../data/state.js";
+import { warning } from "../features/notices.js";
+import { openFunction } from "../open.js";
+import { hasFunction, initialValues, sift, wholeScene } from "../scene.js";
+import { assumedBy, keepAssumptions } from "./assumptions.js";
+import { Unreadable } from "./format.js";
+
+const MOST_NAMED = 5;
+const NAME_CHARACTERS = 30;
+
+/** @returns {import("./format.js").Saved} */
+export function save() {
+  const scene = wholeScene();
+  return { scene, assumed: assumedBy(scene) };
+}
+
+/** @param {string} kind @param {string[]} names */
+function leftOut(kind, names) {
+  const named = names.slice(0, MOST_NAMED).map((name) => name.slice(0, NAME_CHARACTERS));
+  const listed = named.join(", ") + (names.length > MOST_NAMED ? ", …" : "");
+  return `Part of this ${kind} could not be used (${listed}), so the numbers may differ from its author's.`;
+}
+
+/**
+ * Replaces the scene by one from outside, or leaves it alone and says why.
+ * @param {"link" | "file"} kind
+ * @param {Promise<import("./format.js").Saved>} reading
+ * @returns {Promise<boolean>} Whether it opened.
+ */
+export async function openSaved(kind, reading) {
+  try {
+    const [{ scene, assumed }] = await Promise.all([reading, shelfLoaded]);
+    const given = sift(scene);
+    const meant = sift(keepAssumptions({ ...initialValues(), ...given.kept }, assumed));
+    if (!hasFunction(meant.kept))
+      throw new Unreadable("holds no function or data that can be used");
+    const lost = [...given.rejected, ...meant.rejected];
+    openFunction({ ...initialValues(), ...meant.kept });
+    warning.set(lost.length ? leftOut(kind, lost) : "");
+    return true;
+  } catch (error) {
+    if (!(error instanceof Unreadable)) throw error;
+    warning.set(`This ${kind} ${error.message}, so it was not opened.`);
+    return false;
+  }
+}
