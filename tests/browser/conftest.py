@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import sync_playwright
 
+from tests.browser.data_driving import DataLab
+
 FLAGS = [
     "--disable-gpu",
     "--enable-unsafe-swiftshader",
@@ -35,9 +37,7 @@ def problems():
     assert not found
 
 
-@pytest.fixture
-def open_page(browser, server_url, problems):
-    """Opens a blank, watched page. It takes context options, such as `viewport` or `has_touch`."""
+def _page_opener(browser, server_url, problems):
     contexts = []
 
     def note_message(message):
@@ -65,6 +65,32 @@ def open_page(browser, server_url, problems):
 
 
 @pytest.fixture
+def open_page(browser, server_url, problems):
+    """Opens a blank, watched page. It takes context options, such as `viewport` or `has_touch`."""
+    yield from _page_opener(browser, server_url, problems)
+
+
+@pytest.fixture(scope="module")
+def open_lasting_page(browser, server_url):
+    """As `open_page`, for a page that a module's tests share, since loading it is slow."""
+    found = []
+    yield from _page_opener(browser, server_url, found)
+    assert not found
+
+
+@pytest.fixture
 def page(open_page):
     """A blank page at 1280×720. Start with `page.goto("/")`."""
     return open_page()
+
+
+@pytest.fixture(scope="module")
+def lasting_data_lab(open_lasting_page):
+    return DataLab(open_lasting_page())
+
+
+@pytest.fixture
+def data_lab(lasting_data_lab):
+    """The Data panel, before any data is chosen."""
+    lasting_data_lab.show(None, function="x^2")
+    return lasting_data_lab

@@ -2,14 +2,6 @@
 
 from tests.browser.driving import Lab
 
-_PIXEL = """async (at) => {
-    const { scatter } = await load("data/scatter.js");
-    const { left, top } = scatter.canvas.getBoundingClientRect();
-    const [x, y] = scatter.frame.value.toPixel(at);
-    return [left + x, top + y];
-}"""
-
-
 _DRAWN = """async ([module, name]) => {
     const drawn = { texts: [], gold: 0 };
     const text = (_, words) => drawn.texts.push(words);
@@ -41,7 +33,7 @@ class DataLab(Lab):
 
     def data_pixel(self, at):
         """Where a place in the picture of the data is in the window."""
-        return self.run(_PIXEL, list(at))
+        return self.pixel(at, "data/scatter.js", "scatter")
 
     def upload(self, name, content):
         self.press("Your file…" if self.scene["data"] else "Your own file…")

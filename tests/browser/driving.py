@@ -14,10 +14,10 @@ _SETTLE = """async () => {
     }
 }"""
 
-_PIXEL = """async (at) => {
-    const { stage } = await load("stage.js");
-    const { left, top } = stage.canvas.getBoundingClientRect();
-    const [x, y] = stage.frame.value.toPixel(at);
+_PIXEL = """async ([at, module, name]) => {
+    const picture = (await load(module))[name];
+    const { left, top } = picture.canvas.getBoundingClientRect();
+    const [x, y] = picture.frame.value.toPixel(at);
     return [left + x, top + y];
 }"""
 
@@ -80,9 +80,9 @@ class Lab:
             return texts;
         }""")
 
-    def pixel(self, at):
+    def pixel(self, at, module="stage.js", name="stage"):
         """Where a place on the stage is in the window. On a curve, `at` is (x, height)."""
-        return self.run(_PIXEL, list(at))
+        return self.run(_PIXEL, [list(at), module, name])
 
     def click(self, at):
         self.page.mouse.click(*self.pixel(at))

@@ -3,8 +3,6 @@ import pytest
 from playwright.sync_api import expect
 from sklearn.linear_model import LogisticRegression
 
-from tests.browser.data_driving import DataLab
-
 CORNERS = {
     "columns": [
         {"name": "a", "kind": "number", "values": [0, 4, 0, 4, 1, 3]},
@@ -16,8 +14,8 @@ SNAPSHOT = "async () => (await load('scene.js')).snapshot()"
 
 
 @pytest.fixture
-def lab(page):
-    return DataLab(page)
+def lab(data_lab):
+    return data_lab
 
 
 def examples(lab):
@@ -187,9 +185,9 @@ def test_a_scene_with_a_missing_column_says_so_and_recovers(lab):
     expect(lab.page.locator("#data-summary")).to_contain_text("244 rows")
 
 
-@pytest.mark.parametrize("size", [(1280, 720), (390, 844)])
-def test_every_view_fits_the_screen(open_page, size):
-    lab = DataLab(open_page(viewport=dict(zip(("width", "height"), size, strict=True))))
+@pytest.mark.parametrize(("width", "height"), [(390, 844), (1280, 720)])
+def test_every_view_fits_the_screen(lab, width, height):
+    lab.page.set_viewport_size({"width": width, "height": height})
     lab.press("Spam")
     for view in ("Fit", "0/1", "SGD", "Held out", "Regret"):
         lab.press(view)

@@ -1,8 +1,6 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.data_driving import DataLab
-
 MARKS = """id;name;hours;group;passed
 1;Ann;0,5;red;no
 2;Bo;1,5;blue;no
@@ -25,8 +23,8 @@ SEND = """([type, text]) => {
 
 
 @pytest.fixture
-def lab(page):
-    return DataLab(page)
+def lab(data_lab):
+    return data_lab
 
 
 def test_a_file_becomes_a_model_of_the_picked_columns(lab):
