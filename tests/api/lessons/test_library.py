@@ -1,0 +1,171 @@
+import asyncio
+import re
+import subprocess
+import sys
+from pathlib import Path
+from typing import get_args
+
+import pytest
+
+from app.api.lessons import format as lesson_format
+from app.api.lessons import library
+from app.api.lessons.expressions import FUNCTIONS
+from app.api.lessons.mistakes import Mistake
+from app.main import app
+
+ROOT = Path(__file__).parents[3]
+MANUAL = (ROOT / "docs/lessons.md").read_text("utf-8")
+EXAMPLE = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
+BUILT_IN = library.read_folder(library.BUILT_IN)
+
+
+def rehearse(path):
+    return asyncio.run(library.read_lesson(path).rehearsed(app))
+
+
+def words(prose):
+    spans = [span for paragraph in prose for span in paragraph]
+    return "".join(span.get("text") or span.get("strong") or span["latex"] for span in spans)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text, name="bowl.toml", encoding="utf-8"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return tmp_path / name
+
+    return write
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_every_claim_and_marked_answer_holds(client, name):
+    steps = client.get(f"/lessons/{name}").raise_for_status().json()["steps"]
+    written = BUILT_IN[name].lesson.steps
+    assert any(step["claims"] for step in steps)
+    marked = [step.question.answer for step in written if step.question]
+    found = [
+        [k for k, choice in enumerate(step["question"]["choices"], 1) if choice["right"]]
+        for step in steps
+        if step["question"]
+    ]
+    assert marked
+    assert found == [[answer] for answer in marked]
+    assert not any("{{" in words(step["text"]) for step in steps)
+
+
+def test_the_list_and_an_unknown_name(client):
+    listed = client.get("/lessons").json()["lessons"]
+    assert [one["name"] for one in listed] == list(BUILT_IN)
+    assert client.get("/lessons/nothing").status_code == 404
+
+
+def test_numbers_follow_the_scene(write):
+    def explanation(text):
+        return words(rehearse(write(text))["steps"][0]["question"]["explanation"])
+
+    assert explanation(EXAMPLE) == "Its first step overshoots to −1.5. The limit is 0.2."
+    assert "to −2. " in explanation(EXAMPLE.replace("0.25", "0.3"))
+
+
+def test_the_frozen_first_version_opens():
+    lesson = rehearse(Path(__file__).with_name("frozen") / "version-1.toml")
+    _, challenge, wall, data = lesson["steps"]
+    assert lesson["group"] == "Week 2"
+    assert challenge["scene"]["function"] == "5x^2"
+    assert challenge["challenge"]["solution"] == {"learning_rate": 0.1}
+    assert wall["scene"]["bounds"] == [[0.5, None]]
+    assert "loss_shown" not in wall["scene"]
+    assert words(wall["text"]) == "It costs $1 to stop at 0.5.f(b) = 20"
+    assert "bounds" not in data["scene"]
+    assert words(data["text"]) == "At the origin the loss is 0.693, and each class has 50%."
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("version = 1", "version = 2", "version: This release reads version 1"),
+        ("version = 1", "", "version: Field required"),
+        ('title = "Predict"', "title = Predict", "(at line 6, column 9)"),
+        ('"Predict"', r'"$\lambda$"', "single quotes"),
+        ("loss_shown", "los_shown", "steps[2].scene.los_shown: There is no field"),
+        ("steps = 20", 'steps = "many"', "steps[2].scene.steps: "),
+        ("steps = 20", 'optimizer = "adamm"', "steps[2].scene.optimizer: "),
+        ("steps = 20", "selected = 1", "steps[2].scene.selected: "),
+        ("steps = 20", "chord = { a = [1, 2], b = [1] }", "steps[2].scene.chord"),
+        ("steps = 20", 'data = { name = "ham" }', "steps[2].scene.data: "),
+        ('function = "5x^2"', 'function = "5x^"', "steps[1].scene.function: "),
+        ('function = "5x^2", ', "", "steps[1].scene: Give either"),
+        ("start = [1]", "start = [1, 2]", "steps[1].scene.start: "),
+        (", learning_rate = 0.25", "", "steps[1].scene.learning_rate: "),
+        ('"trajectory"', '"http://elsewhere"', "steps[1].facts.calm.ask: Name one of"),
+        ("learning_rate = 0.05", "lr = 0.05", "steps[1].facts.calm.lr: "),
+        ("'global_minimum'", "'saddle'", "steps[1].claims[1]: `calm.outcome == 'saddle'` is false"),
+        ("calm.outcome", "calm.outcom", "steps[1].claims[1]: There is no `outcom`"),
+        ("answer = 2", "answer = 1", "steps[1].question.choices[1].right_if: This choice is wrong"),
+        ("== 'converged'", "!= 'converged'", "choices[1].right_if: This choice is right"),
+        ("answer = 2", "answer = 3", "steps[1].question: `answer` counts"),
+        ("points[1]}}", "points[999]}}", "steps[1].question.explanation: Cannot work out"),
+        (r"\eta", r"\etta", r"steps[1].text: `\etta` is not"),
+        ('free = ["learning_rate"]', 'free = ["luck"]', "steps[2].challenge.free[1]: "),
+        ('goal = "global_minimum"', 'goal = "below"', "steps[2].challenge: `value`"),
+        ("learning_rate = 0.1", "learning_rate = -1", "steps[2].challenge.solution.learning_rate"),
+        ('"Your turn"', '"Your turn"\nunset = ["noise"]', "steps[2].unset: "),
+    ],
+)
+def test_a_mistake_names_its_file_and_field(write, old, new, message):
+    path = write(EXAMPLE.replace(old, new, 1))
+    with pytest.raises(Mistake) as caught:
+        rehearse(path)
+    assert str(caught.value).startswith(f"{path}: ")
+    assert message in str(caught.value)
+
+
+def test_files_as_windows_saves_them(write):
+    clean = library.read_lesson(write(EXAMPLE)).lesson
+    notepad = write(EXAMPLE.replace("\n", "\r\n"), encoding="utf-8-sig")
+    assert library.read_lesson(notepad).lesson == clean
+    with pytest.raises(Mistake, match="UTF-8"):
+        library.read_lesson(write(EXAMPLE, encoding="utf-16"))
+
+
+def test_own_lessons_come_first_and_replace_namesakes(write, tmp_path, monkeypatch):
+    write(EXAMPLE, "1-bowl.toml")
+    write(EXAMPLE, "2-chord.toml")
+    write("\0", "._1-bowl.toml")
+    monkeypatch.setenv("DESCENT_LAB_LESSONS", str(tmp_path))
+    monkeypatch.setattr(library, "own_lessons", library.own_lessons.__wrapped__)
+    lessons = library.all_lessons.__wrapped__()
+    assert list(lessons)[:3] == ["bowl", "chord", "critical-points"]
+    assert lessons["chord"].lesson.title == "A steep bowl"
+    write(EXAMPLE, "3-bowl.toml")
+    with pytest.raises(Mistake, match="same name"):
+        library.own_lessons()
+
+
+def test_the_command_stops_at_a_false_claim(write, tmp_path):
+    write(EXAMPLE.replace("'global_minimum'", "'saddle'"))
+    command = [
+        sys.executable,
+        "-m",
+        "app.cli",
+        "--port",
+        "0",
+        "--no-browser",
+        "--lessons",
+        tmp_path,
+    ]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 1
+    assert "bowl.toml: steps[1].claims[1]" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_the_manual_names_every_field():
+    names = [
+        *lesson_format.SCENE_FIELDS,
+        *lesson_format.Step.model_fields,
+        *get_args(lesson_format.Control),
+        *get_args(lesson_format.Freedom),
+        *FUNCTIONS,
+    ]
+    assert [name for name in names if not re.search(rf"`{name}[`(]", MANUAL)] == []
