@@ -80,7 +80,7 @@ class Engine:
         if "data" in scene:
             with inside("data"):
                 about["function"] = await self._model(scene)
-        await self._send("landscape", about | {"resolution": 2})
+        await self._send("landscape", about | {"resolution": 2, "slice": scene.get("slice")})
         balls = scene.get("balls", [])
         requests = [
             {"ball": index, "start": ball["start"]} | _settings(scene, ball)
@@ -97,7 +97,7 @@ class Engine:
             supplied |= requests[selected] | {"weights": runs[selected]["points"][-1]}
             supplied["racers"] = [_settings(scene, ball) for ball in balls]
         if "generator" in scene.get("data", {}):
-            supplied |= scene["data"] | scene.get("data_model", {})
+            supplied |= {"seed": 0} | scene["data"] | scene.get("data_model", {})
         if "held_out" in scene:
             supplied["fraction"] = scene["held_out"]
         if "chord" in scene:

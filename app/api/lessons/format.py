@@ -72,6 +72,12 @@ class Chord(Strict):
     b: Point
 
 
+class Slice(Strict):
+    variables: tuple[int, int] | None = None
+    through: Point | None = None
+    path: list[Point] | None = None
+
+
 class Data(Strict):
     name: str | None = None
     generator: str | None = None
@@ -91,6 +97,7 @@ class Scene(Strict):
     function: str | None = None
     parameters: dict[str, float] | None = None
     domain: Domain | None = None
+    slice: Slice | None = None
     balls: list[Ball] | None = Field(None, max_length=8)
     selected: int | None = Field(None, ge=0)
     optimizer: str | None = None
@@ -126,6 +133,7 @@ class Scene(Strict):
     data_label: str | None = None
     data_model: dict[str, Any] | None = None
     data_view: Literal["fit", "staircase", "batches", "regret", "held_out"] | None = None
+    data_exact: bool | None = None
     data_regret_shows: Literal["curve", "sample"] | None = None
     threshold: float | None = Field(None, ge=0, le=1)
     held_out: float | None = Field(None, ge=0.01, le=0.99)

@@ -61,9 +61,11 @@ def _tidy(element: Element) -> None:
         element.tag = "mo"
     if element.text in ("∇", "∂", "/", "|", "‖"):
         element.attrib |= {"lspace": "0", "rspace": "0"}
-    for before, sign in pairwise(element):
-        if sign.text == "−" and before.tag == "mo" and before.text not in _CLOSERS:
-            sign.set("form", "prefix")
+    for before, after in pairwise(element):
+        if after.text == "−" and before.tag == "mo" and before.text not in _CLOSERS:
+            after.set("form", "prefix")
+        if before.tag == "mi" and len(before.text or "") > 1 and after.tag in ("mi", "mn"):
+            before.text = f"{before.text}\N{THIN SPACE}"  # as in "ln 2"
 
 
 def _maths(latex: str, display: str = "inline") -> Span:

@@ -60,38 +60,42 @@ export const stageCaption = live([view], { class: "data-caption", id: "data-stag
   return el("span", {}, title, el("span", { class: "aside", title: axes }, axes));
 });
 
-export const scoreLine = live([predictions], { id: "data-score" }, () => {
+export const scoreLine = live([predictions], { id: "data-score", "data-answer": true }, () => {
   const ball = predictions.value?.ball;
   if (!ball || showing("held_out")) return null;
   const loss = `loss ${formatNumber(ball.loss, 3)}`;
   return ball.confusion ? `${loss} · ${percent(ball.error_rate)} wrong` : loss;
 });
 
-export const confusion = live([predictions], { id: "data-confusion" }, ({ about }) => {
-  /** @type {number[][] | undefined} */
-  const counts = predictions.value?.ball.confusion;
-  if (
-    counts?.length !== about.classes?.length ||
-    !counts ||
-    counts.length > MOST_CONFUSED_CLASSES
-  ) {
-    return null;
-  }
-  const names = counts.map((_, k) => String(about.classes[k] ?? "other"));
-  const table = grid(
-    ["predicted:", ...names],
-    counts.map((row, k) => [
-      `truly ${names[k]}`,
-      ...row.map((count) => count.toLocaleString("en")),
-    ]),
-  );
-  counts.forEach((row, k) => {
-    table.tBodies[0].rows[k].querySelectorAll("td").forEach((cell, called) => {
-      cell.classList.toggle("bad", called !== k && row[called] > 0);
+export const confusion = live(
+  [predictions],
+  { id: "data-confusion", "data-answer": true },
+  ({ about }) => {
+    /** @type {number[][] | undefined} */
+    const counts = predictions.value?.ball.confusion;
+    if (
+      counts?.length !== about.classes?.length ||
+      !counts ||
+      counts.length > MOST_CONFUSED_CLASSES
+    ) {
+      return null;
+    }
+    const names = counts.map((_, k) => String(about.classes[k] ?? "other"));
+    const table = grid(
+      ["predicted:", ...names],
+      counts.map((row, k) => [
+        `truly ${names[k]}`,
+        ...row.map((count) => count.toLocaleString("en")),
+      ]),
+    );
+    counts.forEach((row, k) => {
+      table.tBodies[0].rows[k].querySelectorAll("td").forEach((cell, called) => {
+        cell.classList.toggle("bad", called !== k && row[called] > 0);
+      });
     });
-  });
-  return table;
-});
+    return table;
+  },
+);
 
 /** The ball's weights beside the exact ones. @param {() => boolean} wanted @param {import("../scene.js").Dependency[]} on */
 export const weightsTable = (wanted, on) =>

@@ -51,6 +51,8 @@ function plot() {
   const [low, high] = values.length ? [Math.min(...values), Math.max(...values)] : [0, 1];
   const padding = PADDING * (high - low) || Math.max(1, Math.abs(low) * PADDING);
   const last = Math.max(1, ...points.map(([step]) => step));
+  // The axes are fitted to the whole run, so their numbers tell how it ends.
+  const showticklabels = scene.answers;
   return {
     ranges: [
       [-0.02 * last, 1.03 * last],
@@ -58,13 +60,13 @@ function plot() {
     ],
     titles: ["step", "f"],
     axes: [
-      { zeroline: false, ...(last < 5 ? { dtick: 1 } : {}) },
-      { type: scene.log_loss ? "log" : "linear" },
+      { zeroline: false, showticklabels, ...(last < 5 ? { dtick: 1 } : {}) },
+      { type: scene.log_loss ? "log" : "linear", showticklabels },
     ],
   };
 }
 
-const picture = new Picture("The value of f at each step", [settled, "log_loss"], plot);
+const picture = new Picture("The value of f at each step", [settled, "log_loss", "answers"], plot);
 
 render([runs, "log_loss"], () => {
   const fresh = !curves.value.length;

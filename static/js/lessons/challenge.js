@@ -3,7 +3,7 @@
 import { follow } from "../api.js";
 import { endingOf } from "../endings.js";
 import { chordResult } from "../features/chord.js";
-import { formatNumber, plural } from "../format.js";
+import { formatNumber, plural, tidy } from "../format.js";
 import { requestFor, settingsChanged } from "../runs.js";
 import { defineFields, fields, SUBJECT, scene, update } from "../scene.js";
 import { signal } from "../signal.js";
@@ -156,8 +156,11 @@ export function statement({ goal, value, free, given }) {
 /** @typedef {{state: "solved" | "unsolved" | "tampered", sentence: string}} Judgement */
 export const judgement = signal(/** @type {Judgement | null} */ (null));
 
-/** @param {string} sentence @returns {Judgement} */
-const notYet = (sentence) => ({ state: "unsolved", sentence: `Not yet: ${sentence}.` });
+/** @param {string} why @returns {Judgement} */
+const notYet = (why) => ({
+  state: "unsolved",
+  sentence: scene.answers ? `Not yet: ${why}.` : "Not yet.",
+});
 
 /** @param {import("../api.js").Ask} ask @param {Challenge} challenge @returns {Promise<Judgement | null>} */
 async function judge(ask, challenge) {
@@ -177,13 +180,23 @@ async function judge(ask, challenge) {
   const run = await ask("trajectory", { ...requestFor(scene.selected), domain: given.domain });
   const steps = plural(run.points.length - 1, "step");
   if (GOALS[goal].met(run, value)) return { state: "solved", sentence: `Solved in ${steps}.` };
-  if (goal === "below") return notYet(`f ends at ${formatNumber(run.values.at(-1))}`);
+  if (goal === "below" && run.status !== "diverged")
+    return notYet(`f ends at ${formatNumber(tidy(run.values.at(-1), 1e-9))}`);
   const moving = run.status === "out_of_steps" && goal !== "global_well";
-  return notYet(`${endingOf(run)}${moving && run.basin ? ", but still moving" : ""}`);
+  if (!moving) return notYet(endingOf(run));
+  return notYet(`${run.basin ? `${endingOf(run)}, but ` : ""}still moving`);
 }
 
 follow(
-  ["challenge", "selected", ...SUBJECT, ...Object.keys(PROBLEM), settingsChanged, chordResult],
+  [
+    "challenge",
+    "selected",
+    "answers",
+    ...SUBJECT,
+    ...Object.keys(PROBLEM),
+    settingsChanged,
+    chordResult,
+  ],
   async (ask) => {
     const { challenge } = scene;
     const result = challenge && (await judge(ask, challenge));
