@@ -51,7 +51,7 @@ async function attempt(path, init) {
     const response = await fetch(path, init);
     if (GATEWAY_STATUSES.includes(response.status)) return null;
     const isJson = response.headers.get("Content-Type")?.includes("json");
-    return { response, reply: isJson ? await response.json() : null };
+    return { response, reply: await (isJson ? response.json() : response.blob()) };
   } catch (error) {
     if (error instanceof TypeError) return null;
     throw error;
@@ -60,6 +60,7 @@ async function attempt(path, init) {
 
 /**
  * GETs `path`, or POSTs `body` (JSON, or a Blob's bytes) to it. Throws a `Refusal`.
+ * A reply that is not JSON comes as a Blob.
  * @param {string} path Relative: "trajectory".
  * @param {unknown} [body]
  * @param {AbortSignal} [abort]

@@ -4,7 +4,7 @@ import { signal } from "./signal.js";
 import { reducedMotion } from "./theme.js";
 
 // Most happens in the first steps, so play starts slowly and speeds up: 300 steps take 4 seconds.
-const FIRST_STEPS_PER_SECOND = 4;
+export const FIRST_STEPS_PER_SECOND = 4;
 const LONGEST_FRAME_SECONDS = 0.1;
 
 /** Fractional while playing. Infinity is "at the end", wherever the end moves to. */
