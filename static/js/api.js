@@ -32,6 +32,7 @@ export class Refusal extends Error {
 /** @param {number} milliseconds @param {AbortSignal} [abort] @returns {Promise<void>} */
 function sleep(milliseconds, abort) {
   return new Promise((resolve, reject) => {
+    abort?.throwIfAborted();
     setTimeout(resolve, milliseconds);
     abort?.addEventListener("abort", () => reject(abort.reason), { once: true });
   });

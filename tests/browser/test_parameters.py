@@ -31,6 +31,23 @@ def test_a_free_name_gets_a_slider_that_the_run_follows(page):
     expect(page.locator("#parameters")).to_be_hidden()
 
 
+def test_an_overtaken_picture_does_not_sit_out_its_pause(page):
+    finished = Lab(page).run("""async () => {
+        const { channel } = await load("api.js");
+        let runs = 0;
+        return new Promise((resolve) => {
+            const run = channel(async (ask) => {
+                if (++runs > 1) return resolve(runs);
+                run();
+                await ask.pause(0);
+                resolve(runs);
+            });
+            run();
+        });
+    }""")
+    assert finished == 2
+
+
 def test_the_range_can_be_edited_and_always_holds_the_value(page):
     lab = Lab(page)
     lab.open("a x^2", parameters={"a": 3})

@@ -43,7 +43,7 @@ function numberCell(forms, numbers) {
 /** The Hessian in two variables, and its eigenvalues in more. In one, the conclusion has f″. @param {any} test */
 function testNumbers(test) {
   if (!test || test.eigenvalues.length === 1) return null;
-  if (test.eigenvalues.length > 2) return `Eigenvalues ${formatPoint(test.eigenvalues, 4, 6)}.`;
+  if (test.eigenvalues.length > 2) return `Eigenvalues ${formatPoint(test.eigenvalues, 4, 6)}`;
   const entry = (/** @type {number} */ value) => el("span", {}, formatNumber(value));
   const matrix = el("span", { class: "matrix" }, ...test.hessian.flat().map(entry));
   return el("span", { class: "hessian" }, "H =", matrix);
