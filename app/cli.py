@@ -10,7 +10,6 @@ import socket
 import sys
 import tempfile
 import threading
-import time
 import webbrowser
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -20,6 +19,8 @@ from types import FrameType
 import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
+
+from app.warming import warm_up_aloud
 
 # The rest of the app is imported late: it takes a second, and reads the variables set here.
 
@@ -100,20 +101,6 @@ def _writable_cache() -> Iterator[None]:
         yield
 
 
-def _warm_up() -> None:
-    print("Preparing Descent Lab. The first start compiles; later ones are quick.", flush=True)
-    import app.main  # noqa: F401  (importing the app registers its warm-ups)
-    from app.native import warm_ups
-
-    steps = warm_ups()
-    for number, step in enumerate(steps, 1):
-        label = step.__name__.replace("_", " ").strip()
-        print(f"  [{number}/{len(steps)}] {label} ...", end="", flush=True)
-        started = time.perf_counter()
-        step()
-        print(f" {time.perf_counter() - started:.1f} s", flush=True)
-
-
 def _check_lessons() -> None:
     from app.api.lessons.library import check_own_lessons
     from app.api.lessons.mistakes import Mistake
@@ -180,7 +167,7 @@ def _start(options: argparse.Namespace) -> None:
         host, port = listener.getsockname()[:2]
         os.environ.update(DESCENT_LAB_HOST=host, DESCENT_LAB_PORT=str(port))
         _allow_many_connections()
-        _warm_up()
+        warm_up_aloud()
         _check_lessons()
         announcement = (host, port, not options.no_browser)
         threading.Thread(target=_announce_when_healthy, args=announcement, daemon=True).start()
@@ -196,7 +183,7 @@ def main() -> None:
     with suppress(KeyboardInterrupt):
         if options.compile_only:
             with _writable_cache():
-                _warm_up()
+                warm_up_aloud()
         else:
             _start(options)
 

@@ -21,10 +21,11 @@ from app.api.scheduling import cancel_all
 async def lifespan(_: FastAPI) -> AsyncIterator[None]:
     for warm_up in native.warm_ups():
         warm_up()
-    # A full collection would walk every object of Numba's, and pause all requests meanwhile.
+    # A full collection pauses all requests: keep Numba's objects out of it, and make it rare.
     gc.freeze()
+    gc.set_threshold(20_000, 20, 20)
     # By default a busy thread may keep the event loop waiting for 5 ms at every turn.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.00005)
     yield
     cancel_all()
 

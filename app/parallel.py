@@ -15,7 +15,7 @@ _SMALLEST_PIECE, _LARGEST_PIECE = 5e5, 3e7
 
 def _yield_to_light_work() -> None:
     if sys.platform == "linux":  # elsewhere this would slow the whole process
-        os.nice(5)
+        os.nice(19)
 
 
 _pool = ThreadPoolExecutor(THREADS, initializer=_yield_to_light_work)

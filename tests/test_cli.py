@@ -81,7 +81,7 @@ def test_a_signal_ends_a_running_job_and_the_server_quietly(server_url, number, 
     long_job = {
         "function": "sin(x)+sin(y)",
         "domain": [[-1, 1], [-1, 1]],
-        "grid": 64,
+        "grid": 400,
         "steps": limits.STEPS,
         "tolerance": 0,
         "classify": False,
