@@ -39,7 +39,7 @@ def test_the_embed_code_shows_the_scene_in_another_page(page, open_page):
     host.goto("/course")
     frame = host.frame_locator("iframe")
     expect(frame.locator("#step-counter")).to_contain_text("of 3", timeout=30_000)
-    expect(frame.locator("#top")).to_be_hidden()
+    expect(frame.locator("#formula")).to_be_hidden()
     entries = host.evaluate("history.length")
     frame.get_by_label("Steps", exact=True).fill("4")
     expect(frame.locator("#step-counter")).to_contain_text("of 4")

@@ -101,7 +101,7 @@ const caption = el(
 );
 
 addCompanion({
-  element: figure(caption, picture.element),
+  element: Object.assign(figure(caption, picture.element), { id: "loss-figure" }),
   order: 50,
   on: ["panel", "experiment", "loss_shown"],
   when: () => scene.panel === "descend" || scene.experiment === "race" || scene.loss_shown,

@@ -7,6 +7,7 @@ import { toast } from "../share/handing.js";
 import { addShortcut } from "../shortcuts.js";
 
 const SCREEN_ICON = "M3 5h18v11H3zM12 16v4M8 20h8";
+const SHRINK_ICON = "M9 4v5H4M15 4v5h5M20 15h-5v5M4 15h5v5";
 const IDLE =
   "details:not([open]), #panel-descend :is(.toggle:not(:has(:checked)), section > .hint)";
 
@@ -26,12 +27,12 @@ function present(on) {
   root.toggleAttribute("data-presenting", on);
   tool.title = on ? "Stop presenting" : "Present";
   tool.setAttribute("aria-label", tool.title);
-  fill(tool, icon(on ? "close" : SCREEN_ICON));
+  fill(tool, icon(on ? SHRINK_ICON : SCREEN_ICON));
   if (on) {
     markIdleControls();
     // Space should now play the run, not press this button again.
     tool.blur();
-    toast("Esc stops presenting. ? lists the keys.");
+    toast("Press Esc to stop presenting, or ? for the keys.");
     // Where full screen is refused, the window is filled instead.
     root.requestFullscreen?.().catch(() => {});
   } else if (document.fullscreenElement) document.exitFullscreen();

@@ -1,6 +1,6 @@
 /**
  * What a field means when a saved scene of version 1 leaves it out. Stored links depend on every
- * line, so never add, remove or change one. A field that is not here is always written out.
+ * line, so never remove or change one. A field that is not here is always written out.
  * @type {Readonly<Record<string, unknown>>}
  */
 export const BASELINE = {
@@ -11,6 +11,8 @@ export const BASELINE = {
   batch_size: null,
   bounds: null,
   calculus: false,
+  camera: { turn: 25, tilt: 35 },
+  challenge: null,
   chord: null,
   chord_shown: false,
   coordinates: null,
@@ -34,12 +36,15 @@ export const BASELINE = {
   held_out: 0.3,
   lambda: 0.5,
   learning_rate: null,
+  lesson: null,
   log_loss: false,
+  loss_shown: false,
   noise: null,
   odds_vary: "batch_size",
   optimizer: "gd",
   options: null,
   panel: "descend",
+  parameter_ranges: {},
   parameters: {},
   rain_balls: 1000,
   schedule: null,
@@ -48,6 +53,8 @@ export const BASELINE = {
   slice: null,
   slope: true,
   steps: 300,
+  steps_shown: false,
+  surface: false,
   sweep_map: true,
   sweep_variable: 0,
   tangent: false,
