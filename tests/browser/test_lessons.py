@@ -39,6 +39,10 @@ def field(lab, name):
     return lab.run("async (name) => (await load('scene.js')).scene[name]", name)
 
 
+def link_of(lab):
+    return lab.run("async () => (await load('share/address.js')).linkTo()")
+
+
 def take_step(lab, step):
     page = lab.page
     expect(page.locator("#lesson-body > h2")).to_have_text(step["title"])
@@ -93,7 +97,7 @@ def test_the_page_has_every_field_and_control_that_a_file_may_name(page):
     assert lab.run(script, get_args(Control)) == [len(get_args(Control)), True]
 
 
-def test_a_clicker_steps_and_a_saved_scene_keeps_the_place(page, open_page):
+def test_a_clicker_steps_and_a_link_keeps_the_place(page, open_page):
     lab = Lab(page)
     start(lab, "learning-rate")
     click_on(lab)
@@ -111,10 +115,7 @@ def test_a_clicker_steps_and_a_saved_scene_keeps_the_place(page, open_page):
     expect(rate).to_have_value("0.7")
     lab.press("Back to The learning rate, step 1")
 
-    saved = lab.run("async () => (await load('scene.js')).snapshot()")
-    other = Lab(open_page())
-    assert other.run("async (saved) => (await load('scene.js')).restore(saved)", saved) == []
-    other.settle()
+    other = Lab(open_page(), link_of(lab))
     expect(other.page.locator("p.choice.bad")).to_contain_text("Slide down one side")
     assert other.runs[0]["points"] == lab.runs[0]["points"]
 
@@ -156,14 +157,15 @@ def test_markup_in_a_lesson_is_plain_text(page, tmp_path, monkeypatch):
     expect(page.locator("#side img")).to_have_count(0)
 
 
-def test_a_challenge_judges_the_attempt_and_what_was_changed(page):
+def test_a_challenge_judges_the_attempt_and_what_was_changed(page, open_page):
     lab = Lab(page)
     lab.open("x^4 + 7x^3 + 5x^2 - 17x + 3", [[2.5]], domain=[[-6, 3]], learning_rate=0.004)
     lab.press("Lessons", "tab")
     page.get_by_text("Make this scene a challenge").click()
     lab.fill("Step budget", "40")
     lab.press("Set the challenge")
-    box, verdict = page.locator("#challenge"), page.locator("#challenge-verdict")
+    lab = Lab(open_page(), link_of(lab))
+    box, verdict = lab.page.locator("#challenge"), lab.page.locator("#challenge-verdict")
     expect(box).to_contain_text("global minimum within 40 steps, changing only the learning rate")
 
     lab.update(learning_rate=0.015, domain=[[0, 3]])

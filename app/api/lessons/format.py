@@ -111,6 +111,7 @@ class Scene(Strict):
     seed: int | None = None
     bounds: Annotated[Bounds, BeforeValidator(_open_sides)] | None = None
 
+    surface: bool | None = None
     slope: bool | None = None
     explain: bool | None = None
     curvature: bool | None = None

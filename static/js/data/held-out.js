@@ -44,8 +44,8 @@ const picture = steadyPicture("Training and held-out loss against the degree", [
 
 picture.addLayer({
   order: 10,
-  on: [problem],
-  when: () => fits().length > 1,
+  on: [problem, "answers"],
+  when: () => fits().length > 1 && scene.answers,
   draw(paint, frame, label) {
     const upright = frame.ranges[1].map((y) => frame.toPixel([currentFit().degree, y]));
     paint.path(upright, { stroke: "muted", width: 1.5, dash: [5, 5] });

@@ -95,8 +95,8 @@ const shrinking = steadyPicture("Regret against the sample size", [curve], () =>
 
 shrinking.addLayer({
   order: 10,
-  on: [curve, regret],
-  when: () => curve.value,
+  on: [curve, regret, "answers"],
+  when: () => curve.value && scene.answers,
   draw(paint, frame, label) {
     const [bottom, top] = frame.ranges[1];
     // An infinite regret runs off the top of the picture, and none at all off the bottom.

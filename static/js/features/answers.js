@@ -5,6 +5,7 @@ import { iconButton } from "../controls.js";
 import { fill, icon } from "../dom.js";
 import { addTool } from "../panels.js";
 import { render, scene, update } from "../scene.js";
+import { addShortcut } from "../shortcuts.js";
 
 const EYE = "M2.5 12c4.5-8.5 14.5-8.5 19 0-4.5 8.5-14.5 8.5-19 0M12 10a2 2 0 1 0 .01 0";
 const CROSSED_EYE = `${EYE}M4 20L20 4`;
@@ -16,11 +17,13 @@ function flip() {
   else clock.seek(0);
 }
 
+addShortcut({ group: "A lesson", keys: ["H"], does: "Hide or show the answers", run: flip });
+
 const tool = iconButton("Hide the answers", EYE, flip);
+tool.id = "answers-switch";
 addTool(tool, 15);
 render(["answers"], () => {
   tool.setAttribute("aria-pressed", String(!scene.answers));
   tool.title = scene.answers ? "Hide the answers" : "Reveal the answers";
-  tool.classList.toggle("primary", !scene.answers);
   fill(tool, icon(scene.answers ? EYE : CROSSED_EYE));
 });

@@ -13,7 +13,6 @@ const QUESTION_ICON = "M8.5 9a3.5 3.5 0 1 1 5.4 2.9c-1.2.8-1.9 1.4-1.9 2.8M12 19
 const HEARD_ELSEWHERE = [
   ["A lesson", ["Page Down", "→"], "Next"],
   ["A lesson", ["Page Up", "←"], "Back"],
-  ["A lesson", ["H"], "Hide or show the answers"],
   ["The picture", ["Tab"], "Reach a ball or a chord's end"],
   ["The picture", ["←", "↑", "↓", "→"], "Move it, further with Shift"],
   ["The picture", ["Delete"], "Remove the ball"],

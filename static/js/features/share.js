@@ -28,7 +28,7 @@ function openFile() {
 }
 
 /** @param {(link: string) => void} use */
-async function withLink(use) {
+export async function withLink(use) {
   const link = await linkTo();
   if (link) return use(link);
   const saveInstead = () => {

@@ -3,7 +3,7 @@
 import { clock } from "../clock.js";
 import { iconButton } from "../controls.js";
 import { byId, el, fill, icon } from "../dom.js";
-import { render } from "../scene.js";
+import { render, scene } from "../scene.js";
 import { addShortcut } from "../shortcuts.js";
 
 const playOrPause = () => (clock.playing.value ? clock.pause() : clock.play());
@@ -31,11 +31,11 @@ render([clock.playing], () => {
   fill(play, icon(play.title.toLowerCase()));
 });
 
-render([clock], () => {
+render([clock, "answers"], () => {
   const step = Math.floor(clock.step);
   scrubber.max = String(clock.length.value);
   scrubber.value = String(step);
-  counter.textContent = `step ${step} of ${clock.length.value}`;
+  counter.textContent = `step ${step} of ${scene.answers ? clock.length.value : "?"}`;
 });
 
 addShortcut({ group: "The run", keys: ["Space"], does: "Play or pause" });

@@ -2,8 +2,10 @@
 
 import { button, iconButton, showWhen } from "../controls.js";
 import { announce, el, fill, math } from "../dom.js";
+import { withLink } from "../features/share.js";
 import { replayWhenReady } from "../runs.js";
 import { render, scene, update } from "../scene.js";
+import { copy } from "../share/handing.js";
 import { startAgain } from "./challenge.js";
 import { challengeBox } from "./challenge-card.js";
 import { back, current, forward, goTo, leave, NO_CHOICE, PLACE, predicting } from "./state.js";
@@ -58,15 +60,22 @@ function showSolution() {
   replayWhenReady();
 }
 
+function copyChallenge() {
+  // The link must not hold the lecturer's own solution.
+  startAgain();
+  withLink((link) => copy("Link", link));
+}
+
 const lessonTitle = el("span", { class: "label" });
 const heading = el("h2", { tabindex: -1 });
 const words = el("div", { class: "stack prose" });
 export const controlsHolder = el("div", { id: "lesson-controls", class: "stack" });
 const solution = button("Show a solution", showSolution, { class: "quiet" });
+const share = button("Reset and copy its link", copyChallenge, { class: "quiet" });
 const body = el(
   "div",
   { id: "lesson-body", class: "stack", tabindex: 0, role: "group", "aria-label": "This step" },
-  ...[heading, words, challengeBox, controlsHolder, solution],
+  ...[heading, words, challengeBox, controlsHolder, solution, share],
 );
 
 const isLast = () => current()?.index === Number(current()?.lesson.steps.length) - 1;
@@ -93,6 +102,7 @@ render(PLACE, () => {
   // A choice that has the focus is about to be replaced.
   const hadFocus = words.contains(document.activeElement);
   heading.hidden = words.hidden = !now;
+  share.hidden = Boolean(now);
   solution.hidden = !now?.step.challenge;
   lessonTitle.textContent = now?.lesson.title ?? "";
   document.body.classList.toggle("predicting", predicting());

@@ -12,7 +12,7 @@ import * as valid from "../valid.js";
 /**
  * @typedef {Record<string, any>} Values
  * @typedef {{goal: string, value?: number, free: string[], given: Values}} Challenge
- *   `given` is the problem as it was set, less the fields at their initial values.
+ *   `given` is the problem as it was set, less the fields that were null.
  * @typedef {{title: string, sentence(value?: number): string, met(reply: any, value: number): boolean}} Goal
  */
 
@@ -90,6 +90,8 @@ const PROBLEM = {
 };
 const problemFields = () =>
   [...fields].flatMap(([name, field]) => (field.setting || name in PROBLEM ? name : []));
+/** The window and the chord are put back too, but may be moved. */
+const givenFields = () => [...problemFields(), "domain", "chord"];
 
 const shape = valid.shape({
   goal: valid.oneOf(...Object.keys(GOALS)),
@@ -116,9 +118,7 @@ const valueIn = (values, name) =>
 
 /** @param {Values} values A whole scene. @param {Omit<Challenge, "given">} task @returns {Challenge} */
 export function challengeFrom(values, { goal, value, free }) {
-  const set = [...problemFields(), "domain", "chord"].filter(
-    (name) => canonical(valueIn(values, name)) !== canonical(fields.get(name)?.initial),
-  );
+  const set = givenFields().filter((name) => valueIn(values, name) !== null);
   const given = Object.fromEntries(set.map((name) => [name, values[name]]));
   return { goal, free, given, ...(goal === "below" && { value }) };
 }
@@ -137,7 +137,7 @@ function tampered({ free, given }) {
 function putBack(names) {
   const { given } = scene.challenge;
   const anew = names.some((name) => name in PROBLEM && name !== "balls");
-  const all = anew ? [...problemFields(), "domain", "chord"] : names;
+  const all = anew ? givenFields() : names;
   update({ ...Object.fromEntries(all.map((name) => [name, valueIn(given, name)])), selected: 0 });
 }
 export const undoTampering = () => putBack(tampered(scene.challenge));
