@@ -21,7 +21,7 @@ _VARIED = {"sweep": {"learning_rate"}, "escape-odds": {"noise", "batch_size"}}
 
 def _settings(scene: Json, ball: Json) -> Json:
     """A ball with its own optimizer inherits neither the rate nor the options."""
-    own = ball.get("settings", {})
+    own: Json = ball.get("settings", {})
     dropped = ("learning_rate", "options") if "optimizer" in own else ()
     return {name: scene[name] for name in _SETTINGS if name in scene and name not in dropped} | own
 
@@ -33,9 +33,15 @@ class Engine:
 
     async def _send(self, path: str, body: Json | None = None, query: Json | None = None) -> Json:
         method = "GET" if body is None else "POST"
-        response = await self.client.request(method, f"/{path}", json=body, params=query)
+        try:
+            request = self.client.build_request(method, f"/{path}", json=body, params=query)
+        except (TypeError, ValueError):
+            raise Mistake("A request cannot hold a date, `inf` or `nan`.") from None
+        response = await self.client.send(request)
         if response.status_code == httpx.codes.SERVICE_UNAVAILABLE:
             response.raise_for_status()
+        if "json" not in response.headers["content-type"]:
+            raise Mistake("A lesson can only read JSON.", "format")
         reply: Json = response.json()
         if response.is_error:
             problem = reply["detail"][0]
@@ -57,20 +63,21 @@ class Engine:
         return set(self.schema["components"]["schemas"][bodies[endpoint]]["properties"])
 
     async def _model(self, scene: Json) -> Json:
-        source, chosen = dict(scene["data"]), scene.get("data_model", {})
+        source = dict(scene["data"])
+        chosen: Json = scene.get("data_model", {})
         if "generator" in source:
             quick = {"n": _SAMPLE_SIZE, "resamples": 1, "resolution": 2}
             sample: Json = (await self._send("regret", quick | source))["sample"]
             return sample | chosen
         table = await self._send(f"datasets/{quote(source.pop('name'), safe='')}", query=source)
         columns = {column["name"]: column["values"] for column in table["columns"]}
-        names = scene.get("data_features", table["features"])
+        names = scene.get("data_features") or table["features"]
         label = scene.get("data_label", table["label"])
         if not {*names, label} <= columns.keys():
             raise Mistake(f"The columns of this set are: {', '.join(columns)}.")
         rows = list(zip(*(columns[name] for name in names), strict=True))
         examples = {"model": table["model"], "features": rows, "labels": columns[label]}
-        return examples | table["settings"] | chosen
+        return {**examples, **table["settings"], **chosen}
 
     async def survey(self, scene: Json) -> tuple[Json, list[Json]]:
         """Every request field that the scene supplies, and the run of each ball."""

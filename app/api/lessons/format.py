@@ -98,8 +98,8 @@ class Scene(Strict):
     parameters: dict[str, float] | None = None
     domain: Domain | None = None
     slice: Slice | None = None
-    balls: list[Ball] | None = Field(None, max_length=8)
-    selected: int | None = Field(None, ge=0)
+    balls: list[Ball] | None = Field(default=None, max_length=8)
+    selected: int | None = Field(default=None, ge=0)
     optimizer: str | None = None
     learning_rate: float | None = None
     steps: int | None = None
@@ -121,7 +121,7 @@ class Scene(Strict):
     steps_shown: bool | None = None
     chord_shown: bool | None = None
     chord: Chord | None = None
-    mix: float | None = Field(None, alias="lambda", ge=0, le=1)
+    mix: float | None = Field(default=None, alias="lambda", ge=0, le=1)
     tangent: bool | None = None
     verdict_shown: bool | None = None
     calculus: bool | None = None
@@ -136,8 +136,8 @@ class Scene(Strict):
     data_view: Literal["fit", "staircase", "batches", "regret", "held_out"] | None = None
     data_exact: bool | None = None
     data_regret_shows: Literal["curve", "sample"] | None = None
-    threshold: float | None = Field(None, ge=0, le=1)
-    held_out: float | None = Field(None, ge=0.01, le=0.99)
+    threshold: float | None = Field(default=None, ge=0, le=1)
+    held_out: float | None = Field(default=None, ge=0.01, le=0.99)
 
     def given(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True, exclude_unset=True)

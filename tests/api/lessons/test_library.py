@@ -100,6 +100,8 @@ def test_the_frozen_first_version_opens():
         ('"trajectory"', '"http://elsewhere"', "steps[1].facts.calm.ask: Name one of"),
         ("learning_rate = 0.05", "lr = 0.05", "steps[1].facts.calm.lr: "),
         ("'global_minimum'", "'saddle'", "steps[1].claims[1]: `calm.outcome == 'saddle'` is false"),
+        ("learning_rate = 0.05", "steps = 2020-01-01", "steps[1].facts.calm: A request cannot"),
+        ("learning_rate = 0.05", 'format = "csv"', "steps[1].facts.calm.format: "),
         ("calm.outcome", "calm.outcom", "steps[1].claims[1]: There is no `outcom`"),
         ("answer = 2", "answer = 1", "steps[1].question.choices[1].right_if: This choice is wrong"),
         ("== 'converged'", "!= 'converged'", "choices[1].right_if: This choice is right"),
