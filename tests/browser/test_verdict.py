@@ -4,11 +4,15 @@ from playwright.sync_api import expect
 from tests.browser.driving import Lab
 
 
+@pytest.fixture(scope="module")
+def lasting_lab(open_lasting_page):
+    return Lab(open_lasting_page())
+
+
 @pytest.fixture
-def lab(page):
-    lab = Lab(page)
-    lab.press("Convexity", "tab")
-    return lab
+def lab(lasting_lab):
+    lasting_lab.open("two_wells", panel="convexity", answers=True)
+    return lasting_lab
 
 
 def headline(lab):
@@ -88,7 +92,9 @@ def test_hidden_answers_hide_the_verdict_and_the_shading(lab):
     assert "curves down" not in lab.texts
 
 
-def test_the_picture_does_not_wait_and_the_old_verdict_does_not_linger(lab):
+def test_the_picture_does_not_wait_and_the_old_verdict_does_not_linger(page):
+    lab = Lab(page)
+    lab.press("Convexity", "tab")
     held = []
     lab.page.route("**/convexity", lambda route: held.append(route))
     with lab.page.expect_request("**/convexity"):
