@@ -20,7 +20,7 @@ defineFields({
 });
 
 /** @param {string} name @returns {number} */
-const currentValue = (name) => scene.parameters[name] ?? view.value?.reply.parameters[name] ?? 0;
+const currentValue = (name) => scene.parameters[name] ?? view.value?.reply.parameters?.[name] ?? 0;
 
 /** Always holds the value. @param {string} name */
 function rangeOf(name, value = currentValue(name)) {
