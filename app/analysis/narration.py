@@ -74,10 +74,7 @@ def _cycle(settings: Settings, run: Trajectory, limit: float | None, where: str)
         route = f"it bounces between {place(first)} and {place(second)}"
     else:
         route = f"it repeats a cycle of {run.period} points"
-    reason = (
-        _limit_clause(settings, limit, where)
-        or "each step jumps across the minimum, so try a smaller rate"
-    )
+    reason = _limit_clause(settings, limit, where) or "its steps overshoot, so try a smaller rate"
     return f"The ball never settles: {route}, since {reason}."
 
 

@@ -1,5 +1,6 @@
 """Reads a request from a URL's query, with the same names as in a JSON body."""
 
+import re
 from typing import Any, TypeVar
 
 import orjson
@@ -25,6 +26,9 @@ def _formula(text: str) -> str:
 
 
 def _value(name: str, text: str) -> Any:
+    if name != "function":
+        # Python writes 1e+16, and a URL turns that + into a space.
+        text = re.sub(r"(?<=[\d.][eE]) (?=\d)", "+", text)
     is_model = name == "function" and text.startswith('{"')
     if is_model or (name != "function" and text.startswith(("[", "{"))):
         try:

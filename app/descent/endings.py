@@ -38,7 +38,9 @@ def running_away(objective: Objective, samples: Array) -> Flags:
     first, last = np.abs(objective.gradients(ends)[1]).max(axis=1).reshape(count, 2).T
     # A heavy ball speeds up toward a distant minimum too, but there the slope is easing.
     unchecked = ~(last <= first) | (late > 4 * middle)
-    return np.asarray(far_away(samples[:, 0], samples[:, -1]) & accelerating & unchecked)
+    # One long step shows nothing: it may have led straight to a distant minimum.
+    sustained = accelerating & (middle > 0)
+    return np.asarray(far_away(samples[:, 0], samples[:, -1]) & sustained & unchecked)
 
 
 def cycle_length(points: Array) -> int | None:
@@ -71,3 +73,26 @@ def stuck_on_slope(objective: Objective, settings: Settings, points: Array) -> F
         stuck |= (left > threshold) & (right > threshold) & (x > low)
         stuck |= (left < -threshold) & (right < -threshold) & (x < high)
     return stuck
+
+
+def in_cusp(objective: Objective, settings: Settings, points: Array) -> Flags:
+    """Whether f has no gradient, but rises along every axis that the bounds leave open.
+
+    A ball is at rest at the tip of a cone, and where a bound holds it on the edge of √x.
+    """
+    count, dimension = points.shape
+    found = np.zeros(count, bool)
+    if settings.tolerance == 0 or objective.examples:
+        return found
+    work.claim(count * objective.cost)
+    values = objective.values(points)
+    rows = np.flatnonzero(np.isfinite(values) & np.isfinite(points).all(axis=1))
+    work.claim(2 * len(rows) * dimension * (objective.cost + 5 * dimension))
+    tips, found[rows] = points[rows], True
+    nudges = 1e-9 * np.maximum(1, np.abs(tips).max(axis=1))
+    for direction in np.vstack([np.eye(dimension), -np.eye(dimension)]):
+        beside = tips + np.outer(nudges, direction)
+        if settings.bounds is not None:
+            beside = np.clip(beside, *settings.bounds.T)
+        found[rows] &= (objective.values(beside) > values[rows]) | (beside == tips).all(axis=1)
+    return found

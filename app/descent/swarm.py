@@ -50,6 +50,9 @@ def roll_swarm(
     statuses[settled] = CONVERGED
     if len(settled) and not objective.examples:
         statuses[settled[endings.stuck_on_slope(objective, settings, ends[settled])]] = UNSETTLED
+    if len(lost := np.flatnonzero(rolled.stops == loop.LOST)):
+        resting = lost[endings.in_cusp(objective, settings, ends[lost])]
+        statuses[resting], settled = CONVERGED, np.concatenate([settled, resting])
     if len(frames):
         at_rest = np.isnan(paths[settled])
         paths[settled] = np.where(at_rest, ends[settled, None], paths[settled])

@@ -68,13 +68,18 @@ def _why_lost(objective: Objective, settings: Settings, point: Array) -> Ending:
     return Ending.NO_VALUE if np.isnan(objective.values(point[None])[0]) else Ending.NO_GRADIENT
 
 
+def _ran_away(objective: Objective, points: Array) -> bool:
+    if not endings.far_away(points[:1], points[-1:])[0]:
+        return False
+    samples = points[endings.growth_frames(len(points) - 1)]
+    return bool(endings.running_away(objective, samples[None])[0])
+
+
 def _why_unsettled(
     objective: Objective, settings: Settings, points: Array
 ) -> tuple[Ending, int | None]:
-    if endings.far_away(points[:1], points[-1:])[0]:
-        samples = points[endings.growth_frames(len(points) - 1)]
-        if endings.running_away(objective, samples[None])[0]:
-            return Ending.RUNAWAY, None
+    if _ran_away(objective, points):
+        return Ending.RUNAWAY, None
     period = None if settings.is_random(objective) else endings.cycle_length(points)
     return (Ending.CYCLE if period else Ending.OUT_OF_STEPS), period
 
@@ -109,8 +114,11 @@ def descend(
             points[-1] = end
         else:
             points = points[:-1]
+        if ending is Ending.NO_GRADIENT and endings.in_cusp(objective, settings, end[None])[0]:
+            ending = Ending.CONVERGED
     elif stop == loop.NO_STEP:
-        ending = Ending.NO_STEP
+        # Far out, a Hessian may vanish by rounding alone.
+        ending = Ending.RUNAWAY if _ran_away(objective, points) else Ending.NO_STEP
     elif stop == loop.ROLLING:
         ending, period = _why_unsettled(objective, settings, points)
     elif objective.kinked_near(end) and endings.stuck_on_slope(objective, settings, end[None])[0]:

@@ -60,7 +60,7 @@ def test_schedules(client, schedule, factor):
         ("(x - 1e6)^2", 0, 1e-5, {"optimizer": "momentum", "steps": 12}, "out_of_steps"),
         ("x - log(x)", 2.5, 5, {}, "undefined"),
         ("x^2 + 0/x", 1, 0.5, {}, "undefined"),
-        ("sqrt(x^2 + y^2)", [0, 0], 0.1, {}, "undefined"),
+        ("-sqrt(x^2 + y^2)", [0, 0], 0.1, {}, "undefined"),
         ("relu(x) - relu(-x)", 0, 0.1, {}, "out_of_steps"),
         ("x^2", 1, 0, {}, "out_of_steps"),
         ("x^2", 0, 1, {"optimizer": "adam", "options": {"eps": 0}}, "undefined"),

@@ -1,0 +1,41 @@
+"""Runs whose ending is easy to misname. Each answer is worked by hand."""
+
+import pytest
+
+from tests.api.test_trajectory import run
+
+
+@pytest.mark.parametrize(("optimizer", "rate"), [("gd", 0.5), ("gd", 0.1), ("newton", 1)])
+def test_one_long_step_toward_a_distant_minimum_is_no_divergence(client, optimizer, rate):
+    request = {"optimizer": optimizer, "steps": 1}
+    assert run(client, "(x - 1000)^2", 0, rate, **request)["status"] == "out_of_steps"
+    request |= {"function": "(x - 1000)^2", "starts": [0], "learning_rate": rate}
+    assert client.post("/swarm", json=request).json()["ends"] == [[min(2000 * rate, 1000)]]
+
+
+def test_newton_diverges_although_the_hessian_rounds_to_zero(client):
+    reply = run(client, "sqrt(1 + x^2)", 2, optimizer="newton")
+    assert [x for (x,) in reply["points"][:3]] == pytest.approx([2, -8, 512])
+    assert reply["status"] == "diverged"
+
+
+@pytest.mark.parametrize(
+    ("function", "start", "bounds"),
+    [("sqrt(x^2 + y^2)", [0, 0], None), ("x^(2/3)", [0], None), ("sqrt(x)", [1], [[0, None]])],
+)
+def test_a_ball_rests_in_a_cusp(client, function, start, bounds):
+    request = {"bounds": bounds, "domain": [[-2, 2]] * len(start)}
+    reply = run(client, function, start, 1, **request)
+    assert (reply["status"], reply["outcome"]) == ("converged", "global_minimum")
+    request |= {"function": function, "starts": [start], "learning_rate": 1}
+    assert client.post("/swarm", json=request).json()["ends"] == [[0] * len(start)]
+
+
+@pytest.mark.parametrize("function", ["x^(1/3)", "-x^(2/3)", "sqrt(x)"])
+def test_other_points_without_a_gradient_stay_undefined(client, function):
+    assert run(client, function, 0, 1)["status"] == "undefined"
+
+
+def test_a_plus_in_a_number_survives_a_url(client):
+    reply = client.get("/trajectory?function=x&start=1e+2&learning_rate=2.5E+1&steps=1")
+    assert reply.json()["points"] == [[100], [75]]
