@@ -28,6 +28,7 @@ RESAMPLES = 1_000
 QR_CHARACTERS = 1_200
 
 BODY_BYTES = 64_000_000
+BODY_PARTS = 1_000_000
 REPLY_NUMBERS = 16_000_000
 # In the unit of `app.work.claim`: about two minutes of one core.
 WORK = 120_000_000_000

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field
 
 from app import limits
 from app.api.requests import FunctionRequest, Subject
-from app.api.strict import Bounds, Domain, Strict
+from app.api.strict import Bounds, Domain, NamedNumbers, Strict
 from app.descent.pace import stable_rate
 from app.descent.registry import OPTIMIZERS, RANDOMNESS
 from app.descent.schedules import SCHEDULES
@@ -39,9 +39,7 @@ class Method(Strict):
         "gd", json_schema_extra={"enum": [*OPTIMIZERS]}
     )
     learning_rate: float | None = Field(None, ge=0, description="By default, one that is stable.")
-    options: dict[str, float] | None = Field(
-        None, max_length=20, description="The optimizer's own."
-    )
+    options: NamedNumbers | None = Field(None, description="The optimizer's own.")
     schedule: Annotated[str, _one_of(SCHEDULES)] = Field(
         "constant", json_schema_extra={"enum": [*SCHEDULES]}
     )

@@ -25,7 +25,8 @@ def _problem(location: list[Any], message: str, kind: str) -> dict[str, Any]:
 
 
 def _from_pydantic(error: dict[str, Any]) -> dict[str, Any]:
-    location, message = list(error["loc"]), error["msg"].removeprefix("Value error, ")
+    location = [part[:60] if isinstance(part, str) else part for part in error["loc"]]
+    message = error["msg"].removeprefix("Value error, ")
     if tuple(location[1:3]) in _BRANCHES:
         del location[2]
     if error["type"] == "json_invalid":

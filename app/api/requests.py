@@ -10,9 +10,8 @@ from pydantic import (
     Tag,
 )
 
-from app import limits
 from app.api.model_spec import ModelSpec
-from app.api.strict import Domain, Point, Strict
+from app.api.strict import Domain, NamedNumbers, Point, Strict
 from app.content.gallery import GALLERY, Entry
 from app.errors import Refusal
 from app.formula.formula import formula_from
@@ -73,8 +72,8 @@ class FunctionRequest(Strict):
         Discriminator(lambda value: "model" if isinstance(value, dict | ModelSpec) else "formula"),
         Field(description="A formula, a gallery name or a model on data."),
     ]
-    parameters: dict[str, float] | None = Field(
-        None, max_length=limits.PARAMETERS, description="Values for the formula's parameters."
+    parameters: NamedNumbers | None = Field(
+        None, description="Values for the formula's parameters."
     )
 
     def subject(self) -> Subject:

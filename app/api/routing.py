@@ -4,14 +4,21 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 import orjson
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.routing import APIRoute
+
+from app import limits
 
 
 class _QuickRequest(Request):
     async def json(self) -> Any:
+        body = await self.body()
+        # Parsing holds the event loop, and an empty list takes twenty times its text in memory.
+        if sum(map(body.count, b"[{:")) > limits.BODY_PARTS:
+            parts = f"{limits.BODY_PARTS:,} lists and fields"
+            raise HTTPException(413, f"The request holds over {parts}. Send fewer rows or points.")
         # Windows tools save JSON with a byte order mark.
-        return orjson.loads((await self.body()).removeprefix(b"\xef\xbb\xbf"))
+        return orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
 
 
 class _QuickRoute(APIRoute):

@@ -64,6 +64,14 @@ def _nested(value: Any) -> Any:
     return [value] if flat else value
 
 
+def _few(value: Any) -> Any:
+    """Pydantic would check every entry of a huge object before counting them."""
+    if isinstance(value, dict) and len(value) > limits.PARAMETERS:
+        raise ValueError(f"Give at most {limits.PARAMETERS} names, not {len(value):,}.")
+    return value
+
+
+NamedNumbers = Annotated[dict[Annotated[str, Field(max_length=100)], float], BeforeValidator(_few)]
 Point = Annotated[
     list[float],
     Field(max_length=limits.WEIGHTS, fail_fast=True),
