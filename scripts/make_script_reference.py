@@ -73,6 +73,13 @@ CASES: dict[str, dict[str, Any]] = {
     "parameters": {"function": "f(x, y) = x^2 + a y^2", "parameters": {"a": 2.5}, "start": [1, 1]},
     "converged": {"function": "x^2", "start": [1], "learning_rate": 0.5, "tolerance": 1e-8},
     "undefined": {"function": "log(x)", "start": [1], "learning_rate": 0.2},
+    "a trial at log 0": {
+        "function": "log(x)",
+        "start": [1],
+        "optimizer": "line_search",
+        "learning_rate": 1,
+        "steps": 3,
+    },
     "no steps": VALLEY | {"steps": 0, "schedule": "cosine"},
     "degree 0": {
         "function": {"model": "least_squares", "features": DATA, "labels": THREE, "degree": 0}

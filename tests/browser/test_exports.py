@@ -32,13 +32,18 @@ _DECODE = """async ([encoded, type, wanted]) => {
 }"""
 
 
+@pytest.fixture(scope="module")
+def lasting_lab(open_lasting_page):
+    return Lab(open_lasting_page(permissions=["clipboard-read", "clipboard-write"]))
+
+
 @pytest.fixture
-def lab(open_page):
+def lab(lasting_lab):
     """A ball that halves its way from x = 4 to 0.25, across a picture from −5 to 5."""
-    lab = Lab(open_page(permissions=["clipboard-read", "clipboard-write"]))
+    lasting_lab.update(panel="descend", curvature=False)
     balls = [{"start": [4], "name": MARKUP}]
-    lab.open("x^2", balls=balls, domain=[[-5, 5]], learning_rate=0.25, steps=4)
-    return lab
+    lasting_lab.open("x^2", balls=balls, domain=[[-5, 5]], learning_rate=0.25, steps=4)
+    return lasting_lab
 
 
 def choose(lab, item):
@@ -87,7 +92,8 @@ def test_the_gif_encoder_loses_nothing_of_a_noisy_picture(lab):
     encoded = lab.run(
         """async (frames) => {
             const { choosePalette, gifEncoder } = await load("exports/gif-encoder.js");
-            const pixels = frames.map((all) => Uint32Array.from(all, (v) => 0xff000000 + v * 0x10101));
+            const opaque = (grey) => 0xff000000 + grey * 0x10101;
+            const pixels = frames.map((greys) => Uint32Array.from(greys, opaque));
             const gif = gifEncoder(100, 150, choosePalette(pixels));
             for (const frame of pixels) gif.add(frame, 50);
             return (await gif.finish().bytes()).toBase64();
@@ -130,6 +136,31 @@ def test_the_replay_plays_from_a_file(lab, tmp_path, browser):
         expect(counter).to_have_text("step 4 of 4")
         assert layers.inner_html() == end
         assert (page.locator("img").count(), trouble) == (0, [])
+
+
+def test_each_frame_waits_for_the_layers_that_ask_the_server(lab):
+    lab.open("x^3", [[1]], domain=[[-1, 2]], learning_rate=0.1, steps=2, curvature=True)
+    frames = lab.run("""async () => {
+        const { film } = await load("exports/filming.js");
+        const { layerMarks } = await load("exports/still.js");
+        const frames = [];
+        await film("Test", (step) => frames.push([step, layerMarks().join().match(/f″[^<]*/)[0]]));
+        return frames;
+    }""")
+    # x is 1, 0.7 and 0.553, and f″ is 6x.
+    assert set(map(tuple, frames)) == {
+        ("step 0 of 2", "f″ = 6"),
+        ("step 1 of 2", "f″ = 4.2"),
+        ("step 2 of 2", "f″ = 3.318"),
+    }
+
+
+def test_closing_the_dialog_stops_an_animation(lab):
+    lab.update(learning_rate=1e-4, steps=5000)
+    choose(lab, "Animation (GIF)")
+    lab.page.get_by_role("dialog", name="Making the GIF").press("Escape")
+    expect(lab.page.locator("#toast")).to_have_text("Stopped. Nothing was saved.")
+    expect(lab.page.locator("#step-counter")).to_have_text("step 5000 of 5000")
 
 
 def test_the_table_and_the_code_are_the_selected_balls(lab, tmp_path, server_url):

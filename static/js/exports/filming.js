@@ -1,12 +1,12 @@
 /** Takes the clock through the run, one frame at a time. */
 
+import { working } from "../api.js";
 import { clock, FIRST_STEPS_PER_SECOND } from "../clock.js";
 import { el } from "../dom.js";
 import { openDialog } from "../share/handing.js";
 import { stage } from "../stage.js";
 
 export const FRAME_MS = 50;
-const BREATHE_EVERY_MS = 100;
 
 /** The step of each frame, at the pace of the Play button. @param {number} length */
 function frameSteps(length) {
@@ -21,27 +21,28 @@ function frameSteps(length) {
   return steps;
 }
 
+const layout = () => JSON.stringify([stage.frame.value?.box, stage.frame.value?.ranges]);
+
 /**
  * Calls `shoot` at each frame, then puts the clock back. A dialog keeps the scene still meanwhile.
  * @param {string} title @param {(caption: string) => void} shoot
  * @returns {Promise<boolean>} False if the user closed the dialog, or the picture changed.
  */
 export async function film(title, shoot) {
-  const [before, length, frame] = [clock.step, clock.length.value, stage.frame.value];
+  const [before, length, filmed] = [clock.step, clock.length.value, layout()];
   const steps = frameSteps(length);
   const progress = el("progress", { max: steps.length, value: 0, "aria-label": "Frames" });
   progress.style.width = "100%";
   const dialog = openDialog(title, progress);
   try {
-    let breathed = performance.now();
     for (const [index, step] of steps.entries()) {
-      if (!dialog.open || String(stage.frame.value?.units) !== String(frame?.units)) return false;
       clock.seek(step);
+      // Some layers, such as the curvature, ask the server about each step.
+      do await new Promise(requestAnimationFrame);
+      while (working.value && dialog.open);
+      if (!dialog.open || layout() !== filmed) return false;
       shoot(`step ${Math.floor(step)} of ${length}`);
       progress.value = index + 1;
-      if (performance.now() - breathed < BREATHE_EVERY_MS) continue;
-      await new Promise((resume) => setTimeout(resume));
-      breathed = performance.now();
     }
     return true;
   } finally {

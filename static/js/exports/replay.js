@@ -83,7 +83,7 @@ export async function replayFile() {
     "data-film": await packed({ marks: [...marks.keys()], frames, frameMs: FRAME_MS }),
   });
   // The end of the run is in the markup itself, for viewers that run no scripts.
-  picture.innerHTML = await asSvg(ground, last);
+  picture.innerHTML = asSvg(ground, last);
   const head = el(
     "head",
     {},

@@ -10,18 +10,27 @@ import { opening, svgPainter, tag } from "./svg-painter.js";
 
 const PNG_WIDTH = 2000;
 
-/** @typedef {{url: string, crop: import("../picture/painter.js").Box}} Ground */
+/** @typedef {{url: string, markup: string, size: {width: number, height: number},
+ *   crop: import("../picture/painter.js").Box}} Ground */
 
 /** What Plotly drew, and the part of it that is not blank. @returns {Promise<Ground>} */
 export async function captureGround() {
   const { clientWidth: width, clientHeight: height } = stage.element;
-  const { box, scale } = /** @type {import("../picture/frame.js").Frame} */ (stage.frame.value);
+  const { box, scale, turn } = /** @type {import("../picture/frame.js").Frame} */ (
+    stage.frame.value
+  );
   const left = Math.max(0, Math.round(box.left - MARGIN.left * scale));
   const top = Math.max(0, Math.round(box.top - MARGIN.top * scale));
   const right = Math.min(width, Math.round(box.left + box.width + MARGIN.right * scale));
   const bottom = Math.min(height, Math.round(box.top + box.height + MARGIN.bottom * scale));
-  const url = await Plotly.toImage(stage.plotElement, { format: "svg", width, height });
-  return { url, crop: { left, top, width: right - left, height: bottom - top } };
+  const size = { width, height };
+  // WebGL draws the surface, so Plotly has no shapes of it to give.
+  const url = await Plotly.toImage(
+    stage.plotElement,
+    turn ? { format: "png", ...size, scale: PNG_WIDTH / width } : { format: "svg", ...size },
+  );
+  const markup = turn ? tag("image", { ...size, href: url }) : await (await fetch(url)).text();
+  return { url, markup, size, crop: { left, top, width: right - left, height: bottom - top } };
 }
 
 /** The layers as they are now, in pieces of SVG. */
@@ -36,12 +45,12 @@ export const pictureTitle = () =>
   typeof scene.function === "string" ? scene.function : "The loss on a data set";
 
 /** @param {Ground} ground @param {string[]} marks */
-export async function asSvg({ url, crop: { left, top, width, height } }, marks) {
+export function asSvg({ markup, crop: { left, top, width, height } }, marks) {
   const viewBox = `${left} ${top} ${width} ${height}`;
   return [
     opening("svg", { xmlns: "http://www.w3.org/2000/svg", width, height, viewBox, role: "img" }),
     tag("title", {}, pictureTitle()),
-    await (await fetch(url)).text(),
+    markup,
     opening("g", { id: "layers", "stroke-linejoin": "round", "stroke-linecap": "round" }),
     ...marks,
     "</g></svg>",
@@ -50,7 +59,7 @@ export async function asSvg({ url, crop: { left, top, width, height } }, marks) 
 
 /** A canvas `width` pixels wide, and a function that draws the stage on it as it then is.
  * @param {Ground} ground @param {number} width @param {number} [footer] Room to add below. */
-export async function easel({ url, crop }, width, footer = 0) {
+export async function easel({ url, size, crop }, width, footer = 0) {
   const zoom = width / crop.width;
   const canvas = el("canvas", { width, height: Math.round((crop.height + footer) * zoom) });
   const context = /** @type {CanvasRenderingContext2D} */ (
@@ -61,7 +70,7 @@ export async function easel({ url, crop }, width, footer = 0) {
   context.setTransform(zoom, 0, 0, zoom, -crop.left * zoom, -crop.top * zoom);
   const paint = canvasPainter(context, typeface());
   paint.circles([[crop.left, crop.top]], 2 * (crop.width + crop.height), { fill: "paper" });
-  context.drawImage(image, 0, 0);
+  context.drawImage(image, 0, 0, size.width, size.height);
   const bare = context.getImageData(0, 0, width, canvas.height);
   const draw = () => {
     context.putImageData(bare, 0, 0);
@@ -72,7 +81,7 @@ export async function easel({ url, crop }, width, footer = 0) {
 
 export async function svgFile() {
   const marks = layerMarks();
-  return new Blob([await asSvg(await captureGround(), marks)], { type: "image/svg+xml" });
+  return new Blob([asSvg(await captureGround(), marks)], { type: "image/svg+xml" });
 }
 
 /** @returns {Promise<Blob>} */

@@ -11,11 +11,13 @@ import { scene } from "../scene.js";
 import { copy, download, toast } from "../share/handing.js";
 import { addShareGroup } from "../share/menu.js";
 import { stage } from "../stage.js";
+import { ballsShown } from "./balls.js";
 
 const NEEDS_PICTURE = { on: [stage.frame], when: () => stage.frame.value };
 const NEEDS_MOTION = {
-  on: [stage.frame, clock.length],
-  when: () => stage.frame.value && clock.length.value,
+  on: [stage.frame, clock.length, ballsShown, "experiment"],
+  when: () =>
+    stage.frame.value && clock.length.value && stage.layers.some(({ on }) => on.includes(clock)),
 };
 const NEEDS_BALL = { on: ["balls", "selected"], when: () => scene.balls[scene.selected] };
 
