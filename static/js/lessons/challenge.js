@@ -6,6 +6,7 @@ import { chordResult } from "../features/chord.js";
 import { formatNumber, plural, tidy } from "../format.js";
 import { requestFor, settingsChanged } from "../runs.js";
 import { defineFields, fields, SUBJECT, scene, update } from "../scene.js";
+import { BASELINE } from "../share/baseline.js";
 import { signal } from "../signal.js";
 import * as valid from "../valid.js";
 
@@ -114,7 +115,7 @@ const canonical = (value) =>
 
 /** A model is built from the data's own fields, which stand for it. @param {Values} values @param {string} name */
 const valueIn = (values, name) =>
-  name === "function" && values.data ? null : (values[name] ?? fields.get(name)?.initial);
+  name === "function" && values.data ? null : (values[name] ?? BASELINE[name] ?? null);
 
 /** @param {Values} values A whole scene. @param {Omit<Challenge, "given">} task @returns {Challenge} */
 export function challengeFrom(values, { goal, value, free }) {
