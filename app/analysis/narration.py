@@ -143,7 +143,9 @@ def judge(
         if scope and settings.bounds is not None:
             scope += " and bounds"
         # Beside a proved minimum, its own place and value are the tidier numbers.
-        exact = basin if basin and outcome.endswith("minimum") else Well(end, run.values[-1], None)
+        exact = Well(end, run.values[-1], None)
+        if basin and outcome.endswith("minimum") and np.allclose(end, basin.at, 1e-5, 1e-5):
+            exact = basin
         message = (
             f"After {_steps(run.steps)} the ball settled at {place(exact.at)}, where f = "
             f"{exact.value + 0.0:.6g}, on {_OUTCOMES[outcome].format(scope=scope)}."

@@ -145,12 +145,13 @@ def classify(
     """The `outcome` of a converged run. Without `prove`, only second derivatives are consulted."""
     (value,), (gradient,) = objective.gradients(end[None])
     optimum = objective.optimum() if prove and objective.convex_because() else None
+    lowest = "global_minimum" if window is None or contains(window, end) else "minimum"
     if optimum and settings.bounds is None:
         reached = optimum.exists and value - optimum.value <= 1e-6 * max(abs(optimum.value), 1e-3)
-        return "global_minimum" if reached else "flat"
+        return lowest if reached else "flat"
     plain = _by_second_derivatives(objective, settings, end, gradient)
     if prove and isinstance(objective, Formula):
         return _formula_outcome(objective, settings, end, plain, window)
     if plain is None:
         return "flat"
-    return "global_minimum" if optimum and plain[0] == "minimum" else plain[0]
+    return lowest if optimum and plain[0] == "minimum" else plain[0]

@@ -107,9 +107,11 @@ def solve(matrix: Array, vector: Array, row_sizes: Array) -> bool:
 )
 def newton(step: Step) -> None:
     direction, hessian = step.memory[0], step.memory[1:]
+    level = True
     for i in range(step.x.size):
         direction[i] = step.gradient[i]
-    if dot(direction, direction) == 0:
+        level &= direction[i] == 0
+    if level:
         return
     probe_hessian(step, hessian)
     if not solve(hessian, direction, step.spare[1]):

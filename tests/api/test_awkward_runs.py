@@ -39,3 +39,21 @@ def test_other_points_without_a_gradient_stay_undefined(client, function):
 def test_a_plus_in_a_number_survives_a_url(client):
     reply = client.get("/trajectory?function=x&start=1e+2&learning_rate=2.5E+1&steps=1")
     assert reply.json()["points"] == [[100], [75]]
+
+
+@pytest.mark.parametrize("function", ["-log(x)", "1/x"])
+def test_newton_runs_away_although_the_gradient_squared_underflows(client, function):
+    assert run(client, function, 1, optimizer="newton")["status"] == "diverged"
+
+
+def test_a_loose_tolerance_reports_where_the_ball_really_is(client):
+    reply = run(client, "x^2", 1, 0.1, tolerance=0.5, domain=[[-2, 2]])
+    assert f"settled at {0.8**7:.6g}," in reply["message"]
+
+
+@pytest.mark.parametrize(("reach", "outcome"), [(5, "global_minimum"), (1, "minimum")])
+def test_a_fit_outside_the_window_is_not_its_global_minimum(client, reach, outcome):
+    line = {"model": "least_squares", "features": [[0], [1]], "labels": [2, 5]}
+    reply = run(client, line, [0, 0], optimizer="newton", domain=[[-reach, reach]] * 2)
+    assert reply["points"][-1] == pytest.approx([2, 3])
+    assert reply["outcome"] == outcome
