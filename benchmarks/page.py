@@ -39,7 +39,7 @@ _WATCH_DRAGS = """async () => {
     const { selectedRun } = await load("runs.js");
     window.delays = [];
     let moved = null;
-    stage.canvas.addEventListener("pointermove", (event) => { moved = event.timeStamp; });
+    stage.canvas.addEventListener("pointerrawupdate", (event) => { moved = event.timeStamp; });
     stage.addLayer({ order: 99, on: [], draw() {
         const current = selectedRun().request.start === scene.balls[scene.selected].start;
         if (moved === null || !current) return;

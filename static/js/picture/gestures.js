@@ -95,7 +95,8 @@ export function listenForGestures(picture) {
     held?.select?.();
   });
 
-  canvas.addEventListener("pointermove", (event) => {
+  /** @param {PointerEvent} event */
+  function move(event) {
     const [before, now] = [pointers.get(event.pointerId), pixelOf(event)];
     const frame = picture.frame.value;
     if (!before || !frame) {
@@ -103,7 +104,7 @@ export function listenForGestures(picture) {
       return;
     }
     moved ||= distance(before, now) > CLICK_SLOP;
-    if (!moved) return;
+    if (!moved || distance(before, now) === 0) return;
     canvas.style.cursor = "grabbing";
     pointers.set(event.pointerId, now);
     const other = [...pointers].find(([id]) => id !== event.pointerId)?.[1];
@@ -114,6 +115,11 @@ export function listenForGestures(picture) {
       const factor = distance(now, other) / distance(before, other);
       shift(picture, between(before, other, 0.5), between(now, other, 0.5), factor);
     }
+  }
+  canvas.addEventListener("pointermove", move);
+  // A `pointermove` waits for the next frame. With this one, the request for the path is off sooner.
+  canvas.addEventListener("pointerrawupdate", (event) => {
+    if (held && event instanceof PointerEvent) move(event);
   });
 
   /** @param {PointerEvent} event */
