@@ -41,12 +41,15 @@ class Connection:
     async def open(cls, port: int) -> Self:
         return cls(*await asyncio.open_connection(HOST, port, limit=2**24))
 
-    async def send(self, path: str, body: Any = None) -> tuple[float, int, bytes]:
+    async def send(
+        self, path: str, body: Any = None, coding: str = "identity"
+    ) -> tuple[float, int, bytes]:
         """GET, or POST `body` (bytes, else as JSON). Gives the seconds, status and reply."""
         is_raw = body is None or isinstance(body, bytes)
         content = (body or b"") if is_raw else json.dumps(body).encode()
         head = (
             f"{'GET' if body is None else 'POST'} {path} HTTP/1.1\r\nHost: {HOST}\r\n"
+            f"Accept-Encoding: {coding}\r\n"
             f"Content-Type: application/json\r\nContent-Length: {len(content)}\r\n\r\n"
         )
         began = time.perf_counter()

@@ -9,6 +9,7 @@ import { listenForGestures } from "./gestures.js";
 import { Ghost } from "./ghost.js";
 import { HandleButtons } from "./handles.js";
 import { canvasPainter } from "./painter.js";
+import { plotlyLoaded, sketch } from "./plotly.js";
 import { ReliefFrame } from "./relief.js";
 import { placeLabels } from "./shapes.js";
 
@@ -72,7 +73,7 @@ export class Picture {
     watch(on, () => {
       this.awaited = null;
     });
-    watch([...on, theme], this.replot);
+    watch([...on, theme, plotlyLoaded], this.replot);
     new ResizeObserver(this.replot).observe(this.element);
     listenForGestures(this);
   }
@@ -126,7 +127,11 @@ export class Picture {
     if (!context) return;
     context.reset();
     context.scale(devicePixelRatio, devicePixelRatio);
-    this.paint(canvasPainter(context, this.#face));
+    const paint = canvasPainter(context, this.#face);
+    if (!plotlyLoaded.value && this.frame.value) {
+      sketch(paint, this.frame.value, this.plot()?.traces ?? []);
+    }
+    this.paint(paint);
     this.#buttons.show(this.handles);
   });
 
@@ -153,7 +158,7 @@ export class Picture {
     if (before) this.#ghost.show(this.plotElement, before, frame);
     else this.#ghost.hide();
     const config = { ...PLOTLY_CONFIG, staticPlot: true };
-    Plotly.react(
+    window.Plotly?.react(
       this.plotElement,
       (!before && plot.traces) || [],
       this.#layout(plot, frame, width, height),
@@ -181,7 +186,7 @@ export class Picture {
     this.#ghost.hide();
     // A static scene is drawn only on export. The canvas over this one takes every gesture.
     const scene = /** @type {any} */ (frame.scene(axes));
-    Plotly.react(this.plotElement, plot.traces ?? [], { ...layout, scene }, PLOTLY_CONFIG);
+    window.Plotly?.react(this.plotElement, plot.traces ?? [], { ...layout, scene }, PLOTLY_CONFIG);
     this.frame.set(frame);
   }
 
