@@ -18,11 +18,7 @@ class DataLab(Lab):
         self.press("Data", "tab")
 
     def show(self, data, **fields):
-        """Restores a scene, as a link or a lesson does. Gives the fields that were refused."""
-        saved = {"data": data, "panel": "data"} | fields
-        refused = self.run("async (saved) => (await load('scene.js')).restore(saved)", saved)
-        self.settle()
-        return refused
+        return self.restore({"data": data, "panel": "data"} | fields)
 
     def signal(self, module, name):
         return self.run(f"async () => (await load('data/{module}.js')).{name}.value")

@@ -14,6 +14,14 @@ _SETTLE = """async () => {
     }
 }"""
 
+_RESTORE = """async (saved) => {
+    const { initialValues, sift } = await load("scene.js");
+    const { openFunction } = await load("open.js");
+    const { kept, rejected } = sift(saved);
+    openFunction({ ...initialValues(), ...kept });
+    return rejected;
+}"""
+
 _PIXEL = """async ([at, module, name]) => {
     const picture = (await load(module))[name];
     const { left, top } = picture.canvas.getBoundingClientRect();
@@ -43,6 +51,12 @@ class Lab:
         patch = {"function": function, "balls": [{"start": start} for start in starts]} | fields
         self.run("async (patch) => (await load('open.js')).openFunction(patch)", patch)
         self.settle()
+
+    def restore(self, saved):
+        """Opens a scene as a link does. Gives the fields that were refused."""
+        refused = self.run(_RESTORE, saved)
+        self.settle()
+        return refused
 
     def update(self, **patch):
         self.run("async (patch) => (await load('scene.js')).update(patch)", patch)

@@ -66,7 +66,6 @@ def test_a_busy_server_is_asked_again(page, problems):
 def test_a_saved_scene_is_restored_without_its_damaged_fields(page):
     lab = Lab(page)
     saved = {"function": "x^2", "steps": -1, "balls": [{"start": [1]}], "colour": "red"}
-    rejected = lab.run("async (saved) => (await load('scene.js')).restore(saved)", saved)
-    lab.settle()
+    rejected = lab.restore(saved)
     assert rejected == ["steps", "colour"]
     assert "global minimum" in lab.texts
