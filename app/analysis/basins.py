@@ -51,7 +51,7 @@ def rank(found: Survey, window: Array, at: Array, value: float) -> bool | None:
         return min(listed, key=lambda point: np.abs(point.at - at).max()).is_global
     lowest = found.minimum
     if lowest is None:
-        return False
+        return False if found.unbounded else None
     if any(same(place) for place in lowest.at):
         return True if lowest.proved else None
     return False if value - lowest.value > 1e-9 * max(abs(value), abs(lowest.value), 1) else None

@@ -239,3 +239,26 @@ def test_endless_points_give_what_is_proved_so_far():
     assert len(turns) > 100 and turns == pytest.approx(turns.round(), abs=1e-6)
     assert not found.complete and abs(found.unresolved).max() < 0.01
     assert (found.minimum.value, found.minimum.proved) == (-1, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "lowest"),
+    [
+        ("tanh(30 + x^4 - x^2)", [[-sqrt(0.5)], [sqrt(0.5)]]),
+        ("1e17 + x^3", [[-1]]),
+        ("1e17 + x^2 - y^2", [[0, -1], [0, 1]]),
+    ],
+)
+def test_rounding_does_not_make_a_maximum_or_a_saddle_global(text, lowest):
+    found = surveyed(text, (-1, 1))
+    assert [point.is_global for point in found.points if point.kind != MIN] == [False]
+    assert found.minimum.at == pytest.approx(np.array(lowest))
+
+
+def test_an_inflection_on_the_edge_can_be_global():
+    assert [point.is_global for point in surveyed("x^3", (0, 1)).points] == [True]
+
+
+def test_a_cancelled_division_by_zero_still_leaves_no_value():
+    found = surveyed("0(x/0) + x^2 + y^2 + z^2")
+    assert (found.points, found.minimum, found.unbounded) == ((), None, False)

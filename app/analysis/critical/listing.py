@@ -54,6 +54,8 @@ class Found(NamedTuple):
     kind: Kind
     smooth: bool
     reason: str
+    # False for an extremum that may be level with the points around it.
+    strict: bool = True
 
 
 @dataclass
@@ -78,7 +80,8 @@ def point_of(problem: Problem, finding: local.Finding) -> list[Found]:
     anchor, kind = finding.anchor, finding.kind
     if kind is None:
         return []
-    return [_beyond_curvature(anchor.box, anchor[problem.graph].bounds, kind, finding.smooth)]
+    found = _beyond_curvature(anchor.box, anchor[problem.graph].bounds, kind, finding.smooth)
+    return [found._replace(strict=finding.strict)]
 
 
 def _values(problem: Problem, boxes: Interval) -> Interval:

@@ -23,7 +23,7 @@ def report(problem: Problem, listing: Listing, lowest: Lowest) -> Survey:
     return Survey(
         _points(problem, found, lowest),
         _regions(problem, listing, lowest),
-        _minimum(problem, lowest),
+        _minimum(problem, found, lowest),
         lowest.ceiling == -math.inf,
     )
 
@@ -56,6 +56,14 @@ def _unlisted_minima(problem: Problem, listing: Listing, lowest: Lowest) -> list
     return found
 
 
+def _has_lower_neighbours(point: Found, window: Interval) -> bool:
+    """Then it is no lowest point, even if rounding makes its value tie with the minimum."""
+    inside = bool(((window.low < point.box.low) & (point.box.high < window.high)).all())
+    if point.kind == "maximum":
+        return point.strict and (inside or point.smooth)
+    return inside and point.kind in ("saddle", "inflection")
+
+
 def _points(problem: Problem, found: list[Found], lowest: Lowest) -> tuple[Point, ...]:
     if not found:
         return ()
@@ -69,17 +77,21 @@ def _points(problem: Problem, found: list[Found], lowest: Lowest) -> tuple[Point
     ranked = np.argsort([point.kind == "undecided" for point in found], kind="stable")
     kept = ranked[np.unique(labels[ranked], return_index=True)[1]]
     for index in kept[np.lexsort(places[kept].T[::-1])]:
-        *_, kind, smooth, reason = found[index]
-        is_global = False if higher[index] else lowest.proved or None
-        points.append(Point(places[index], float(shown[index]), kind, is_global, smooth, reason))
+        point, at, value = found[index], places[index], float(shown[index])
+        beaten = higher[index] or _has_lower_neighbours(point, problem.window)
+        is_global = False if beaten else lowest.proved or None
+        points.append(Point(at, value, point.kind, is_global, point.smooth, point.reason))
     return tuple(points)
 
 
-def _minimum(problem: Problem, lowest: Lowest) -> Minimum | None:
+def _minimum(problem: Problem, found: list[Found], lowest: Lowest) -> Minimum | None:
     if not lowest.places:
         return None
     window, best = problem.window, min(lowest.places, key=lambda place: place.high)
-    at = np.unique(np.clip([place.at for place in lowest.places], window.low, window.high), axis=0)
+    tied = [point for point in found if point.value.low[0] <= lowest.ceiling]
+    beaten = {tuple(point.at) for point in tied if _has_lower_neighbours(point, window)}
+    places = [place for place in lowest.places if tuple(place.at) not in beaten] or [best]
+    at = np.unique(np.clip([place.at for place in places], window.low, window.high), axis=0)
     twins = components(padded(Interval.of(at), 2.0**-42 * abs(at)), window)
     at = at[np.sort(np.unique(twins, return_index=True)[1])]
     # On a line of minima that no float hits, the infimum is 0 and the best point's value is 1e-33.

@@ -9,13 +9,12 @@ import numpy as np
 
 from app.analysis.critical.clusters import Indices
 from app.analysis.critical.results import Kind, Minimum, Point, Region, Survey
-from app.formula.graph import Node, ordered, substitute, variable
+from app.formula.graph import ZERO, Node, ordered, substitute, variable
 from app.formula.intervals import Interval
 from app.formula.sums import sum_of, terms_of
 from app.objective import Array
 
 _MOST_POINTS, _MOST_TIES = 10_000, 1024
-_LINEAR = ("add", "sub", "neg", "mul", "div")
 _REASONS: dict[Kind, str] = {
     "minimum": "Each independent part of f has a minimum here.",
     "maximum": "Each independent part of f has a maximum here.",
@@ -30,13 +29,18 @@ class Part(NamedTuple):
     axes: list[int]
 
 
+def _has_a_value_everywhere(node: Node) -> bool:
+    if node.op == "div":
+        return node.args[1].op == "constant" and node.args[1] is not ZERO
+    return node.op in ("add", "sub", "neg", "mul")
+
+
 def parts_of(graph: Node, dimension: int) -> list[Part]:
     """The independent parts; or none, if there are not several."""
     terms = terms_of(graph)
     kept = set(ordered(terms))
     for node in ordered([graph]):
-        scaling = node.op in _LINEAR and (node.op != "div" or node.args[1].op == "constant")
-        if node.args and node not in kept and not scaling:
+        if node.args and node not in kept and not _has_a_value_everywhere(node):
             return []  # a term that cancels, as in log x − log x, still limits the domain
     group = list(range(dimension))
     first_axis = {}
