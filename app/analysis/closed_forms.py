@@ -15,10 +15,10 @@ from app import work
 from app.analysis.exact_values import UNKNOWN, ExactValues, bounds_of
 from app.analysis.guessed_forms import AGREEMENT, NEGLIGIBLE, guessed_form
 from app.formula.derivatives import gradient
-from app.formula.enclosures import corner_of, varying
 from app.formula.formula import Formula
 from app.formula.graph import ZERO, Node, constant, ordered
 from app.formula.parser import read
+from app.formula.singularities import corners_among
 from app.objective import Array
 
 _MOST_NODES = 1_500
@@ -34,9 +34,7 @@ class Verifier:
         self._exact = ExactValues()
         self._dimension = formula.dimension
         self._slopes = gradient(formula.graph, formula.dimension)
-        nodes = ordered([formula.graph])
-        moving = varying(nodes)
-        self._kinks = [kink for node in nodes if node in moving and (kink := corner_of(node))]
+        self._kinks = list(corners_among(ordered([formula.graph])).values())
         self._size = len(ordered([*self._slopes, *self._kinks]))
         self._visits = 0
 

@@ -11,9 +11,20 @@ from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from app.formula.graph import ONE, ZERO, Node, apply, constant, fold, ordered, rebuild, variable
-from app.formula.lazy_fold import fold_into
-from app.formula.sums import fits, sum_of, terms_of
+from app.formula.graph import (
+    ONE,
+    ZERO,
+    Node,
+    apply,
+    constant,
+    fits,
+    fold,
+    fold_into,
+    ordered,
+    rebuild,
+    variable,
+)
+from app.formula.sums import sum_of, terms_of
 
 Polynomial = Any  # flint's fmpq_mpoly
 

@@ -1,25 +1,21 @@
 """Reverse-mode derivatives. A derivative is a graph too, so it can be differentiated again."""
 
-from app.formula.graph import ONE, ZERO, Node, ordered, variable
+from app.formula.graph import ONE, ZERO, Node, ordered, variable, varying
 from app.formula.operations import OPERATIONS
 
 
 def gradient(root: Node, dimension: int) -> list[Node]:
     """∂root/∂x for the first `dimension` variables. It means nothing where `root` has no value."""
     nodes = ordered([root])
-    varying: set[Node] = set()
-    for node in nodes:
-        is_input = node.op == "variable" and node.index < dimension
-        if is_input or any(arg in varying for arg in node.args):
-            varying.add(node)
+    moving = varying(nodes, dimension)
 
     sensitivity = {root: ONE}
     for node in reversed(nodes):
-        if not node.args or node not in varying or node not in sensitivity:
+        if not node.args or node not in moving or node not in sensitivity:
             continue
         partials = OPERATIONS[node.op].partials(node, *node.args)
         for arg, partial in zip(node.args, partials, strict=True):
-            if arg in varying and partial is not ZERO:
+            if arg in moving and partial is not ZERO:
                 sensitivity[arg] = sensitivity.get(arg, ZERO) + sensitivity[node] * partial
     return [sensitivity.get(variable(index), ZERO) for index in range(dimension)]
 

@@ -12,6 +12,7 @@ import numpy as np
 from app.formula.graph import Node, ordered
 from app.formula.intervals import PI, Flags, Interval
 from app.formula.operations import OPERATIONS, operands
+from app.formula.singularities import corners_among
 
 _BOXES_PER_PASS = 4096
 # In the unit of `app.work.claim`: one operation's call, and its work on one box.
@@ -49,25 +50,6 @@ class Enclosure:
         return self.everywhere & ~self.jump
 
 
-def corner_of(node: Node) -> Node | None:
-    """An expression that is zero wherever this operation has a value but is not smooth."""
-    if not node.args:
-        return None
-    row = OPERATIONS[node.op]
-    if row.kink:
-        return row.kink(*node.args)
-    return row.cusp(node, *node.args) if row.cusp else None
-
-
-def varying(nodes: Sequence[Node]) -> set[Node]:
-    """Those of `nodes`, which come arguments first, that depend on a variable."""
-    found: set[Node] = set()
-    for node in nodes:
-        if node.op == "variable" or any(arg in found for arg in node.args):
-            found.add(node)
-    return found
-
-
 def _weight(node: Node) -> int:
     name = "root" if node.op == "power" and node.number.denominator > 2 else node.op
     return _WEIGHTS.get(name, 1 if name in _PLAIN else 3)
@@ -78,14 +60,13 @@ class Tape:
 
     def __init__(self, roots: Sequence[Node], extras: Sequence[Node] = ()) -> None:
         body = ordered(roots)
-        moving = varying(body)
-        corners = {node: edge for node in body if node in moving and (edge := corner_of(node))}
+        corners = corners_among(body)
         nodes = ordered([*body, *corners.values(), *extras]) if corners or extras else body
         slots = {node: slot for slot, node in enumerate(nodes)}
         self.size = sum(map(_weight, nodes))
         self._roots = [slots[root] for root in (*roots, *extras)]
         self._watched = len(body)
-        self._corners = [(slots[edge], node.op) for node, edge in corners.items()]
+        self._corners = [(slots[edge], OPERATIONS[node.op].jumps) for node, edge in corners.items()]
         self._powers = [slots[node.args[0]] for node in corners if node.op == "pow"]
         self._inputs = [(slots[node], node.index) for node in nodes if node.op == "variable"]
         self._start: list[Any] = [_leaf(node) for node in nodes]
@@ -116,10 +97,10 @@ class Tape:
             values = self._run(boxes.low[part], boxes.high[part], everywhere[part])
             for row, slot in enumerate(self._roots):
                 low[row, part], high[row, part] = values[slot].low, values[slot].high
-            for slot, op in self._corners:
+            for slot, jumps in self._corners:
                 touched = values[slot].holds_zero
                 corner[part] |= touched
-                if op == "sign":
+                if jumps:
                     jump[part] |= touched
             for slot in self._powers:
                 # 0^b jumps at b = 0, and a negative base has values at whole exponents only.

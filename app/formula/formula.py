@@ -15,10 +15,10 @@ from app.errors import Refusal
 from app.formula import derivatives
 from app.formula.compiler import ENTRY, compile_graph
 from app.formula.graph import Node, constant, ordered, parameter, substitute
-from app.formula.operations import OPERATIONS
 from app.formula.parser import read
 from app.formula.reading import Reading
 from app.formula.runtime import MachineCode
+from app.formula.singularities import corner_of
 from app.native import warm_up
 from app.objective import LANES, Array, Objective, Quantity, Routine
 
@@ -40,7 +40,7 @@ class _Programs:
         self.reading = reading
         self.nodes = ordered([reading.graph])
         self.cost = sum(2.0 if node.op in _ARITHMETIC else 15.0 for node in self.nodes)
-        self.kinks = [kink for node in self.nodes if (kink := _kink(node))]
+        self.kinks = [kink for node in self.nodes if (kink := corner_of(node))]
         self.compiled: dict[tuple[str, bool], tuple[int, MachineCode]] = {}
 
 
@@ -49,14 +49,6 @@ _QUANTITIES: dict[Quantity, Outputs] = {
     "gradient": lambda r: [r.graph, *derivatives.gradient(r.graph, len(r.variables))],
     "curvature": lambda r: derivatives.hessian_times_vector(r.graph, len(r.variables)),
 }
-
-
-def _kink(node: Node) -> Node | None:
-    """An expression that is zero wherever `node` may fail to be smooth."""
-    if node.op == "pow" or (node.op == "power" and node.number.denominator > 1):
-        return node.args[0]
-    rule = OPERATIONS[node.op].kink if node.args else None
-    return rule(*node.args) if rule else None
 
 
 class Formula(Objective):

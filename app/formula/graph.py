@@ -6,6 +6,7 @@ Graphs can be thousands of nodes deep, so walk them with `ordered` or `fold`, ne
 
 from __future__ import annotations
 
+import math
 import operator
 import threading
 from collections.abc import Callable, Iterable, Sequence
@@ -15,7 +16,7 @@ from weakref import WeakValueDictionary
 
 Result = TypeVar("Result")
 
-_FOLDED_BITS = 900  # keeps every folded constant well inside float64's range
+MOST_BITS = 900  # keeps every folded constant well inside float64's range
 _FOLDS = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "div": operator.truediv}
 _NO_NUMBER = Fraction(0)
 
@@ -110,15 +111,20 @@ def _lift(value: Node | int) -> Node:
     return value if isinstance(value, Node) else constant(value)
 
 
-def _bits(value: Fraction) -> int:
+def bits(value: Fraction) -> int:
     return max(value.numerator.bit_length(), value.denominator.bit_length())
+
+
+def fits(number: Fraction) -> bool:
+    """Whether `number` is short enough to be made a constant."""
+    return bits(number) <= MOST_BITS
 
 
 def apply(op: str, *args: Node) -> Node:
     """The node for `op(*args)`, with exact arithmetic done and neutral elements dropped."""
     if op in _FOLDS and args[0].op == args[1].op == "constant" and (op, args[1]) != ("div", ZERO):
         value = _FOLDS[op](args[0].number, args[1].number)
-        if _bits(value) <= _FOLDED_BITS:
+        if fits(value):
             return constant(value)
     return _shortcut(op, args[0], args[-1]) or _intern(op, args)
 
@@ -149,7 +155,7 @@ def _power(base: Node, exponent: Fraction) -> Node:
     if exponent == 1:
         return base
     whole = exponent.denominator == 1
-    if base.op == "constant" and whole and _bits(base.number) * exponent <= _FOLDED_BITS:
+    if base.op == "constant" and whole and bits(base.number) * exponent <= MOST_BITS:
         return constant(base.number**exponent.numerator)
     return _intern("power", (base,), exponent)
 
@@ -177,12 +183,38 @@ def ordered(roots: Iterable[Node]) -> list[Node]:
     return list(done)
 
 
+def varying(nodes: Sequence[Node], dimension: float = math.inf) -> set[Node]:
+    """Those of `ordered` nodes that depend on one of the first `dimension` variables."""
+    found: set[Node] = set()
+    for node in nodes:
+        is_input = node.op == "variable" and node.index < dimension
+        if is_input or any(arg in found for arg in node.args):
+            found.add(node)
+    return found
+
+
 def fold(roots: Sequence[Node], visit: Callable[[Node, list[Result]], Result]) -> list[Result]:
     """Compute `visit(node, results of its arguments)` bottom-up, and give the roots' results."""
     results: dict[Node, Result] = {}
     for node in ordered(roots):
         results[node] = visit(node, [results[arg] for arg in node.args])
     return [results[root] for root in roots]
+
+
+def fold_into(
+    results: dict[Node, Result], root: Node, visit: Callable[[Node, list[Result]], Result]
+) -> Result:
+    """As `fold`, but it never looks below a node that `results` holds."""
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        if node in results:
+            continue
+        if waiting := [arg for arg in node.args if arg not in results]:
+            stack += [node, *waiting]
+        else:
+            results[node] = visit(node, [results[arg] for arg in node.args])
+    return results[root]
 
 
 def substitute(root: Node, replacements: dict[Node, Node]) -> Node:

@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import reduce
 
 from app.formula.brackets import STRAY_COMMA
-from app.formula.graph import PI, Node, constant
+from app.formula.graph import PI, Node, constant, fold_into
 from app.formula.stable import stabilised
 from app.formula.syntax import Syntax, mistake, reduce_tree
 from app.formula.vocabulary import CONSTANTS, FUNCTIONS
@@ -43,40 +43,23 @@ def _number(tree: Syntax) -> Node:
     return constant(0)
 
 
-class _Sizes:
-    """Rough values of the constant parts of a graph. NaN stands for any other part."""
-
-    def __init__(self) -> None:
-        self._known = {PI: math.pi}
-
-    def of(self, root: Node) -> float:
-        known, stack = self._known, [root]
-        while root not in known:
-            waiting = [arg for arg in stack[-1].args if arg not in known]
-            if waiting:
-                stack += waiting
-            else:
-                node = stack.pop()
-                known[node] = self._compute(node, [known[arg] for arg in node.args])
-        return known[root]
-
-    @staticmethod
-    def _compute(node: Node, args: list[float]) -> float:
-        if any(map(math.isinf, args)):
-            return math.inf
-        if any(map(math.isnan, args)):
-            return math.nan
-        try:
-            if node.op == "constant":
-                return float(node.number)
-            if node.op == "power":
-                return math.pow(args[0], node.number)
-            rule = _ARITHMETIC.get(node.op) or getattr(math, node.op, None)
-            return rule(*args) if rule else math.nan
-        except OverflowError:
-            return math.inf
-        except (ValueError, ZeroDivisionError):
-            return math.nan
+def _rough_value(node: Node, args: list[float]) -> float:
+    """Of a constant part of a graph, to catch an overflow. NaN stands for any other part."""
+    if any(map(math.isinf, args)):
+        return math.inf
+    if any(map(math.isnan, args)):
+        return math.nan
+    try:
+        if node.op == "constant":
+            return float(node.number)
+        if node.op == "power":
+            return math.pow(args[0], node.number)
+        rule = _ARITHMETIC.get(node.op) or getattr(math, node.op, None)
+        return rule(*args) if rule else math.nan
+    except OverflowError:
+        return math.inf
+    except (ValueError, ZeroDivisionError):
+        return math.nan
 
 
 def _plus(total: Node, term: Node) -> Node:
@@ -87,7 +70,7 @@ def _plus(total: Node, term: Node) -> Node:
 
 def graph_of(root: Syntax, leaves: Mapping[str, Node]) -> Node:
     """The graph of `root`, whose names stand for `leaves`."""
-    sizes = _Sizes()
+    rough_values = {PI: math.pi}
 
     def build(tree: Syntax, args: list[Node]) -> Node:
         match tree.kind:
@@ -116,7 +99,7 @@ def graph_of(root: Syntax, leaves: Mapping[str, Node]) -> Node:
 
     def build_finite(tree: Syntax, args: list[Node]) -> Node:
         node = build(tree, args)
-        if math.isinf(sizes.of(node)):
+        if math.isinf(fold_into(rough_values, node, _rough_value)):
             raise mistake(_TOO_LARGE, tree.position)
         return node
 

@@ -13,6 +13,7 @@ from app.formula.intervals import Flags, Interval
 from app.formula.lanes import Lanes
 
 HALF = Fraction(1, 2)
+Need = tuple[Node, Literal["positive", "not negative", "not zero"]]
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,12 @@ class Operation:
     `partials` takes the node `y` and its arguments, and gives ∂y/∂argument for each.
     `interval` encloses its values on its arguments' intervals, wherever it has one.
     `defined` says for which of those intervals it has a value throughout; by default, all.
+    `needs` says the same in symbols: called as `partials` is, it gives an expression and its sign.
     `symbolic` takes the SymPy module and the arguments; by default, its function of the name.
     `power` gets its exponent as a last argument of `value`, `interval`, `defined` and `symbolic`.
     `curvature` holds wherever the operation is defined, in all its arguments together.
     `kink` gives an expression that is zero wherever the operation has a corner or a jump.
+    `jumps` says that it is a jump.
     `cusp` is called as `partials` is, and does the same for any other place that is not smooth.
     """
 
@@ -34,12 +37,18 @@ class Operation:
     partials: Callable[..., tuple[Node, ...]]
     interval: Callable[..., Interval]
     defined: Callable[..., Flags | bool] | None = None
+    needs: Callable[..., Need | None] | None = None
     symbolic: Callable[..., Any] | None = None
     curvature: Literal["affine", "convex", "concave"] | None = None
     kink: Callable[..., Node] | None = None
     cusp: Callable[..., Node | None] | None = None
+    jumps: bool = False
     arity: int = 1
     typed: bool = True
+
+    def __post_init__(self) -> None:
+        if bool(self.defined) != bool(self.needs):
+            raise TypeError("The proofs need a domain both as `defined` and as `needs`.")
 
 
 def _library(name: str) -> Callable[[Lanes], Lanes]:
@@ -118,6 +127,7 @@ OPERATIONS: dict[str, Operation] = {
         partials=lambda y, a, b: (1 / b, -(y / b)),
         interval=lambda a, b: a / b,
         defined=lambda a, b: (b.low > 0) | (b.high < 0),
+        needs=lambda y, a, b: (b, "not zero"),
         symbolic=lambda sp, a, b: a / b,
         arity=2,
         typed=False,
@@ -128,6 +138,7 @@ OPERATIONS: dict[str, Operation] = {
         partials=_power_partial,
         interval=rules.power,
         defined=lambda x, exponent: exponent.denominator % 2 == 1 or x.low >= 0,
+        needs=lambda y, x: None if y.number.denominator % 2 else (x, "not negative"),
         cusp=lambda y, x: x if y.number.denominator > 1 else None,
         symbolic=_symbolic_power,
         typed=False,
@@ -140,6 +151,7 @@ OPERATIONS: dict[str, Operation] = {
         partials=lambda y, a, b: (b * apply("pow", a, b - 1), y * apply("log", a)),
         interval=rules.general_power,
         defined=rules.general_power_defined,
+        needs=lambda y, a, b: (a, "not negative"),
         cusp=lambda y, a, b: a,
         symbolic=lambda sp, a, b: a**b,
         arity=2,
@@ -156,6 +168,7 @@ OPERATIONS: dict[str, Operation] = {
         partials=lambda y, x: (1 / x,),
         interval=rules.log,
         defined=lambda x: x.low > 0,
+        needs=lambda y, x: (x, "positive"),
         curvature="concave",
     ),
     "sin": Operation(
@@ -173,12 +186,14 @@ OPERATIONS: dict[str, Operation] = {
         partials=lambda y, x: (1 + y**2,),
         interval=rules.tan,
         defined=lambda x: ~rules.cos(x).holds_zero,
+        needs=lambda y, x: (apply("cos", x), "not zero"),
     ),
     "asin": Operation(
         value=_library("asin"),
         partials=lambda y, x: (1 / (1 - x**2) ** HALF,),
         interval=rules.asin,
         defined=lambda x: x.magnitude <= 1,
+        needs=lambda y, x: (1 - x**2, "not negative"),
         cusp=lambda y, x: 1 - x**2,
     ),
     "acos": Operation(
@@ -186,6 +201,7 @@ OPERATIONS: dict[str, Operation] = {
         partials=lambda y, x: (-1 / (1 - x**2) ** HALF,),
         interval=rules.acos,
         defined=lambda x: x.magnitude <= 1,
+        needs=lambda y, x: (1 - x**2, "not negative"),
         cusp=lambda y, x: 1 - x**2,
     ),
     "atan": Operation(
@@ -275,6 +291,7 @@ OPERATIONS: dict[str, Operation] = {
         partials=lambda y, x: (ZERO,),
         interval=rules.sign,
         kink=lambda x: x,
+        jumps=True,
     ),
 }
 

@@ -3,11 +3,9 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
-from app.formula.graph import ONE, ZERO, Node, constant, ordered
+from app.formula.graph import ONE, ZERO, Node, constant, fits, ordered
 
 Terms = dict[Node, Fraction]
-
-_LARGEST_WEIGHT_BITS = 900  # a weight must fit in a constant
 
 
 def _shares(node: Node) -> list[tuple[Node, Fraction]]:
@@ -24,11 +22,6 @@ def _shares(node: Node) -> list[tuple[Node, Fraction]]:
     if node.op in ("mul", "div") and right.op == "constant" and right is not ZERO:
         return [(left, right.number if node.op == "mul" else 1 / right.number)]
     return []
-
-
-def fits(number: Fraction) -> bool:
-    """Whether `number` is short enough to be a constant of the graph."""
-    return max(abs(number.numerator), number.denominator).bit_length() <= _LARGEST_WEIGHT_BITS
 
 
 def terms_of(root: Node) -> Terms:

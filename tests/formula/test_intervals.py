@@ -10,6 +10,7 @@ from app.formula.enclosures import enclose
 from app.formula.graph import apply, constant, variable
 from app.formula.intervals import Interval
 from app.formula.operations import OPERATIONS
+from app.formula.singularities import need_of
 from tests.random_formulas import Undefined, apply_exactly, case_count
 
 X, Y = variable(0), variable(1)
@@ -102,3 +103,14 @@ def test_flags(node, side, flags):
     found = on(node, side)
     names = ("everywhere", "nowhere", "smooth", "continuous", "corner")
     assert {name for name in names if getattr(found, name).item()} == flags
+
+
+@pytest.mark.parametrize("op", [op for op in OPERATIONS if op not in ("power", "pow")])
+def test_an_operation_has_a_value_just_where_its_need_is_met(op):
+    node = apply(op, *[X, Y][: OPERATIONS[op].arity])
+    places = [-2, -1, -0.5, 0, 0.5, 1, 2]
+    points = Interval.of([[x, y] for x in places for y in places])
+    expression, sign = need_of(node) or (constant(1), "positive")
+    values = enclose([expression], points).bounds.middle[:, 0]
+    met = {"positive": values > 0, "not negative": values >= 0, "not zero": values != 0}[sign]
+    assert (enclose([node], points).everywhere == met).all()

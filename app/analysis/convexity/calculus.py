@@ -10,14 +10,14 @@ from app.analysis.convexity.regions import Budget, Region
 from app.analysis.convexity.signs import ALGEBRA_PASSES, NOT_NEGATIVE, Signs
 from app.formula.algebra import polynomial
 from app.formula.derivatives import gradient
-from app.formula.graph import ONE, ZERO, Node, apply, fold, rebuild, substitute, variable
+from app.formula.graph import ONE, ZERO, Node, apply, fits, fold, rebuild, substitute, variable
 from app.formula.intervals import Interval
-from app.formula.sums import fits, sum_of, terms_of
+from app.formula.singularities import IN_TERMS_OF_ABS, kink_of
+from app.formula.sums import sum_of, terms_of
 
 _MOST_KINKS = 4
 _LARGEST_EXPANDED = 4
 _ARITHMETIC = {"constant", "variable", "add", "sub", "neg", "mul", "div", "power"}
-_KINKS = ("abs", "relu", "max", "min")
 
 
 def hessian_entries(root: Node, axes: list[int], budget: Budget) -> list[Node]:
@@ -40,7 +40,7 @@ def stack(entries: Interval, budget: Budget) -> Interval:
 
 
 def has_kinks(root: Node, budget: Budget) -> bool:
-    return any(node.op in _KINKS for node in budget.walk([root]))
+    return any(node.op in IN_TERMS_OF_ABS for node in budget.walk([root]))
 
 
 def quadratic_curves_up(root: Node, budget: Budget) -> bool | None:
@@ -114,11 +114,8 @@ def _principal_minors(entries: list[Node], size: int) -> list[Node]:
 
 
 def _with_abs_only(node: Node, args: list[Node]) -> Node:
-    if node.op == "relu":
-        return (args[0] + apply("abs", args[0])) / 2
-    if node.op in ("max", "min"):
-        gap = apply("abs", args[0] - args[1])
-        return (args[0] + args[1] + (gap if node.op == "max" else -gap)) / 2
+    if node.op in IN_TERMS_OF_ABS:
+        return IN_TERMS_OF_ABS[node.op](args, apply("abs", kink_of(node.op, args)))
     return rebuild(node, args)
 
 

@@ -1,6 +1,5 @@
 """What a proof starts from: a function with a value inside the window, and no jumps on it."""
 
-from collections.abc import Callable
 from fractions import Fraction
 
 from app.analysis.convexity.signs import (
@@ -12,24 +11,12 @@ from app.analysis.convexity.signs import (
     SignSet,
 )
 from app.formula.graph import MINUS_ONE, ONE, ZERO, Node, apply, fold, rebuild
+from app.formula.operations import OPERATIONS
+from app.formula.singularities import corner_of, kink_of, need_of
 
 _SWITCHES = ("abs", "relu", "sign", "max", "min")
 _FEW_SWITCHES = 12
-
-# What each operation needs in order to have a value.
-_NEEDS: dict[str, Callable[..., tuple[Node, SignSet] | None]] = {
-    "div": lambda y, a, b: (b, NOT_ZERO),
-    "log": lambda y, x: (x, POSITIVE),
-    "tan": lambda y, x: (apply("cos", x), NOT_ZERO),
-    "power": lambda y, x: (x, NOT_NEGATIVE) if y.number.denominator % 2 == 0 else None,
-    "pow": lambda y, a, b: (a, NOT_NEGATIVE),
-    **dict.fromkeys(["asin", "acos"], lambda y, x: (1 - x**2, NOT_NEGATIVE)),
-}
-
-
-def need_of(node: Node) -> tuple[Node, SignSet] | None:
-    """An expression, and the signs that it must keep for `node` to have a value."""
-    return _NEEDS[node.op](node, *node.args) if node.op in _NEEDS else None
+_NEEDED = {"positive": POSITIVE, "not negative": NOT_NEGATIVE, "not zero": NOT_ZERO}
 
 
 def obstacle(root: Node, signs: Signs) -> Node | None:
@@ -39,7 +26,7 @@ def obstacle(root: Node, signs: Signs) -> Node | None:
     """
     for node in signs.region.budget.walk([root]):
         need = need_of(node)
-        if (need and not signs.shows(*need)) or _may_jump(node, signs):
+        if (need and not signs.shows(need[0], _NEEDED[need[1]])) or _may_jump(node, signs):
             return node
     return None
 
@@ -49,7 +36,8 @@ def _may_jump(node: Node, signs: Signs) -> bool:
         return signs.region.everywhere([arg], lambda found: abs(found.bounds).low[:, 0] > 0)
 
     if node.op != "pow":
-        return node.op == "sign" and not clear_of_zero(node.args[0])
+        step = corner_of(node) if node.args and OPERATIONS[node.op].jumps else None
+        return step is not None and not clear_of_zero(step)
     # 0^b jumps at b = 0, though not along a^a.
     base, exponent = node.args
     if signs.shows(base, POSITIVE):
@@ -73,7 +61,7 @@ def simplified(root: Node, signs: Signs) -> Node:
             return apply("exp", args[1] * apply("log", args[0]))
         if node.op in _SWITCHES:
             first, last = args[0], args[-1]
-            decider = first - last if node.op in ("max", "min") else first
+            decider = kink_of(node.op, args)
             above, below = {
                 "abs": (first, -first),
                 "relu": (first, ZERO),

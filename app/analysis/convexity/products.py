@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from app.analysis.convexity.signs import NOT_NEGATIVE, NOT_POSITIVE, Signs
-from app.formula.graph import Node, apply
+from app.formula.graph import Node, apply, bits
 
 _MOST_STEPS = 400
 _LARGEST_EXPONENT_BITS = 64
@@ -45,7 +45,7 @@ def _bases(root: Node, exponent: Fraction, signs: Signs) -> dict[Node, Fraction]
     waiting = [(root, exponent)]
     for _ in range(_MOST_STEPS):
         node, power = waiting.pop()
-        if max(abs(power.numerator), power.denominator).bit_length() > _LARGEST_EXPONENT_BITS:
+        if bits(power) > _LARGEST_EXPONENT_BITS:
             return None
         # An even root may be shared out only among parts that are not negative.
         free = power.denominator % 2 == 1

@@ -14,10 +14,10 @@ from app.analysis.convexity import matrices
 from app.analysis.convexity.regions import Region
 from app.formula.algebra import Algebra, Polynomial, TooLarge, coefficients_of, is_zero
 from app.formula.derivatives import gradient
-from app.formula.enclosures import corner_of
-from app.formula.graph import ONE, Node, constant, substitute, variable
+from app.formula.graph import ONE, Node, constant, fits, substitute, variable
 from app.formula.intervals import Flags, Interval
-from app.formula.sums import fits, terms_of
+from app.formula.singularities import corner_of
+from app.formula.sums import terms_of
 
 SignSet = frozenset[int]
 

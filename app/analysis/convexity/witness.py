@@ -6,12 +6,11 @@ import numpy as np
 
 from app import limits
 from app.analysis.convexity.curvature import hessians_in_window_units
-from app.analysis.convexity.preparation import need_of
 from app.analysis.rounding import chord_excess, claimed_enclosure
 from app.analysis.sampling import between, bisect, rounded, scatter, values_at
-from app.formula.enclosures import corner_of
 from app.formula.graph import Node, ordered
 from app.formula.intervals import Interval
+from app.formula.singularities import corner_of, need_of
 from app.objective import Array, Objective
 
 _ROUND_WORK = 1e7

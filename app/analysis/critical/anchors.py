@@ -10,13 +10,11 @@ import numpy as np
 
 from app.analysis.critical.boxes import join, plainest
 from app.analysis.critical.problem import NODE_COST, Problem
-from app.formula.enclosures import corner_of, varying
-from app.formula.graph import Node, apply
+from app.formula.graph import MOST_BITS, Node, apply, bits, fold_into, varying
 from app.formula.intervals import EMPTY, PI, Interval
-from app.formula.lazy_fold import fold_into
 from app.formula.operations import OPERATIONS, operands
+from app.formula.singularities import corner_of, pole_of
 
-_MOST_BITS = 900
 _NONE = Fraction(0)
 
 
@@ -34,7 +32,7 @@ class Exact(NamedTuple):
 
     @property
     def bits(self) -> int:
-        return max(part.bit_length() for number in self for part in number.as_integer_ratio())
+        return max(map(bits, self))
 
     @property
     def bounds(self) -> Interval:
@@ -68,7 +66,7 @@ def _exactly(node: Node, args: list[Exact]) -> Exact | None:
         case "div" if not (a.rational or b.rational):
             return Exact(a.turns / b.turns)
         case "power" if not a.turns and node.number.denominator == 1:
-            return Exact(a.rational**node.index) if a.bits * node.index <= _MOST_BITS else None
+            return Exact(a.rational**node.index) if a.bits * node.index <= MOST_BITS else None
         case "abs" if not a.turns:
             return Exact(abs(a.rational))
         case "sin" | "cos" if not a.rational and (2 * a.turns).denominator == 1:
@@ -106,7 +104,7 @@ class Anchor:
         known = [arg.exact for arg in args if arg.exact is not None]
         if defined and len(known) == len(args):
             exact = _exactly(node, known)
-            if exact is not None and exact.bits <= _MOST_BITS:
+            if exact is not None and exact.bits <= MOST_BITS:
                 return _known(exact)
         at_pole = node.op == "tan" and self[apply("cos", *node.args)].is_zero
         bounds = EMPTY if at_pole else row.interval(*inputs)
@@ -139,7 +137,7 @@ def _snapped(low: float, high: float, periodic: bool) -> Exact:
 def _crossings(problem: Problem, box: Interval, through: list[Exact]) -> Iterator[Anchor]:
     """Points where a part of the formula changes sign, on a segment along an axis."""
     parts = [
-        part for node in problem.nodes for part in (corner_of(node) or _pole_of(node), node) if part
+        part for node in problem.nodes for part in (corner_of(node) or pole_of(node), node) if part
     ]
     for axis in range(problem.dimension):
         problem.spend(3 * NODE_COST * len(parts))
@@ -170,14 +168,8 @@ def anchors_in(problem: Problem, box: Interval, crossings: bool) -> Iterator[Anc
         yield from islice(_crossings(problem, box, rational), 2)
 
 
-def _pole_of(node: Node) -> Node | None:
-    if node.op == "tan":
-        return apply("cos", *node.args)
-    return node.args[-1] if node.op in ("div", "log") else None
-
-
 def is_singular(problem: Problem, anchor: Anchor) -> bool:
     """Whether a corner, a pole or the end of the domain lies exactly at the anchor."""
     moving = varying(problem.nodes)
-    edges = (corner_of(node) or _pole_of(node) for node in problem.nodes if node in moving)
+    edges = (corner_of(node) or pole_of(node) for node in problem.nodes if node in moving)
     return any(anchor[edge].is_zero for edge in edges if edge)

@@ -4,7 +4,6 @@ Write each |k| as s·k. At an extremum the gradient of that smooth function is z
 beside the crease, or with k = 0 and some s in [−1, 1] on it. Each choice is a system of equations.
 """
 
-from collections.abc import Callable
 from itertools import product
 
 import numpy as np
@@ -16,25 +15,17 @@ from app.analysis.critical.problem import Problem
 from app.analysis.critical.results import Kind
 from app.analysis.critical.roots import RootSearch
 from app.formula.derivatives import gradient
-from app.formula.enclosures import corner_of, varying
 from app.formula.graph import MINUS_ONE, ONE, Node, fold, rebuild, variable
 from app.formula.intervals import Interval
+from app.formula.singularities import IN_TERMS_OF_ABS, corners_among, kink_of
 
 _MOST_KINKS = 3
 # Work, in the unit of `app.work.claim`.
 _CLASSIFYING = 3e7
-# Each of these operations, given its arguments and what stands for |k|.
-_UNFOLDED: dict[str, Callable[[list[Node], Node], Node]] = {
-    "abs": lambda args, size: size,
-    "relu": lambda args, size: (args[0] + size) / 2,
-    "max": lambda args, size: (args[0] + args[1] + size) / 2,
-    "min": lambda args, size: (args[0] + args[1] - size) / 2,
-}
 
 
 def _kinks_in(problem: Problem, box: Interval) -> list[Node]:
-    moving = varying(problem.nodes)
-    edges = {node: edge for node in problem.nodes if node in moving and (edge := corner_of(node))}
+    edges = corners_among(problem.nodes)
     touched = problem.run(problem.tape(list(edges.values())), box).bounds.holds_zero[0]
     return [node for node, touches in zip(edges, touched, strict=True) if touches]
 
@@ -49,11 +40,11 @@ def _piece(problem: Problem, box: Interval, sides: dict[Node, int]) -> tuple[Pro
     def unfold(node: Node, args: list[Node]) -> Node:
         if node not in sides:
             return rebuild(node, args)
-        kink = args[0] - args[1] if len(args) == 2 else args[0]
+        kink = kink_of(node.op, args)
         size = (shares.get(node) or (ONE if sides[node] > 0 else MINUS_ONE)) * kink
         zeros.extend([] if sides[node] else [kink])
         conditions.append(size if sides[node] else ONE)
-        return _UNFOLDED[node.op](args, size)
+        return IN_TERMS_OF_ABS[node.op](args, size)
 
     graph, extra = fold([problem.graph], unfold)[0], np.ones((1, len(on_crease)))
     window = Interval(np.hstack([box.low, -extra]), np.hstack([box.high, extra]))
@@ -63,7 +54,7 @@ def _piece(problem: Problem, box: Interval, sides: dict[Node, int]) -> tuple[Pro
 def level_points(problem: Problem, box: Interval, until: float) -> Interval | None:
     """Tiny boxes that hold every local extremum in `box`. None if that could not be shown."""
     kinks = _kinks_in(problem, box)
-    if not 0 < len(kinks) <= _MOST_KINKS or any(node.op not in _UNFOLDED for node in kinks):
+    if not 0 < len(kinks) <= _MOST_KINKS or any(node.op not in IN_TERMS_OF_ABS for node in kinks):
         return None
     if not problem.run(problem.value, box).continuous[0]:
         return None

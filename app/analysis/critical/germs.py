@@ -16,10 +16,11 @@ import numpy as np
 from app.analysis.critical.anchors import Anchor
 from app.formula import interval_rules as rules
 from app.formula.derivatives import gradient
-from app.formula.enclosures import Tape, corner_of
+from app.formula.enclosures import Tape
 from app.formula.graph import Node, apply, fold, rebuild, variable
 from app.formula.intervals import EVERYTHING, Flags, Interval
 from app.formula.operations import OPERATIONS, operands
+from app.formula.singularities import corner_of
 
 _ZERO, _NIL = Interval.of(0), Fraction(0)
 _HIGHEST_POWER = 10**6
