@@ -10,7 +10,7 @@ CORNERS = {
         {"name": "kind", "kind": "category", "values": ["no", "yes", "no", "yes", "yes", "no"]},
     ]
 }
-SNAPSHOT = "async () => (await load('scene.js')).snapshot()"
+SNAPSHOT = "async () => (await load('scene.js')).wholeScene()"
 
 
 @pytest.fixture
