@@ -123,7 +123,8 @@ def _formula_outcome(
         if box is None:
             around = end[:, None] + _NEAR * _size(end) * np.array([-1.0, 1.0])
             box = allowed_part(around, settings.bounds)
-        if box is None:
+        # The proofs need a box whose squares are finite, as a request's window is.
+        if box is None or not np.isfinite(box * box).all():
             return "flat"
         found = survey(formula, box)
         point = _by_survey(formula, found, box, settings.bounds, end)

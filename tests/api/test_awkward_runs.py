@@ -57,3 +57,7 @@ def test_a_fit_outside_the_window_is_not_its_global_minimum(client, reach, outco
     reply = run(client, line, [0, 0], optimizer="newton", domain=[[-reach, reach]] * 2)
     assert reply["points"][-1] == pytest.approx([2, 3])
     assert reply["outcome"] == outcome
+
+
+def test_a_ball_at_the_edge_of_the_floats_is_on_a_flat_spot(client):
+    assert run(client, "f(x) = 7", -1.7e308, 1)["outcome"] == "flat"
