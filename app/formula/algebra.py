@@ -9,7 +9,7 @@ from fractions import Fraction
 from math import prod
 from typing import Any, NamedTuple
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly_ctx, fmpz
 
 from app.formula.graph import (
     ONE,
@@ -83,7 +83,7 @@ _ON_CONSTANTS: dict[str, Callable[..., Fraction | int | None]] = {
 
 def _root(base: Node, degree: int) -> Node:
     if base.op == "constant" and base.number >= 0 and degree <= _HIGHEST_DEGREE:
-        guess = Fraction(*(round(part ** (1 / degree)) for part in base.number.as_integer_ratio()))
+        guess = Fraction(*(int(fmpz(part).root(degree)) for part in base.number.as_integer_ratio()))
         if guess**degree == base.number:
             return constant(guess)
     return base ** Fraction(1, degree)

@@ -24,7 +24,17 @@ llvm.initialize_native_target()
 llvm.initialize_native_asmprinter()
 
 _PROCESSOR = {"cpu": llvm.get_host_cpu_name(), "features": llvm.get_host_cpu_features().flatten()}
+_TARGET = llvm.Target.from_triple(llvm.get_process_triple())
 _MATHS_LIBRARY = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
+
+
+def _machine(optimise: bool) -> Any:
+    return _TARGET.create_target_machine(**_PROCESSOR, opt=2 if optimise else 0, jit=True)
+
+
+# A machine that has generated code holds almost a megabyte of tables, so these two generate it
+# all, and an engine's own machine only loads it. llvmlite lets one thread into LLVM at a time.
+_GENERATORS = {optimise: _machine(optimise) for optimise in (False, True)}
 
 
 def _register(symbol: str, library: ctypes.CDLL, name: str) -> None:
@@ -51,13 +61,13 @@ class MachineCode:
         for symbol in module.globals:
             if symbol.startswith(LIBRARY_PREFIX):
                 _register(symbol, _MATHS_LIBRARY, symbol.removeprefix(LIBRARY_PREFIX))
-        module.triple = llvm.get_process_triple()
-        target = llvm.Target.from_triple(module.triple)
-        machine = target.create_target_machine(**_PROCESSOR, opt=2 if optimise else 0, jit=True)
+        generator = _GENERATORS[optimise]
+        module.triple, module.data_layout = _TARGET.triple, str(generator.target_data)
         context = llvm.create_context()
-        self._engine = llvm.create_mcjit_compiler(
-            llvm.parse_assembly(str(module), context), machine
-        )
+        with llvm.parse_assembly(str(module), context) as parsed:
+            code = generator.emit_object(parsed)
+        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly("", context), _machine(False))
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         self._engine.finalize_object()
         weakref.finalize(self, _release, self._engine, context).atexit = False
 

@@ -59,3 +59,7 @@ def test_a_polynomial_turns_back_into_a_node():
 
 def test_terms_are_collected_through_sums_and_scalings():
     assert terms_of(3 - (x**2 - 2 * (y + 1)) / 2 + x - x) == {ONE: 4, x**2: -HALF, y: 1}
+
+
+def test_roots_of_numbers_beyond_the_floats_are_exact():
+    assert exact_value(constant(Fraction(1, 10**330)) ** Fraction(1, 3)) == Fraction(1, 10**110)

@@ -1,5 +1,6 @@
 import mpmath
 import numpy as np
+import psutil
 import pytest
 import sympy
 
@@ -101,3 +102,14 @@ def test_fifty_variables():
     expected = 4 * np.eye(50) - 2 * np.eye(50, k=1) - 2 * np.eye(50, k=-1)
     expected[0, 0] = expected[-1, -1] = 2
     np.testing.assert_array_equal(formula_from(text).hessians(np.ones((1, 50)))[0], expected)
+
+
+def test_a_compiled_formula_holds_little_memory():
+    def resident_after_compiling():
+        kept.extend(compile_graph([X * Y + index], 1) for index in range(100))
+        return psutil.Process().memory_info().rss
+
+    kept = []
+    before = resident_after_compiling()
+    # With a code generator of its own, each would hold 800 kB.
+    assert resident_after_compiling() - before < 100 * 300_000
