@@ -63,12 +63,24 @@ export function icon(name) {
 
 const ANNOUNCE_AFTER_MS = 400;
 let announcement = 0;
+/** @type {Map<string, string>} */
+const unsaid = new Map();
+/** @type {Map<string, string>} */
+const said = new Map();
 
-/** Tells a screen reader, once things have stopped changing. @param {string} sentence */
-export function announce(sentence) {
+function speak() {
+  const news = [...unsaid].filter(([topic, sentence]) => said.get(topic) !== sentence);
+  unsaid.clear();
+  for (const [topic, sentence] of news) said.set(topic, sentence);
+  const lines = news.flatMap(([, sentence]) => (sentence ? [el("p", {}, sentence)] : []));
+  if (lines.length) fill(byId("announcer"), ...lines);
+}
+
+/** Tells a screen reader each topic's last sentence, once things have stopped changing.
+ * @param {string} topic @param {string} sentence An empty one withdraws what is still unsaid. */
+export function announce(topic, sentence) {
+  if (sentence === (unsaid.get(topic) ?? said.get(topic))) return;
+  unsaid.set(topic, sentence);
   clearTimeout(announcement);
-  announcement = window.setTimeout(() => {
-    const region = byId("announcer");
-    if (region.textContent !== sentence) region.textContent = sentence;
-  }, ANNOUNCE_AFTER_MS);
+  announcement = window.setTimeout(speak, ANNOUNCE_AFTER_MS);
 }

@@ -67,6 +67,10 @@ export function addPanel({ name, title, order }) {
   });
 }
 
+// A link to a fragment would replace the scene in the address.
+const toControls = () => byId(`tab-${scene.panel}`).focus();
+byId("top").prepend(button("Skip to the controls", toControls, { id: "skip" }));
+
 /** Adds to a panel, whether or not it has been added yet.
  * @param {string} panel @param {number} order @param {import("./dom.js").Child[]} children */
 export function addSection(panel, order, ...children) {

@@ -3,13 +3,11 @@
 import { iconButton } from "./controls.js";
 import { byId, el } from "./dom.js";
 import { view } from "./landscape.js";
-import { zoom } from "./picture/gestures.js";
+import { ZOOM_STEP, zoom } from "./picture/gestures.js";
 import { Picture } from "./picture/picture.js";
 import { scene, update } from "./scene.js";
 import { showsSurface, surfacePlot } from "./surface.js";
 import { colour, colourScale } from "./theme.js";
-
-const ZOOM_STEP = 1.6;
 
 /** The colours of low and high ground, as a Plotly colour scale. */
 export const groundColours = () => colourScale(["ground-low", "ground-middle", "ground-high"]);
@@ -69,14 +67,14 @@ stage.navigation = {
  *   {draw?: (paint: import("./picture/painter.js").Painter, frame: import("./picture/frame.js").Frame,
  *     view: import("./landscape.js").View, label: (label: import("./picture/shapes.js").Label) => void) => void,
  *   handles?: (view: import("./landscape.js").View) => import("./picture/handles.js").Handle[],
- *   click?: (point: number[], event: PointerEvent) => unknown}} layer `click` gets a point of the function.
+ *   click?: (point: number[]) => unknown}} layer `click` gets a point of the function.
  */
 export function addStageLayer({ draw, handles, click, ...layer }) {
   stage.addLayer({
     ...layer,
     draw: (paint, frame, label) => view.value && draw?.(paint, frame, view.value, label),
     handles: () => (view.value && handles?.(view.value)) ?? [],
-    click: (at, event) => view.value && click?.(view.value.lift(at), event),
+    click: (at) => view.value && click?.(view.value.lift(at)),
   });
 }
 

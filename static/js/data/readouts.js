@@ -1,6 +1,6 @@
 /** The numbers beside the pictures: mistakes, weights, and what the weights mean. */
 
-import { el, fill } from "../dom.js";
+import { announce, el, fill } from "../dom.js";
 import { formatNumber, formatVariable, plural } from "../format.js";
 import { view } from "../landscape.js";
 import { render } from "../scene.js";
@@ -24,7 +24,9 @@ export function grid(head, rows) {
       el("th", { scope: "row", title: name }, name),
       ...cells.map((cell) => el("td", {}, cell)),
     );
-  const headings = head.map((name) => el("th", { scope: "col", title: name }, name));
+  const headings = head.map((name) =>
+    name ? el("th", { scope: "col", title: name }, name) : el("td"),
+  );
   const parts = [el("thead", {}, el("tr", {}, ...headings)), el("tbody", {}, ...rows.map(line))];
   return el("table", { class: "data-table" }, ...parts);
 }
@@ -127,10 +129,12 @@ export const fitWarning = live([exactFit], { class: "hint", "data-answer": true 
   exactFit.value?.exists === null ? exactFit.value.message : null,
 );
 
-export const summary = live([], { class: "hint", id: "data-summary", role: "status" }, (one) => {
+export const summary = live([], { class: "hint", id: "data-summary" }, (one) => {
   const { rows, names, label, settings, dropped, source } = one;
   const made = source.generator || entryOf(source)?.synthetic ? "synthetic " : "";
   const from = names.length > 2 ? plural(names.length, "feature") : names.join(" and ");
   const scaled = settings.standardize ? ", standardised" : "";
-  return `${plural(rows.length, `${made}row`)}: ${label} from ${from}${scaled}. ${dropped}`;
+  const text = `${plural(rows.length, `${made}row`)}: ${label} from ${from}${scaled}. ${dropped}`;
+  announce("data", text);
+  return text;
 });

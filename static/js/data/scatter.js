@@ -143,7 +143,8 @@ let tapped = -1;
 window.addEventListener("pointerdown", () => (tapped = -1), { capture: true });
 scatter.canvas.addEventListener("pointerup", () => tapped >= 0 && edits.relabelPoint(tapped));
 scatter.element.addEventListener("click", ({ target }) => {
-  if (target instanceof HTMLButtonElement) edits.relabelPoint(edits.chosen.value);
+  if (target instanceof HTMLElement && target.dataset.handle === "example")
+    edits.relabelPoint(edits.chosen.value);
 });
 scatter.element.addEventListener("keydown", (event) => {
   const [step, count] = [{ PageDown: 1, PageUp: -1 }[event.key], places.value.length];

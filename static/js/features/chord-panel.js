@@ -70,7 +70,7 @@ render([chordResult, "tangent"], () => {
   );
   ends.textContent = `Drag the ends: a = ${formatPoint(result.a)}, b = ${formatPoint(result.b)}.`;
   story.textContent = message;
-  if (scene.answers) announce(`${left} ${sign} ${right}. ${message}`);
+  announce("chord", scene.answers ? `${left} ${sign} ${right}. ${message}` : "");
 });
 
 addPanel({ name: "convexity", title: "Convexity", order: 20 });

@@ -39,5 +39,5 @@ render([runs, clock, "balls", "selected", "answers"], () => {
   name.style.color = `var(--${ballColour(scene.selected)})`;
   sentence.textContent = text;
   sentence.className = run?.refusal ? "bad" : "";
-  if (text && !clock.playing.value && ballsShown.value) announce(who + text);
+  announce("ball", text && !clock.playing.value && ballsShown.value ? who + text : "");
 });

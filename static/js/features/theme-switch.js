@@ -3,11 +3,11 @@
 import { iconButton } from "../controls.js";
 import { fill, icon } from "../dom.js";
 import { addTool } from "../panels.js";
+import { recall, remember } from "../preferences.js";
 import { render } from "../scene.js";
 import { addShortcut } from "../shortcuts.js";
 import { systemIsDark, theme } from "../theme.js";
 
-const STORED_AS = "descent-lab-theme";
 const ICONS = {
   dark: "M20 14.5A8.5 8.5 0 0 1 9.5 4 8.5 8.5 0 1 0 20 14.5z",
   light:
@@ -18,24 +18,14 @@ const { dataset } = document.documentElement;
 const system = () => (systemIsDark.matches ? "dark" : "light");
 const other = () => ((dataset.theme ?? system()) === "dark" ? "light" : "dark");
 
-/** A browser may forbid storage, in a frame above all. @returns {Storage | undefined} */
-function storage() {
-  try {
-    return localStorage;
-  } catch {
-    return undefined;
-  }
-}
-
 /** Switching back to the system's theme follows the system again. */
 function switchTheme() {
   const next = other();
   dataset.theme = next;
-  if (next === system()) storage()?.removeItem(STORED_AS);
-  else storage()?.setItem(STORED_AS, next);
+  remember("theme", next === system() ? null : next);
 }
 
-const wanted = new URLSearchParams(location.search).get("theme") ?? storage()?.getItem(STORED_AS);
+const wanted = new URLSearchParams(location.search).get("theme") ?? recall("theme");
 if (wanted === "light" || wanted === "dark") dataset.theme = wanted;
 
 const tool = iconButton("", "", switchTheme);

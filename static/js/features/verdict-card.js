@@ -1,7 +1,7 @@
 /** Whether f is convex, why, and what its curvature says about the learning rate. */
 
 import { button, fold } from "../controls.js";
-import { el, fill } from "../dom.js";
+import { announce, el, fill } from "../dom.js";
 import { formatNumber, formatPoint } from "../format.js";
 import { addSection } from "../panels.js";
 import { between } from "../picture/frame.js";
@@ -70,7 +70,7 @@ function factsOf({ verdict, curvature, strictly_convex, strongly_convex }) {
   ].filter(Boolean);
 }
 
-const headline = el("h2", { id: "verdict-headline", "aria-live": "polite" });
+const headline = el("h2", { id: "verdict-headline" });
 const [reason, steps, facts] = [el("p"), el("ol"), el("dl")];
 const witness = button("Show a chord that fails", showWitness, { class: "primary" });
 const proof = fold("The proof, step by step", steps);
@@ -108,6 +108,7 @@ render([verdict, "answers"], () => {
   const [words, tone] = reply ? headlineOf(reply) : [waiting, "muted"];
   headline.textContent = words;
   headline.className = tone;
+  announce("verdict", reply ? words : "");
   body.hidden = !scene.answers;
   // The last explanation keeps its room, so that the controls under it hold still.
   body.style.visibility = reply ? "" : "hidden";

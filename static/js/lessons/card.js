@@ -123,5 +123,8 @@ render(PLACE, () => {
   const answer = words.querySelector("#lesson-answer");
   // Once the controls are in, so that a long step shows its explanation.
   queueMicrotask(() => body.scrollTo(0, answer ? body.scrollHeight : 0));
-  announce(answer?.textContent ?? `${dots.ariaLabel}. ${step.title}. ${words.textContent}`);
+  announce(
+    "lesson",
+    answer?.textContent ?? `${dots.ariaLabel}. ${step.title}. ${words.textContent}`,
+  );
 });

@@ -30,7 +30,7 @@ render(["challenge", judgement], () => {
   fill(goal, el("b", {}, "Challenge. "), statement(scene.challenge));
   challengeBox.dataset.state = state;
   undo.hidden = state !== "tampered";
-  if (sentence && sentence !== verdict.textContent) announce(sentence);
+  if (sentence && sentence !== verdict.textContent) announce("challenge", sentence);
   verdict.textContent = sentence;
 });
 

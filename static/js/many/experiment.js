@@ -143,7 +143,7 @@ export class Experiment {
     render(all, () => {
       if (element.textContent === text()) return;
       element.textContent = text();
-      if (text()) announce(text());
+      announce(this.name, text());
     });
   }
 }

@@ -5,7 +5,8 @@ import { between, distance } from "./frame.js";
 /** @typedef {import("./picture.js").Picture} Picture */
 
 const REACH = { mouse: 16, finger: 28 };
-const CLICK_SLOP = 5;
+const CLICK_SLOP = { mouse: 5, finger: 10 };
+export const ZOOM_STEP = 1.6;
 const WHEEL_PIXELS_PER_DOUBLING = 400;
 const WHEEL_LINE_PIXELS = 30;
 const WHEEL_REST_MS = 120;
@@ -47,21 +48,38 @@ function commit(picture) {
   picture.navigation?.commit(ranges);
 }
 
-/** Zooms about the centre. @param {Picture} picture @param {number} factor */
-export function zoom(picture, factor) {
+/** @param {Picture} picture @param {number} factor @param {number[]} [about] A pixel; else the centre. */
+export function zoom(picture, factor, about) {
   const box = picture.frame.value?.box;
   if (!box) return;
-  const centre = [box.left + box.width / 2, box.top + box.height / 2];
+  const centre = about ?? [box.left + box.width / 2, box.top + box.height / 2];
   shift(picture, centre, centre, factor);
   commit(picture);
 }
+
+/** As a whole drag of the ground, which turns a surface. @param {Picture} picture @param {number[]} by In pixels. */
+export function pan(picture, by) {
+  const turn = picture.frame.value?.turn;
+  if (turn) return turn(by);
+  shift(picture, [0, 0], by, 1);
+  commit(picture);
+}
+
+/** Offers a click to the layers, from the top. @param {Picture} picture @param {number[]} pixel */
+export function clickAt(picture, pixel) {
+  const frame = picture.frame.value;
+  if (frame?.canPick(pixel)) picture.layers.findLast((layer) => layer.click?.(frame.pick(pixel)));
+}
+
+/** @param {MouseEvent} event */
+const toolOf = (event) =>
+  event instanceof PointerEvent && event.pointerType === "touch" ? "finger" : "mouse";
 
 /** The handle within reach of the pointer; of two as near, the upper. @param {Picture} picture @param {MouseEvent} event */
 function handleUnder(picture, event) {
   const frame = picture.frame.value;
   if (!frame) return undefined;
-  const finger = event instanceof PointerEvent && event.pointerType === "touch";
-  let [nearest, reach] = [-1, (finger ? REACH.finger : REACH.mouse) * frame.scale];
+  let [nearest, reach] = [-1, REACH[toolOf(event)] * frame.scale];
   const { handles } = picture;
   handles.forEach((handle, index) => {
     const away = distance(frame.toPixel(handle.at), pixelOf(event));
@@ -103,7 +121,7 @@ export function listenForGestures(picture) {
       canvas.style.cursor = handleUnder(picture, event) ? "grab" : "";
       return;
     }
-    moved ||= distance(before, now) > CLICK_SLOP;
+    moved ||= distance(before, now) > CLICK_SLOP[toolOf(event)];
     if (!moved || distance(before, now) === 0) return;
     canvas.style.cursor = "grabbing";
     pointers.set(event.pointerId, now);
@@ -126,13 +144,24 @@ export function listenForGestures(picture) {
   function release(event) {
     if (!pointers.delete(event.pointerId) || pointers.size) return;
     canvas.style.cursor = "";
+    // The browser cancels a touch that it takes for scrolling the page.
+    const cancelled = event.type === "pointercancel";
+    if (cancelled && picture.preview) {
+      picture.preview = null;
+      picture.replot();
+    }
     commit(picture);
-    const frame = picture.frame.value;
-    if (moved || held || event.type !== "pointerup" || !frame?.canPick(pixelOf(event))) return;
-    picture.layers.findLast((layer) => layer.click?.(frame.pick(pixelOf(event)), event));
+    if (!moved && !held && !cancelled) clickAt(picture, pixelOf(event));
   }
   canvas.addEventListener("pointerup", release);
   canvas.addEventListener("pointercancel", release);
+
+  /** One finger on the ground may scroll the page. @param {TouchEvent} event */
+  function holdPageStill(event) {
+    const pinching = pointers.size > 1 && picture.navigation;
+    if (event.cancelable && (held || pinching)) event.preventDefault();
+  }
+  canvas.addEventListener("touchmove", holdPageStill, { passive: false });
 
   canvas.addEventListener("dblclick", (event) => {
     if (!clickedGround[0]) handleUnder(picture, event)?.remove?.();

@@ -17,19 +17,30 @@ const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], A
 const KEY_PIXELS = 6;
 const SHIFT_KEY_PIXELS = 36;
 
+/** The pixels that an arrow key moves by, or null for another key. @param {KeyboardEvent} event */
+export function strideOf({ key, shiftKey, altKey }) {
+  // Alt with an arrow is the browser's Back or Forward, which undo and redo.
+  if (altKey) return null;
+  return DIRECTIONS[key]?.map((sign) => sign * (shiftKey ? SHIFT_KEY_PIXELS : KEY_PIXELS)) ?? null;
+}
+
 export class HandleButtons {
-  element = el("div", { class: "handles" });
+  // The role makes a screen reader pass the arrow keys on.
+  element = el("div", { class: "handles", role: "application" });
   /** @type {Map<string, HTMLElement>} */
   #buttons = new Map();
 
-  /** @param {import("./picture.js").Picture} picture */
-  constructor(picture) {
+  /** @param {import("./picture.js").Picture} picture @param {import("./crosshair.js").Crosshair} crosshair */
+  constructor(picture, crosshair) {
     this.picture = picture;
+    this.crosshair = crosshair;
+    this.element.append(crosshair.element);
   }
 
   /** @param {Handle[]} handles */
   show(handles) {
     const frame = this.picture.frame.value;
+    this.crosshair.show();
     const gone = new Map(this.#buttons);
     for (const { id, label, at } of handles) {
       if (!id || !label || !frame) continue;
@@ -39,9 +50,10 @@ export class HandleButtons {
       button.style.translate = `${x}px ${y}px`;
       if (button.getAttribute("aria-label") === label) continue;
       button.setAttribute("aria-label", label);
-      if (button === document.activeElement) announce(label);
+      if (button === document.activeElement) announce("pointer", label);
     }
     for (const [id, button] of gone) {
+      if (button === document.activeElement) this.crosshair.element.focus();
       button.remove();
       this.#buttons.delete(id);
     }
@@ -70,13 +82,12 @@ export class HandleButtons {
   /** @param {KeyboardEvent} event @param {Handle | undefined} handle */
   #press(event, handle) {
     const frame = this.picture.frame.value?.ground;
-    const direction = DIRECTIONS[event.key];
+    const stride = strideOf(event);
     if (!handle || !frame) return;
-    if (direction) {
-      const stride = event.shiftKey ? SHIFT_KEY_PIXELS : KEY_PIXELS;
+    if (stride) {
       const pixel = this.#pixelOf(handle.at, frame);
-      const to = frame.pick(pixel.map((value, axis) => value + stride * direction[axis]));
-      handle.move(to.map((value, axis) => (direction[axis] ? value : handle.at[axis])));
+      const to = frame.pick(pixel.map((value, axis) => value + stride[axis]));
+      handle.move(to.map((value, axis) => (stride[axis] ? value : handle.at[axis])));
     } else if (event.key === "Delete" || event.key === "Backspace") handle.remove?.();
     else return;
     event.preventDefault();

@@ -4,6 +4,7 @@ import { el } from "../dom.js";
 import { watch } from "../scene.js";
 import { oncePerFrame, signal } from "../signal.js";
 import { colour, theme, typeface } from "../theme.js";
+import { Crosshair } from "./crosshair.js";
 import { Frame } from "./frame.js";
 import { listenForGestures } from "./gestures.js";
 import { Ghost } from "./ghost.js";
@@ -31,7 +32,7 @@ import { placeLabels } from "./shapes.js";
  * @property {(paint: import("./painter.js").Painter, frame: Frame,
  *   label: (label: import("./shapes.js").Label) => void) => void} [draw]
  * @property {(frame: Frame) => import("./handles.js").Handle[]} [handles]
- * @property {(at: number[], event: PointerEvent) => unknown} [click] Truthy if it took the click.
+ * @property {(at: number[]) => unknown} [click] Truthy if it took the click.
  */
 
 // The default configuration has a button that uploads the chart.
@@ -47,7 +48,7 @@ export class Picture {
   #face = typeface();
   #stale = true;
   #ghost = new Ghost();
-  #buttons = new HandleButtons(this);
+  #buttons;
   /** Null until there is a plot and room to show it. */
   frame = signal(/** @type {Frame | null} */ (null));
   /** The ranges that a pan or zoom in progress has reached. @type {number[][] | null} */
@@ -67,6 +68,7 @@ export class Picture {
    */
   constructor(description, on, plot) {
     this.plot = plot;
+    this.#buttons = new HandleButtons(this, new Crosshair(this, description));
     this.canvas.setAttribute("aria-label", description);
     const parts = [this.plotElement, this.#ghost.element, this.canvas, this.#buttons.element];
     this.element = el("div", { class: "picture" }, ...parts);
