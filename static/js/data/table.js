@@ -10,7 +10,7 @@ import { plural } from "../format.js";
  */
 
 /** A category with more values than this is a name or a date, and no use to learn from. */
-export const MOST_LEVELS = 50;
+const MOST_LEVELS = 50;
 const LABEL_NAMES = /^(y|label|class|target|outcome)$/i;
 
 /** @param {(Value | null)[]} values @returns {Value[]} */

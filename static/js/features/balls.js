@@ -59,7 +59,7 @@ function placeNow(run, view) {
 }
 
 /** The runs that can be drawn on `view`, the selected one last. @param {View} view */
-export function drawableRuns(view) {
+function drawableRuns(view) {
   const all = runs.value.flatMap((run, index) =>
     run?.points[0]?.length === view.dimension && scene.balls[index] ? [{ run, index }] : [],
   );
@@ -129,10 +129,13 @@ addStageLayer({
       const crowd = small.filter(({ index }) => ballColour(index) === colour).map(({ run }) => run);
       drawCrowd(paint, frame, view, crowd, colour);
     }
-    scene.balls.forEach(({ start }, index) => {
+    scene.balls.forEach(({ start, name }, index) => {
       if (!prominent(index) || start.length !== view.dimension) return;
-      const ring = { fill: "paper", stroke: ballColour(index), width: 3 };
-      paint.circles([frame.toPixel(startPlace(view, index))], 7, ring);
+      const [at, fill] = [frame.toPixel(startPlace(view, index)), ballColour(index)];
+      paint.circles([at], 7, { fill: "paper", stroke: fill, width: 3 });
+      // Colour alone must not tell the balls apart.
+      if (name || scene.balls.length === 1 || !frame.contains(at)) return;
+      label({ at, text: String(index + 1), style: { fill, weight: 700 } });
     });
     const said = new Set();
     for (const { run, index } of all.filter(({ index }) => prominent(index))) {

@@ -32,7 +32,7 @@ function listOf(group) {
   return el("section", {}, el("h3", {}, group), el("dl", {}, ...rows));
 }
 
-const singleKeysSwitch = toggle("Shortcuts on single letters, digits and signs", {
+const singleKeysSwitch = toggle("Use letters, digits and signs as shortcuts", {
   get: () => singleKeys.value,
   set: singleKeys.set,
   on: [singleKeys],

@@ -30,7 +30,7 @@ const KINDS = {
 };
 
 /** The reply of POST /critical-points for the scene's function and window, or null while there is none. */
-export const survey = signal(/** @type {any} */ (null));
+const survey = signal(/** @type {any} */ (null));
 
 follow(
   [...SUBJECT, "domain", "bounds"],

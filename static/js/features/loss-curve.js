@@ -78,11 +78,16 @@ render([runs, "log_loss"], () => {
 picture.addLayer({
   order: 10,
   on: [curves, clock, "selected"],
-  draw(paint, frame) {
+  draw(paint, frame, label) {
     for (const { index, points } of curves.value) {
       const behind = points.filter(([step]) => step <= clock.step).map(frame.toPixel);
       trail(paint, behind, { stroke: ballColour(index), width: index === scene.selected ? 3 : 2 });
       paint.circles(behind.slice(-1), 4.5, { fill: ballColour(index) });
+      // Early, where the curves are still apart, and each at its own step.
+      const at = behind[Math.floor((points.length * (index % MOST_CURVES)) / (4 * MOST_CURVES))];
+      if (curves.value.length === 1 || !at || !frame.contains(at)) continue;
+      const text = scene.balls[index]?.name ?? String(index + 1);
+      label({ at, text, style: { fill: ballColour(index), weight: 700, size: 13 } });
     }
   },
   click: ([step]) => clock.seek(Math.round(step)),

@@ -36,7 +36,7 @@ import { placeLabels } from "./shapes.js";
  */
 
 // The default configuration has a button that uploads the chart.
-export const PLOTLY_CONFIG = { displayModeBar: false, showSendToCloud: false };
+const PLOTLY_CONFIG = { displayModeBar: false, showSendToCloud: false };
 export const MARGIN = { left: 58, right: 12, top: 10, bottom: 44 };
 
 /** Plotly reads a subset of HTML in its labels. @param {string} text */
