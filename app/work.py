@@ -64,6 +64,12 @@ def claim(work: float, lower: str = "the size of the request") -> None:
     checkpoint()
 
 
+def foresee(total: float, lower: str) -> None:
+    """Choose the lane, or refuse, at once for work whose parts will each claim their own share."""
+    claim(total, lower)
+    job().claimed -= total
+
+
 def claim_reply(numbers: int, lower: str) -> None:
     """Announce a reply of so many numbers before making them."""
     if numbers > limits.REPLY_NUMBERS:

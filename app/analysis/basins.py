@@ -8,6 +8,7 @@ import numpy as np
 from app import parallel, work
 from app.analysis.critical import Survey, survey
 from app.analysis.settling import STALLED, UNLISTED, Terrain, settle
+from app.analysis.windows import allowed_part, contains, within
 from app.descent.endings import Flags
 from app.descent.step import Integers
 from app.formula.formula import Formula, formula_from
@@ -26,19 +27,6 @@ class Well:
 
     def describe(self) -> dict[str, Any]:
         return {"at": self.at, "value": self.value, "global": self.is_global}
-
-
-def allowed_part(window: Array, bounds: Array | None) -> Array | None:
-    """The window within the bounds, if that leaves a box."""
-    if bounds is None:
-        return window
-    low, high = np.maximum(window[:, 0], bounds[:, 0]), np.minimum(window[:, 1], bounds[:, 1])
-    return np.stack([low, high], axis=1) if (low < high).all() else None
-
-
-def contains(window: Array, point: Array) -> bool:
-    slack = _SAME_PLACE / 100 * np.ptp(window, axis=1)
-    return bool(((window[:, 0] - slack <= point) & (point <= window[:, 1] + slack)).all())
 
 
 def rank(found: Survey, window: Array, at: Array, value: float) -> bool | None:
@@ -118,9 +106,7 @@ def _formula_basins(
     # Minima against a bound, and those that an incomplete survey missed.
     unlisted = np.flatnonzero(basins == UNLISTED)
     basins[unlisted] = -1
-    unlisted = unlisted[
-        ((points[unlisted] >= window[:, 0]) & (points[unlisted] <= window[:, 1])).all(axis=1)
-    ]
+    unlisted = unlisted[within(window, points[unlisted])]
     while len(unlisted):
         work.claim(1e5 + 20 * points[unlisted].size, "the number of balls")
         at = points[unlisted[0]].copy()

@@ -7,6 +7,7 @@ import numpy as np
 
 from app import work
 from app.analysis.closed_forms import closed_form, closed_forms
+from app.analysis.convexity.wording import number
 from app.analysis.critical import Point
 from app.analysis.exact_values import UNKNOWN, ExactValues
 from app.analysis.guessed_forms import AGREEMENT, NEGLIGIBLE
@@ -136,7 +137,7 @@ def _conclusion(point: Point, test: dict[str, Any] | None) -> str:
         return point.reason
     sentences = {1: _IN_ONE_VARIABLE, 2: _IN_TWO_VARIABLES}.get(len(point.at), _IN_MORE_VARIABLES)
     numbers = {"second": test["hessian"][0, 0], "determinant": test["determinant"]}
-    shown = {name: f"{number:.4g}".replace("-", "−") for name, number in numbers.items()}
+    shown = {name: number(value, 4) for name, value in numbers.items()}
     sentence = sentences[point.kind].format(**shown)
     if point.is_global:
         return sentence.removesuffix(".") + ", and no point of the window is lower."

@@ -1,10 +1,30 @@
-"""The parabola or ellipse that second derivatives give at one point."""
+"""What second derivatives say at one point: a stable rate, and a parabola or ellipse."""
 
 import numpy as np
 
-from app.objective import Array
+from app import work
+from app.objective import Array, Objective
 
 _OUTLINE_POINTS = 65
+_MOST_HESSIAN_WORK = 2e9
+
+
+def hessian_at(objective: Objective, point: Array) -> Array | None:
+    """None where there is none, or where it would take longer than a run does."""
+    size = objective.dimension
+    cost = 2 * size * objective.cost + size**3
+    if cost > _MOST_HESSIAN_WORK:
+        return None
+    work.claim(cost)
+    hessian = objective.hessians(point[None])[0]
+    return hessian if np.isfinite(hessian).all() else None
+
+
+def rate_limit(objective: Objective, point: Array) -> float | None:
+    """2/L, with L the largest curvature at `point`: plain descent overshoots at any higher rate."""
+    hessian = hessian_at(objective, point)
+    curvature = 0.0 if hessian is None else float(np.linalg.eigvalsh(hessian)[-1])
+    return 2 / curvature if curvature > 0 else None
 
 
 def principal(hessian: Array) -> tuple[Array, Array]:

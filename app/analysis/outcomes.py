@@ -2,34 +2,16 @@
 
 import numpy as np
 
-from app import work
-from app.analysis.basins import allowed_part, contains, rank
+from app.analysis.basins import rank
 from app.analysis.critical import Survey, survey
+from app.analysis.local_shape import hessian_at
+from app.analysis.windows import allowed_part, contains
 from app.descent.settings import Settings
 from app.formula.formula import Formula
 from app.objective import Array, Objective
 
 # A ball is "at" a critical point within this share of the window, or of its own size.
 _NEAR = 0.1
-_MOST_HESSIAN_WORK = 2e9
-
-
-def hessian_at(objective: Objective, point: Array) -> Array | None:
-    """None where there is none, or where it would take longer than a run does."""
-    size = objective.dimension
-    cost = 2 * size * objective.cost + size**3
-    if cost > _MOST_HESSIAN_WORK:
-        return None
-    work.claim(cost)
-    hessian = objective.hessians(point[None])[0]
-    return hessian if np.isfinite(hessian).all() else None
-
-
-def rate_limit(objective: Objective, point: Array) -> float | None:
-    """2/L, with L the largest curvature at `point`: plain descent overshoots at any higher rate."""
-    hessian = hessian_at(objective, point)
-    curvature = 0.0 if hessian is None else float(np.linalg.eigvalsh(hessian)[-1])
-    return 2 / curvature if curvature > 0 else None
 
 
 def _size(point: Array) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 
 from app import work
 from app.analysis.sampling import between, values_at
+from app.analysis.windows import as_box
 from app.formula.derivatives import gradient
 from app.formula.enclosures import Enclosure, Tape
 from app.formula.formula import Formula
@@ -26,7 +27,7 @@ def claimed_enclosure(roots: list[Node], boxes: Interval) -> Enclosure:
 def may_be_unbounded(objective: Objective, window: Array) -> bool:
     if not isinstance(objective, Formula):
         return False
-    box = Interval.of(window[None, :, 0], window[None, :, 1])
+    box = as_box(window)
     return not np.isfinite(claimed_enclosure([objective.graph], box).bounds.magnitude).all()
 
 

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app import work
+from app.formula.intervals import Flags
 from app.objective import Array, Objective
-
-Mask = NDArray[np.bool_]
 
 _HALVINGS = 48
 
@@ -40,7 +39,7 @@ def scatter(window: Array, count: int) -> Array:
     return points
 
 
-def bisect(holds: Callable[[Array], Mask], inside: Array, outside: Array) -> Array:
+def bisect(holds: Callable[[Array], Flags], inside: Array, outside: Array) -> Array:
     """Between each pair of numbers or points, the last place where `holds` is still true."""
     for _ in range(_HALVINGS if len(inside) else 0):
         middle = inside + (outside - inside) / 2
@@ -49,7 +48,7 @@ def bisect(holds: Callable[[Array], Mask], inside: Array, outside: Array) -> Arr
     return inside
 
 
-def borders(mask: Mask) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def borders(mask: Flags) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """The indices of both ends of each run of true entries, and of their neighbours outside it."""
     changes = np.flatnonzero(np.diff(mask, prepend=False, append=False))
     is_end = np.arange(len(changes)) % 2

@@ -1,26 +1,20 @@
-"""What all requests share: strict fields, and the function that they are about."""
+"""What most requests share: the function that they are about."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import (
-    Discriminator,
-    Field,
-    Tag,
-)
+from pydantic import Discriminator, Field, Tag
 
 from app.api.model_spec import ModelSpec
-from app.api.strict import Domain, NamedNumbers, Point, Strict
+from app.api.strict import NamedNumbers, Strict
 from app.content.gallery import GALLERY, Entry
 from app.errors import Refusal
 from app.formula.formula import formula_from
 from app.objective import Array, Objective
 
-__all__ = ["Domain", "FunctionRequest", "Point", "Strict", "Subject"]
-
 # Squares and widths of a window must stay finite.
-_LARGEST_EDGE = 1e150
+LARGEST_EDGE = 1e150
 
 
 @dataclass(frozen=True)
@@ -48,8 +42,8 @@ class Subject:
             if not low < high:
                 message = f"The window for {name} is [{low:g}, {high:g}]: low must be below high."
                 raise Refusal(message, "domain")
-            if max(-low, high) > _LARGEST_EDGE:
-                raise Refusal(f"Keep the window for {name} within ±{_LARGEST_EDGE:g}.", "domain")
+            if max(-low, high) > LARGEST_EDGE:
+                raise Refusal(f"Keep the window for {name} within ±{LARGEST_EDGE:g}.", "domain")
         return np.array(raw, dtype=float)
 
     def check_length(self, raw: list[Any], field: str, item: str) -> None:

@@ -72,7 +72,6 @@ def _build(_edits: tuple[tuple[Path, int], ...]) -> Site:
     pages = {
         name: Asset(jinja.get_template(name).render(variables).encode(), ".html")
         for name in ("index.html", "docs.html")
-        if (TEMPLATES / name).exists()
     }
     return Site(version, files, pages)
 

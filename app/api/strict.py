@@ -52,6 +52,11 @@ def _field_names(model: type[BaseModel]) -> frozenset[str]:
     return frozenset(field.alias or name for name, field in model.model_fields.items())
 
 
+def example(body: dict[str, Any]) -> ConfigDict:
+    """A request's `model_config`, with the example that the API's documentation shows."""
+    return ConfigDict(json_schema_extra={"examples": [body]})
+
+
 def _listed(value: Any) -> Any:
     return [value] if isinstance(value, int | float) else value
 

@@ -9,9 +9,9 @@ from app import work
 from app.analysis.convexity import matrices
 from app.analysis.convexity.calculus import stack
 from app.analysis.convexity.regions import Exhausted, Region
-from app.analysis.sampling import Mask, bisect, borders, grid
+from app.analysis.sampling import bisect, borders, grid
 from app.formula.graph import Node
-from app.formula.intervals import Interval
+from app.formula.intervals import Flags, Interval
 from app.objective import Array, Objective
 
 _ROUNDS = 24
@@ -73,7 +73,7 @@ def curves_down(
 ) -> dict[str, Any] | None:
     """For shading, from samples: ranges of x, or a mask on a grid. `hints` are sampled too."""
 
-    def down(points: Array) -> Mask:
+    def down(points: Array) -> Flags:
         if convex:
             return np.zeros(len(points), bool)
         eigenvalues = np.linalg.eigvalsh(hessians_in_window_units(objective, points, window))

@@ -8,6 +8,7 @@ import numpy as np
 
 from app import work
 from app.analysis.sampling import scatter
+from app.analysis.windows import as_box
 from app.formula.enclosures import Enclosure, Tape
 from app.formula.graph import Node, ordered
 from app.formula.intervals import Flags, Interval
@@ -68,7 +69,7 @@ class Region:
 
     @cached_property
     def box(self) -> Interval:
-        return Interval.of(self.window[None, :, 0], self.window[None, :, 1])
+        return as_box(self.window)
 
     @cached_property
     def probes(self) -> Interval:

@@ -1,14 +1,12 @@
 """Which boxes hang together."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from app.analysis.critical.boxes import hull, join, padded, sizes
+from app.descent.step import Integers
 from app.formula.intervals import Interval
 from app.native import kernel, warm_up
 from app.objective import Array
-
-Indices = NDArray[np.int64]
 
 _MOST_COMPARISONS = 10_000_000
 _MOST_CRUMBS = 2000
@@ -17,7 +15,7 @@ _CRUMB = 2.0**-14
 
 
 @kernel
-def _link(low: Array, high: Array, ends: Indices, labels: Indices) -> None:
+def _link(low: Array, high: Array, ends: Integers, labels: Integers) -> None:
     """Union-find, where box i can touch only those from i + 1 up to `ends[i]`."""
     for i in range(len(labels)):
         for j in range(i + 1, ends[i]):
@@ -37,7 +35,7 @@ def _link(low: Array, high: Array, ends: Indices, labels: Indices) -> None:
         labels[i] = labels[labels[i]]
 
 
-def components(boxes: Interval, window: Interval, limit: float = np.inf) -> Indices:
+def components(boxes: Interval, window: Interval, limit: float = np.inf) -> Integers:
     """For each box, the index of one box that stands for all those it is connected to.
 
     If that takes more than `limit` comparisons, all count as connected.
@@ -55,7 +53,7 @@ def components(boxes: Interval, window: Interval, limit: float = np.inf) -> Indi
     return result
 
 
-def clusters(boxes: Interval, window: Interval) -> list[Indices]:
+def clusters(boxes: Interval, window: Interval) -> list[Integers]:
     """The indices of each group of boxes that touch or nearly touch, smallest group first."""
     if len(boxes) < 2:
         return [np.arange(1)] * len(boxes)
@@ -65,7 +63,7 @@ def clusters(boxes: Interval, window: Interval) -> list[Indices]:
     return sorted(np.split(order, np.flatnonzero(np.diff(labels[order])) + 1), key=len)
 
 
-def gathered(boxes: Interval, window: Interval) -> list[Indices]:
+def gathered(boxes: Interval, window: Interval) -> list[Integers]:
     """Clusters, with the crumbs that rounding leaves around one spot joined together."""
     groups = clusters(boxes, window)
     if not 1 < len(groups) <= _MOST_CRUMBS:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.analysis.critical.clusters import Indices
 from app.analysis.critical.results import Kind, Minimum, Point, Region, Survey
+from app.descent.step import Integers
 from app.formula.graph import ZERO, Node, ordered, substitute, variable
 from app.formula.intervals import Interval
 from app.formula.sums import sum_of, terms_of
@@ -66,7 +66,7 @@ def _kind(kinds: set[Kind]) -> Kind:
     return next(iter(kinds)) if len(kinds) == 1 else "undecided"
 
 
-def _point(pieces: Sequence[Point], order: Indices) -> Point:
+def _point(pieces: Sequence[Point], order: Integers) -> Point:
     kind, verdicts = _kind({p.kind for p in pieces}), {p.is_global for p in pieces}
     is_global = False if False in verdicts else None if None in verdicts else True
     at = np.concatenate([p.at for p in pieces])[order]
@@ -74,7 +74,7 @@ def _point(pieces: Sequence[Point], order: Indices) -> Point:
     return Point(at, sum(p.value for p in pieces), kind, is_global, smooth, _REASONS[kind])
 
 
-def _minimum(minima: list[Minimum], order: Indices) -> Minimum:
+def _minimum(minima: list[Minimum], order: Integers) -> Minimum:
     ties = islice(product(*(minimum.at for minimum in minima)), _MOST_TIES)
     bounds = Interval.of(*np.transpose([[minimum.bounds for minimum in minima]], (2, 0, 1))).sum()
     return Minimum(

@@ -13,9 +13,9 @@ from app.analysis.critical.problem import Problem
 from app.analysis.critical.report import report
 from app.analysis.critical.results import Region, Survey
 from app.analysis.critical.separable import Part, combined, parts_of
+from app.analysis.windows import as_box
 from app.formula.formula import Formula
 from app.formula.graph import Node, ordered
-from app.formula.intervals import Interval
 from app.objective import Array
 
 # In the unit of `app.work.claim`. Past this, the remaining parts of a sum are left open.
@@ -57,7 +57,7 @@ def _is_settled(found: Survey) -> bool:
 
 def _jointly(graph: Node, window: Array) -> tuple[Survey, float]:
     """Also gives the work spent."""
-    problem = Problem(graph, Interval.of(window[None, :, 0], window[None, :, 1]))
+    problem = Problem(graph, as_box(window))
     guesses = low_points(problem) if problem.dimension > 2 and problem.has_curvature else []
     listing = list_points(problem, [place.at for place in guesses])
     lowest = lowest_if_convex(problem, guesses) if guesses else None

@@ -1,6 +1,7 @@
 """A loss on data has no graph to bound, so only what its model's theory proves is reported."""
 
 from app.analysis.critical.results import Minimum, Point, Region, Survey
+from app.analysis.windows import within
 from app.objective import Array, Objective
 
 
@@ -8,7 +9,7 @@ def survey_by_theory(objective: Objective, window: Array) -> Survey:
     optimum = objective.optimum()
     whole = Region.unexplored(window)
     at = optimum.point if optimum else None
-    if optimum is None or at is None or ((at < window[:, 0]) | (at > window[:, 1])).any():
+    if optimum is None or at is None or not within(window, at):
         return Survey((), (whole,), None)
     on_boundary = bool((at[:, None] == window).any())
     bounds = (optimum.value, optimum.value)

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app import work
 from app.analysis.basins import find_basins
-from app.analysis.experiments.trials import foresee, heights, rounded
+from app.analysis.experiments.trials import heights, short_decimals
+from app.analysis.sampling import scatter
 from app.descent.rolling import step_cost
 from app.descent.settings import Settings
 from app.descent.step import Integers
@@ -42,15 +44,15 @@ class Odds:
 
 def noise_levels(objective: Objective, window: Array, rate: float) -> Array:
     """None, then from far below the window's usual slope to kicks as wide as the window."""
-    foresee(64 * objective.cost, "the size of the data")
-    samples = np.random.default_rng(0).uniform(window[:, 0], window[:, 1], (64, len(window)))
+    work.foresee(64 * objective.cost, "the size of the data")
+    samples = scatter(window, 64)
     slopes = np.abs(objective.gradients(samples)[1]).max(axis=1)
     slopes = slopes[np.isfinite(slopes) & (slopes > 0)]
     slope = float(np.median(slopes)) if len(slopes) else 1.0
     loudest = min(max(np.ptp(window, axis=1).max() / (2 * rate) if rate else 0, 10 * slope), 1e300)
     quietest = max(min(loudest / 100, slope / 5), loudest / 1e4)
     decades = 10.0 ** (np.floor(np.log10(quietest)) + np.arange(6))
-    levels = rounded(np.outer(decades, _LEVELS_IN_A_DECADE).ravel(), 2)
+    levels = short_decimals(np.outer(decades, _LEVELS_IN_A_DECADE).ravel(), 2)
     return np.append(0, levels[(levels >= quietest) & (levels <= 1.2 * loudest)])
 
 
@@ -63,7 +65,7 @@ def escape_odds(
 ) -> Odds:
     """Every level uses the same random streams, so that the levels differ by nothing else."""
     steps = sum((level.steps + 10) * step_cost(objective, level, True) for level in levels)
-    foresee(len(starts) * steps, "`balls`, `steps` or the number of `levels`")
+    work.foresee(len(starts) * steps, "`balls`, `steps` or the number of `levels`")
     ends = np.array([roll_swarm(objective, level, starts, first_id).ends for level in levels])
     lost = np.isnan(ends).any(axis=2).sum(axis=1)
     wells, basins = find_basins(objective, window, levels[0].bounds, np.concatenate(ends))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from app.analysis.experiments.trials import heights, rounded, variations
+from app.analysis.experiments.trials import heights, short_decimals, variations
 from app.descent import loop
 from app.descent.pace import stable_rate
 from app.descent.rolling import roll
@@ -58,7 +58,7 @@ def best_rate(objective: Objective, settings: Settings, start: Array, ball: int)
     start_height = float(heights(objective, start))
     for powers in _SEARCHES:
         # Nearest first, so that a tie keeps the rate found so far.
-        rates = rounded(best * 10**powers, 2)
+        rates = short_decimals(best * 10**powers, 2)
         rates = rates[np.argsort(np.abs(np.log(rates / best)), kind="stable")]
         finishes = _try_rates(objective, settings, start, ball, rates)
         best = float(rates[places(finishes, start_height).index(1)])

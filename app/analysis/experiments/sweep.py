@@ -7,8 +7,8 @@ import numpy as np
 
 from app import work
 from app.analysis.basins import Well, find_basins
-from app.analysis.experiments.trials import heights, rounded, variations
-from app.analysis.outcomes import rate_limit
+from app.analysis.experiments.trials import heights, short_decimals, variations
+from app.analysis.local_shape import rate_limit
 from app.descent import swarm
 from app.descent.endings import cycle_length
 from app.descent.settings import Settings
@@ -103,4 +103,4 @@ def even_rates(
     rows = variations(replace(settings, learning_rate=rate) for rate in trials)
     pilot = swarm.roll_swarm(objective, settings, np.tile(start, (len(rows), 1)), variations=rows)
     top = trials[pilot.statuses != swarm.LOST].max(initial=limit) + 0.25 * limit
-    return rounded(np.linspace(0, top, count + 1)[1:], 5)
+    return short_decimals(np.linspace(0, top, count + 1)[1:], 5)

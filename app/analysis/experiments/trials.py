@@ -9,13 +9,7 @@ from app.descent.settings import Settings
 from app.objective import Array, Objective
 
 
-def foresee(total: float, lower: str) -> None:
-    """Choose the lane, or refuse, at once for work whose parts will each claim their own share."""
-    work.claim(total, lower)
-    work.job().claimed -= total
-
-
-def rounded(numbers: Array, digits: int) -> Array:
+def short_decimals(numbers: Array, digits: int) -> Array:
     """Distinct short decimals in order, which can be read out and typed in again."""
     return np.unique([float(f"{number:.{digits}g}") for number in numbers if np.isfinite(number)])
 

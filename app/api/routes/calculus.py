@@ -1,16 +1,16 @@
 from typing import Any
 
 from fastapi import Request, Response
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from app.analysis.calculus import table_rows
 from app.analysis.critical import survey
 from app.analysis.critical.summary import summary
-from app.analysis.framing import frame
 from app.api.requests import FunctionRequest
 from app.api.routing import new_router
 from app.api.scheduling import answer
-from app.api.strict import Domain
+from app.api.strict import Domain, example
+from app.api.windows import window_or_frame
 from app.errors import Refusal
 from app.formula.equations import derivative_equations
 from app.formula.formula import Formula
@@ -21,9 +21,7 @@ router = new_router("Analysis")
 class CalculusRequest(FunctionRequest):
     domain: Domain | None = Field(None, description="The gallery's window, or one picked for f.")
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"function": "x^3 - 3x + y^2", "domain": [[-2, 2]] * 2}]}
-    )
+    model_config = example({"function": "x^3 - 3x + y^2", "domain": [[-2, 2]] * 2})
 
 
 @router.post("/calculus")
@@ -36,12 +34,11 @@ async def calculus(body: CalculusRequest, request: Request) -> Response:
 
     def task() -> dict[str, Any]:
         subject = body.subject()
-        formula, window = subject.objective, subject.window(body.domain)
+        formula = subject.objective
         if not isinstance(formula, Formula):
             message = "Calculus by hand needs a formula. For a model on data, use /fit."
             raise Refusal(message, "function")
-        if window is None:
-            window = frame(formula)
+        window = window_or_frame(subject, body.domain)
         equations = derivative_equations(formula.reading)
         found = survey(formula, window)
         rows = table_rows(formula, found.points)

@@ -1,13 +1,13 @@
 from typing import Any
 
 from fastapi import Request, Response
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from app.analysis.chords import examine_chord
 from app.api.requests import FunctionRequest
 from app.api.routing import new_router
 from app.api.scheduling import answer
-from app.api.strict import Point
+from app.api.strict import Point, example
 
 router = new_router("Analysis")
 
@@ -17,11 +17,7 @@ class ChordRequest(FunctionRequest):
     b: Point
     share: float = Field(0.5, alias="lambda", ge=0, le=1, description="The weight of `a`.")
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [{"function": "x^4 - 4x^3 + 8x + 1", "a": -0.5, "b": 2.5, "lambda": 0.5}]
-        }
-    )
+    model_config = example({"function": "x^4 - 4x^3 + 8x + 1", "a": -0.5, "b": 2.5, "lambda": 0.5})
 
 
 @router.post("/chord")

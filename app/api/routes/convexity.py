@@ -1,13 +1,12 @@
 from typing import Any
 
 from fastapi import Request, Response
-from pydantic import ConfigDict
 
 from app.analysis.convexity.verdict import decide
 from app.api.requests import FunctionRequest
 from app.api.routing import new_router
 from app.api.scheduling import answer
-from app.api.strict import Domain
+from app.api.strict import Domain, example
 from app.api.windows import window_or_frame
 
 router = new_router("Analysis")
@@ -16,9 +15,7 @@ router = new_router("Analysis")
 class ConvexityRequest(FunctionRequest):
     domain: Domain | None = None
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"function": "sqrt(1 + x^2)", "domain": [[-10, 10]]}]}
-    )
+    model_config = example({"function": "sqrt(1 + x^2)", "domain": [[-10, 10]]})
 
 
 @router.post("/convexity")

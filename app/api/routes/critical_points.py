@@ -1,18 +1,18 @@
 from typing import Any
 
 from fastapi import Request, Response
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from app import work
 from app.analysis.closed_forms import closed_forms
 from app.analysis.critical import Survey, survey
 from app.analysis.critical.summary import summary
 from app.analysis.critical.theory import survey_by_theory
-from app.analysis.framing import frame
 from app.api.requests import FunctionRequest
 from app.api.routing import new_router
 from app.api.scheduling import answer
-from app.api.strict import Domain
+from app.api.strict import Domain, example
+from app.api.windows import window_or_frame
 from app.formula.formula import Formula
 
 router = new_router("Analysis")
@@ -22,9 +22,7 @@ class CriticalPointsRequest(FunctionRequest):
     domain: Domain | None = Field(None, description="The gallery's window, or one picked for f.")
     exact: bool = Field(True, description="False skips the closed forms.")
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"function": "x^4 - 4x^3 + 8x + 1", "domain": [[-2, 4]]}]}
-    )
+    model_config = example({"function": "x^4 - 4x^3 + 8x + 1", "domain": [[-2, 4]]})
 
 
 def _minimum(found: Survey) -> dict[str, Any] | None:
@@ -44,9 +42,7 @@ async def critical_points(body: CriticalPointsRequest, request: Request) -> Resp
 
     def task() -> dict[str, Any]:
         subject = body.subject()
-        objective, window = subject.objective, subject.window(body.domain)
-        if window is None:
-            window = frame(objective)
+        objective, window = subject.objective, window_or_frame(subject, body.domain)
         if isinstance(objective, Formula):
             found = survey(objective, window)
         else:

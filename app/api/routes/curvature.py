@@ -2,14 +2,13 @@ from typing import Any
 
 import numpy as np
 from fastapi import Request, Response
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from app.analysis import local_shape
-from app.analysis.outcomes import hessian_at
 from app.api.requests import FunctionRequest, Subject
 from app.api.routing import new_router
 from app.api.scheduling import answer
-from app.api.strict import Point
+from app.api.strict import Point, example
 from app.errors import Refusal
 from app.objective import Array
 
@@ -23,9 +22,7 @@ class CurvatureRequest(FunctionRequest):
         None, description="Two directions that span the ellipse; else the first two variables."
     )
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"function": "x^2 + 25y^2", "point": [1, 1]}]}
-    )
+    model_config = example({"function": "x^2 + 25y^2", "point": [1, 1]})
 
     def basis(self, subject: Subject) -> Array:
         if self.plane is None:
@@ -53,7 +50,7 @@ def _curvature(body: CurvatureRequest) -> dict[str, Any]:
     subject = body.subject()
     objective, point = subject.objective, subject.point(body.point, "point")
     basis = body.basis(subject)
-    hessian = None if objective.kinked_near(point) else hessian_at(objective, point)
+    hessian = None if objective.kinked_near(point) else local_shape.hessian_at(objective, point)
     reply = subject.reply(
         **dict.fromkeys(["shape", "curvatures", "condition", "axes", "ellipse", "parabola"])
     )

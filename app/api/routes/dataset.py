@@ -2,11 +2,12 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi import HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
 from app import limits
+from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Strict
 from app.errors import Refusal
@@ -14,7 +15,7 @@ from app.learning.tables.delimited import Encoding, Separator
 from app.learning.tables.numerals import Mark
 from app.learning.tables.table import Choices, read_table
 
-router = APIRouter()
+router = new_router("Data")
 
 
 class DatasetQuery(Strict):

@@ -1,19 +1,19 @@
 from typing import Any
 
 from fastapi import Request, Response
-from pydantic import ConfigDict
 
 from app.api.requests import FunctionRequest
 from app.api.routing import new_router
 from app.api.scheduling import answer
+from app.api.strict import example
 from app.formula.equations import derivative_equations, no_derivatives
 from app.formula.formula import Formula
 
-router = new_router("Formulas")
+router = new_router("Functions")
 
 
 class DerivativesRequest(FunctionRequest):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"function": "x^4 - 4x^3 + 8x + 1"}]})
+    model_config = example({"function": "x^4 - 4x^3 + 8x + 1"})
 
 
 @router.post("/derivatives")

@@ -2,7 +2,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from fastapi import Request, Response
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from app import limits, work
 from app.analysis.experiments.escape import batch_sizes, escape_odds, noise_levels, summarise
@@ -10,6 +10,7 @@ from app.api.requests import Subject
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.start_request import StartRequest
+from app.api.strict import example
 from app.api.windows import window_or_frame
 from app.errors import Refusal
 from app.objective import Array
@@ -29,11 +30,7 @@ class EscapeRequest(StartRequest):
     )
     balls: int = Field(400, ge=1, le=limits.POINTS, description="At each level.")
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [{"function": "two_wells", "learning_rate": 0.004, "steps": 300}]
-        }
-    )
+    model_config = example({"function": "two_wells", "learning_rate": 0.004, "steps": 300})
 
     def levels_of(self, vary: str, subject: Subject, window: Array, rate: float) -> list[Any]:
         """The calmest first."""

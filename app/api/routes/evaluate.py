@@ -1,13 +1,12 @@
 from typing import Any
 
 from fastapi import Request, Response
-from pydantic import ConfigDict
 
 from app import work
 from app.api.requests import FunctionRequest
 from app.api.routing import new_router
 from app.api.scheduling import answer
-from app.api.strict import Points
+from app.api.strict import Points, example
 
 router = new_router("Functions")
 
@@ -16,9 +15,7 @@ class EvaluateRequest(FunctionRequest):
     points: Points
     hessians: bool = True
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"function": "x1^2 + 2x2^4", "points": [[3, -1]]}]}
-    )
+    model_config = example({"function": "x1^2 + 2x2^4", "points": [[3, -1]]})
 
 
 @router.post("/evaluate")

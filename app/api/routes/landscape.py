@@ -3,15 +3,16 @@ from typing import Any
 
 import numpy as np
 from fastapi import Request, Response
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from app import limits
 from app.analysis.landscape import curve, suggest_starts, surface
 from app.analysis.landscape_planes import Plane, plane_of_path, plane_of_variables
-from app.api.requests import FunctionRequest, Subject
+from app.analysis.windows import within
+from app.api.requests import LARGEST_EDGE, FunctionRequest, Subject
 from app.api.routing import new_router
 from app.api.scheduling import answer
-from app.api.strict import Domain, Point, Points, Strict
+from app.api.strict import Domain, Point, Points, Strict, example
 from app.api.windows import window_or_frame
 from app.errors import Refusal
 from app.objective import Array
@@ -41,9 +42,7 @@ class LandscapeRequest(FunctionRequest):
     heights: bool = Field(False, description="Add the values on the scale of `levels`.")
     slice: Slice | None = None
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"function": "himmelblau", "resolution": 5}]}
-    )
+    model_config = example({"function": "himmelblau", "resolution": 5})
 
 
 @router.post("/landscape")
@@ -67,7 +66,7 @@ async def landscape(body: LandscapeRequest, request: Request) -> Response:
 def _starts(subject: Subject, window: Array) -> Array:
     if subject.entry:
         starts = np.array(subject.entry.starts)
-        if ((window[:, 0] <= starts) & (starts <= window[:, 1])).all():
+        if within(window, starts).all():
             return starts
     return suggest_starts(subject.objective, window)
 
@@ -111,7 +110,7 @@ def _path_plane(wanted: Slice, subject: Subject, window: Array) -> tuple[Plane, 
     if wanted.variables or wanted.through:
         raise Refusal("Give `slice` either a `path`, or `variables` and `through`.", "slice")
     path = subject.points(wanted.path or [], "slice")
-    if abs(path).max() > 1e150:
+    if abs(path).max() > LARGEST_EDGE:
         raise Refusal("This path goes too far to draw. Leave out its last points.", "slice")
     plane = plane_of_path(path)
     if wanted.window is not None:

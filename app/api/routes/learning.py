@@ -12,7 +12,7 @@ from app.api.model_spec import HOURS_STUDIED, ModelSpec
 from app.api.requests import Subject
 from app.api.routing import new_router
 from app.api.scheduling import answer
-from app.api.strict import Domain, Point, Strict
+from app.api.strict import Domain, Point, Strict, example
 from app.errors import Refusal
 from app.learning import predictions, sampling
 from app.learning.fitting.fit import fit
@@ -21,8 +21,8 @@ from app.learning.model import Model
 router = new_router("Data")
 
 
-def _example(**fields: Any) -> ConfigDict:
-    return ConfigDict(json_schema_extra={"examples": [{"function": HOURS_STUDIED, **fields}]})
+def _on_hours_studied(**fields: Any) -> ConfigDict:
+    return example({"function": HOURS_STUDIED, **fields})
 
 
 def _no_formula(value: Any) -> Any:
@@ -42,7 +42,7 @@ def _one_or_many(value: Any) -> Any:
 class ModelRequest(Strict):
     function: Annotated[ModelSpec, BeforeValidator(_no_formula)]
 
-    model_config = _example()
+    model_config = _on_hours_studied()
 
 
 class PredictRequest(ModelRequest):
@@ -57,7 +57,7 @@ class PredictRequest(ModelRequest):
     threshold: float = Field(0.5, ge=0, le=1)
     per_example: bool = False
 
-    model_config = _example(weights=[-4, 1.5], resolution=5)
+    model_config = _on_hours_studied(weights=[-4, 1.5], resolution=5)
 
     def features_over(self, model: Model) -> list[int]:
         count = len(model.mean)
@@ -73,7 +73,7 @@ class BatchRequest(ModelRequest):
     count: int = Field(20, ge=1, le=limits.POINTS)
     seed: Seed = 0
 
-    model_config = _example(weights=[0, 0], batch_size=2, count=5)
+    model_config = _on_hours_studied(weights=[0, 0], batch_size=2, count=5)
 
 
 class HeldOutRequest(ModelRequest):
@@ -83,7 +83,7 @@ class HeldOutRequest(ModelRequest):
     )
     seed: Seed = 0
 
-    model_config = _example(fraction=0.2)
+    model_config = _on_hours_studied(fraction=0.2)
 
 
 @router.post("/fit")

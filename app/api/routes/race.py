@@ -3,17 +3,17 @@ from typing import Any
 
 import numpy as np
 from fastapi import Request, Response
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
-from app import limits
+from app import limits, work
 from app.analysis.experiments.race import TRIALS, Finish, best_rate, places
-from app.analysis.experiments.trials import foresee
 from app.analysis.narration import judge
 from app.api.descent_request import Method
 from app.api.requests import Subject
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.start_request import StartRequest
+from app.api.strict import example
 from app.descent.rolling import step_cost
 from app.descent.settings import Settings
 from app.descent.trajectory import Trajectory, descend
@@ -40,7 +40,7 @@ class RaceRequest(StartRequest):
     tune: bool = Field(False, description="Give each its best rate, from the same budget.")
     paths: bool = Field(True, description="False leaves out `points` and `values`.")
 
-    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
+    model_config = example(_EXAMPLE)
 
     def entrants(self, subject: Subject, start: Array) -> list[Settings]:
         methods = [
@@ -65,7 +65,7 @@ def _race(body: RaceRequest) -> dict[str, Any]:
     entrants = body.entrants(subject, start)
     if body.tune:
         each = sum(settings.steps * step_cost(objective, settings) for settings in entrants)
-        foresee(TRIALS * each, "`steps` or the number of `racers`")
+        work.foresee(TRIALS * each, "`steps` or the number of `racers`")
         entrants = [
             replace(settings, learning_rate=best_rate(objective, settings, start, ball))
             for ball, settings in enumerate(entrants, body.ball)

@@ -3,13 +3,13 @@
 from typing import Annotated, Any
 
 from fastapi import Request, Response
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from app import limits, work
 from app.api.data_fields import Seed, checked_window
 from app.api.routing import new_router
 from app.api.scheduling import answer
-from app.api.strict import Domain, Strict
+from app.api.strict import Domain, Strict, example
 from app.errors import Refusal
 from app.learning.families import Name
 from app.learning.generators import GENERATORS, GeneratorName
@@ -46,9 +46,7 @@ class RegretRequest(ExperimentRequest):
     domain: Domain | None = None
     resolution: int = Field(60, ge=2, le=limits.GRID_SIDE)
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"n": 20, "resamples": 5, "resolution": 5}]}
-    )
+    model_config = example({"n": 20, "resamples": 5, "resolution": 5})
 
 
 class CurveRequest(ExperimentRequest):
@@ -57,9 +55,7 @@ class CurveRequest(ExperimentRequest):
     )
     resamples: Resamples = 40
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"generator": "noisy_line", "sizes": [10, 100]}]}
-    )
+    model_config = example({"generator": "noisy_line", "sizes": [10, 100]})
 
 
 @router.post("/regret")

@@ -5,13 +5,13 @@ from ipaddress import ip_address
 from typing import Any
 
 from fastapi import Request, Response
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from app import limits, work
 from app.api.room import addresses_of
 from app.api.routing import new_router
 from app.api.scheduling import answer
-from app.api.strict import Strict
+from app.api.strict import Strict, example
 
 router = new_router("Server")
 
@@ -58,14 +58,14 @@ async def room(request: Request) -> Response:
     return await answer(request, lambda: _room(request))
 
 
-class CodeRequest(Strict):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"text": "http://192.0.2.7:8000/"}]})
+class QrCodeRequest(Strict):
+    model_config = example({"text": "http://192.0.2.7:8000/"})
 
     text: str = Field(max_length=limits.QR_CHARACTERS, pattern="^[!-~]+$", description="A URL.")
 
 
 @router.post("/qr-code")
-async def qr_code(body: CodeRequest, request: Request) -> Response:
+async def qr_code(body: QrCodeRequest, request: Request) -> Response:
     """A QR code of `text`, as the data URL of an SVG `image`."""
 
     def task() -> dict[str, Any]:

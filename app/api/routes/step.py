@@ -1,12 +1,13 @@
 from typing import Any
 
 from fastapi import Request, Response
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from app import limits, work
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.start_request import StartRequest, axis_of
+from app.api.strict import example
 from app.descent.explanation import take_step
 from app.descent.typesetting import typeset, worked_rule
 
@@ -20,11 +21,7 @@ class StepRequest(StartRequest):
     variable: str | None = Field(None, description="Whose numbers to fill in; else the first's.")
     digits: int = Field(4, ge=1, le=17, description="Significant digits in the typeset lines.")
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [{"function": "quartic_bowl", "optimizer": "adam", "step": 2}]
-        }
-    )
+    model_config = example({"function": "quartic_bowl", "optimizer": "adam", "step": 2})
 
 
 def _step(body: StepRequest) -> dict[str, Any]:

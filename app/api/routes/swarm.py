@@ -3,7 +3,7 @@ from typing import Any, Literal
 import numpy as np
 import orjson
 from fastapi import Request, Response
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from app import limits, work
 from app.analysis.basins import find_basins
@@ -11,7 +11,7 @@ from app.api.descent_request import DescentRequest
 from app.api.requests import Subject
 from app.api.routing import new_router
 from app.api.scheduling import answer
-from app.api.strict import Points
+from app.api.strict import Points, example
 from app.descent.step import Integers
 from app.descent.swarm import STATUSES, grid_starts, roll_swarm
 from app.errors import Refusal
@@ -31,11 +31,7 @@ class SwarmRequest(DescentRequest):
     spacing: Literal["even", "log"] = Field("even", description="Of the frames.")
     ends: bool = Field(True, description="False leaves out `ends`, the bulk of a large reply.")
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [{"function": "himmelblau", "grid": 4, "learning_rate": 0.005}]
-        }
-    )
+    model_config = example({"function": "himmelblau", "grid": 4, "learning_rate": 0.005})
 
     def frame_steps(self) -> Integers:
         spread = np.linspace if self.spacing == "even" else np.geomspace

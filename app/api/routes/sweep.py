@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 import numpy as np
 from fastapi import Request, Response
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from app import limits, work
 from app.analysis.experiments.sweep import (
@@ -13,10 +13,11 @@ from app.analysis.experiments.sweep import (
     stretch,
     sweep,
 )
-from app.analysis.experiments.trials import rounded
+from app.analysis.experiments.trials import short_decimals
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.start_request import StartRequest, axis_of
+from app.api.strict import example
 from app.api.windows import window_or_frame
 from app.descent.settings import Settings
 from app.errors import Refusal
@@ -37,9 +38,7 @@ class SweepRequest(StartRequest):
     momenta: Axis | None = Field(None, description="Values of β, for a map over η and β.")
     variable: str | None = Field(None, description="Whose `late` values; else the first's.")
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"function": "cycle", "resolution": 12}]}
-    )
+    model_config = example({"function": "cycle", "resolution": 12})
 
 
 def _with_momenta(objective: Objective, shared: Settings, momenta: list[float]) -> list[Settings]:
@@ -60,7 +59,7 @@ def _default_rates(
     widest = max(rows, key=lambda row: stretch(row) or 0)
     if limit and (factor := stretch(widest)):
         return even_rates(objective, widest, start, limit * factor, count), "linear"
-    return rounded(widest.learning_rate * np.geomspace(0.01, 100, count), 4), "log"
+    return short_decimals(widest.learning_rate * np.geomspace(0.01, 100, count), 4), "log"
 
 
 def _sweep(body: SweepRequest) -> dict[str, Any]:

@@ -4,15 +4,15 @@ from typing import Any, Literal
 
 import numpy as np
 from fastapi import Request, Response
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from app import work
 from app.analysis.narration import judge
-from app.api.descent_request import DescentRequest
 from app.api.query import from_query, query_schema
 from app.api.routing import new_router
 from app.api.scheduling import answer
-from app.api.strict import Point
+from app.api.start_request import StartRequest
+from app.api.strict import example
 from app.descent.rolling import batches
 from app.descent.schedules import rate_factors
 from app.descent.settings import Settings
@@ -29,14 +29,13 @@ _EXAMPLE: dict[str, Any] = {
 }
 
 
-class TrajectoryRequest(DescentRequest):
-    start: Point | None = Field(None, description="By default the gallery's, else the origin.")
+class TrajectoryRequest(StartRequest):
     details: bool = Field(
         False, description="Add `rates`, `used_gradients`, `memory` and `batches`."
     )
     format: Literal["json", "csv"] = "json"
 
-    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
+    model_config = example(_EXAMPLE)
 
 
 def _as_csv(objective: Objective, run: Trajectory) -> Response:
