@@ -6,9 +6,9 @@ as deciding when its rules find the function convex, or concave and not affine.
 
 import operator
 import statistics
-import time
 import tomllib
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from app.analysis.convexity.verdict import decide
 from app.formula.formula import Formula, formula_from
 from app.formula.graph import Node, fold
 from app.objective import Array
+from benchmarks.timing import timed
 
 ATOMS: dict[str, Any] = {
     "add": operator.add,
@@ -69,9 +70,9 @@ def main() -> None:
         for text, sides in rows:
             formula = formula_from(text)
             window = np.broadcast_to(np.array(sides, dtype=float), (formula.dimension, 2))
-            started = time.perf_counter()
-            ours = decide(formula, window)["verdict"]
-            seconds.append(time.perf_counter() - started)
+            times, reply = timed(partial(decide, formula, window))
+            seconds += times
+            ours = reply["verdict"]
             if ours not in (label, "undecided"):
                 raise SystemExit(f"Wrong: {text} is {label}, and the verdict was {ours}.")
             if ours == "undecided":

@@ -6,11 +6,8 @@ points that are minima, and a line of minima as one.
 """
 
 import statistics
-import time
 import warnings
-from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 import sympy
@@ -20,28 +17,20 @@ from app.analysis.critical.surveys import survey_graph
 from app.content.gallery import GALLERY
 from app.formula.formula import formula_from
 from app.formula.symbolic import to_sympy
-
-Result = TypeVar("Result")
+from benchmarks.timing import timed
 
 SAMPLES, REPEATS = 1024, 3
-
-
-def fastest(job: Callable[[], Result]) -> tuple[float, Result]:
-    times = []
-    for _ in range(REPEATS):
-        started = time.perf_counter()
-        result = job()
-        times.append(time.perf_counter() - started)
-    return 1000 * min(times), result
 
 
 def compare(name: str, text: str, domain: list[tuple[float, float]]) -> float:
     formula = formula_from(text)
     symbols = sympy.symbols(f"x:{formula.dimension}", real=True)
     function = sympy.lambdify([symbols], to_sympy(formula.graph, symbols), "math")
-    ours, found = fastest(partial(survey_graph, formula.graph, np.array(domain)))
+    our_times, found = timed(partial(survey_graph, formula.graph, np.array(domain)), REPEATS)
     bounds = Bounds(*np.transpose(domain))
-    theirs, result = fastest(partial(shgo, function, bounds, n=SAMPLES, sampling_method="sobol"))
+    peer = partial(shgo, function, bounds, n=SAMPLES, sampling_method="sobol")
+    their_times, result = timed(peer, REPEATS)
+    ours, theirs = 1000 * min(our_times), 1000 * min(their_times)
     minima = sum(point.kind == "minimum" for point in found.points)
     minima += sum(region.kind == "minima" for region in found.regions)
     their_minima = len(np.unique(np.round(result.get("xl", [result.x]), 3) + 0.0, axis=0))

@@ -4,12 +4,9 @@ The peer is the usual way to move a point in Plotly: the same rows as a trace, m
 """
 
 import math
-import shutil
 import time
 
-from playwright.sync_api import sync_playwright
-
-from benchmarks.serving import HOST, serve
+from benchmarks.browsing import page_and_server
 from tests.browser.data_driving import DataLab
 
 ROWS = 5000
@@ -56,10 +53,8 @@ def drag_rates(lab: DataLab, x: float, y: float) -> dict[str, float]:
 
 
 def main() -> None:
-    with serve() as (port, _), sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1280, "height": 720})
-        lab = DataLab(page, f"http://{HOST}:{port}/")
+    with page_and_server() as (page, url):
+        lab = DataLab(page, url)
         lab.show({"name": "overlapping", "n": ROWS})
         lab.run(_COUNT)
         ball = lab.pixel(lab.scene["balls"][0]["start"][1:])

@@ -2,13 +2,13 @@
 
 import asyncio
 import re
-import shutil
 import time
 from statistics import median
 from typing import Any
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser
 
+from benchmarks.browsing import VIEWPORT, chromium
 from benchmarks.serving import HOST, Connection, serve
 
 VISITORS, REPEATS = 300, 3
@@ -31,7 +31,7 @@ look();
 
 
 def visit(browser: Browser, port: int, network: tuple[int, int] | None) -> list[float]:
-    with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
+    with browser.new_context(viewport=VIEWPORT) as context:
         page = context.new_page()
         if network:
             speed, session = network[0] * 125_000, context.new_cdp_session(page)
@@ -72,8 +72,7 @@ async def crowd(port: int) -> None:
 
 def main() -> None:
     with serve() as (port, _):
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        with chromium() as browser:
             print(f"{'':10}{'first picture':>22}{'with Plotly':>22}")
             for name, network in NETWORKS.items():
                 visits = [visit(browser, port, network) for _ in range(REPEATS)]

@@ -1,14 +1,11 @@
 """In Chromium: how long the page takes to catch up with each kind of change, labels included."""
 
-import shutil
 import time
 from statistics import median
 from typing import Any
 
-from playwright.sync_api import sync_playwright
-
+from benchmarks.browsing import page_and_server
 from benchmarks.endpoints import WINDOW, formula
-from benchmarks.serving import HOST, serve
 from tests.browser.driving import Lab
 
 REPEATS = 3
@@ -49,12 +46,8 @@ def row(name: str, times: list[list[float]]) -> None:
 
 
 def main() -> None:
-    with serve() as (port, _), sync_playwright() as playwright:
-        path, flags = shutil.which("chromium"), ["--enable-unsafe-swiftshader"]
-        browser = playwright.chromium.launch(executable_path=path, args=flags)
-        lab = Lab(
-            browser.new_page(viewport={"width": 1280, "height": 720}), f"http://{HOST}:{port}/"
-        )
+    with page_and_server("--enable-unsafe-swiftshader") as (page, url):
+        lab = Lab(page, url)
         rest, turns, sizes = {"function": "x^2"}, range(REPEATS), (False, True)
         print(f"{'':24}{'3 terms':>13}{'30 terms':>13}")
         typed = [[{"function": formula(large)} for _ in turns] for large in sizes]

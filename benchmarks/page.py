@@ -3,12 +3,9 @@
 The peer is the usual way to animate in Plotly: the same balls as a trace, moved by `restyle`.
 """
 
-import shutil
 import statistics
 
-from playwright.sync_api import sync_playwright
-
-from benchmarks.serving import HOST, serve
+from benchmarks.browsing import page_and_server
 from tests.browser.driving import Lab
 
 BALLS = 100
@@ -58,14 +55,12 @@ def drag_delays(lab: Lab) -> list[float]:
         lab.page.mouse.move(x + 6 + 4 * count, y - 3 * count)
         lab.page.wait_for_function("(count) => delays.length >= count", arg=count)
     lab.page.mouse.up()
-    return lab.page.evaluate("() => delays")
+    return list(lab.page.evaluate("() => delays"))
 
 
 def main() -> None:
-    with serve() as (port, _), sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1280, "height": 720})
-        lab = Lab(page, f"http://{HOST}:{port}/")
+    with page_and_server() as (page, url):
+        lab = Lab(page, url)
         starts = [[k % 10 - 4.6, k // 10 - 4.6] for k in range(BALLS)]
         lab.open("rastrigin", starts, learning_rate=0.002, steps=1000, noise=20)
         ours = lab.run(_FRAME_RATE, False)

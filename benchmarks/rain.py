@@ -3,11 +3,7 @@
 The peer draws the same drops as a Plotly trace, moved by `restyle`.
 """
 
-import shutil
-
-from playwright.sync_api import sync_playwright
-
-from benchmarks.serving import HOST, serve
+from benchmarks.browsing import page_and_server
 from tests.browser.driving import Lab
 
 CASES = {"two_wells": 0.001, "himmelblau": 0.001, "rastrigin": 0.001}
@@ -44,9 +40,8 @@ _MAP_TIMES = """async () => {
 
 def main() -> None:
     print(f"{'':<12}{'rain, fps':>12}{'Plotly, fps':>14}{'first map, ms':>16}{'512 map, ms':>14}")
-    with serve() as (port, _), sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        lab = Lab(page, f"http://{HOST}:{port}/")
+    with page_and_server() as (page, url):
+        lab = Lab(page, url)
         for name, rate in CASES.items():
             lab.open(name, learning_rate=rate, steps=1000, noise=10, experiment="rain")
             ours, peer = (lab.run(_FRAMES_A_SECOND, peer) for peer in (False, True))

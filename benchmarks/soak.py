@@ -13,9 +13,11 @@ async def soak(port: int, server: psutil.Process, count: int) -> None:
     for index in range(1, count + 1):
         shift, power = index / count, 2 + 2 * (index % 3)
         function = f"(x - {shift})^2 + {1 + index % 9}y^{power} + sin({shift}x)"
-        requests = [("/trajectory", {"function": function, "start": [1, 0.5]})]
+        requests: list[tuple[str, object]] = [
+            ("/trajectory", {"function": function, "start": [1, 0.5]})
+        ]
         if index % 10 == 0:  # what the page adds: vector code, a proof, and their caches
-            window = {"function": function, "domain": [[-2, 2], [-2, 2]]}
+            window: dict[str, object] = {"function": function, "domain": [[-2, 2], [-2, 2]]}
             requests += [("/swarm", window | {"grid": 32}), ("/convexity", window)]
         for path, body in requests:
             _, status, reply = await connection.send(path, body)

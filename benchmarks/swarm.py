@@ -1,6 +1,5 @@
 """Swarms beside JAX + Optax: float64, early stopping off, the faster of scan and fori_loop."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 from statistics import geometric_mean
@@ -15,27 +14,26 @@ from app.descent.settings import Settings
 from app.descent.swarm import roll_swarm
 from app.formula.formula import formula_from
 from benchmarks.jax_peer import FORMULAS, RATE, descent
+from benchmarks.timing import timed
 
 STEPS, REPEATS = 1000, 3
 
 
-def timed(run: Callable[[], Any]) -> tuple[float, float, Any]:
+def cold_and_warm(run: Callable[[], Any]) -> tuple[float, float, Any]:
     """The first time, the best of the later times, and the result."""
-    times = []
-    for _ in range(1 + REPEATS):
-        began = time.perf_counter()
-        result = jax.block_until_ready(run())
-        times.append(time.perf_counter() - began)
+    times, result = timed(lambda: jax.block_until_ready(run()), 1 + REPEATS)
     return times[0], min(times[1:]), result
 
 
 def compare(text: str, optimizer: str, balls: int, fresh: str) -> tuple[float, float]:
     starts = np.random.default_rng(0).uniform(-1, 1, (balls, 2))
     settings = Settings(OPTIMIZERS[optimizer], RATE, steps=STEPS)
-    cold, warm, ends = timed(lambda: roll_swarm(formula_from(text + fresh), settings, starts).ends)
+    cold, warm, ends = cold_and_warm(
+        lambda: roll_swarm(formula_from(text + fresh), settings, starts).ends
+    )
     point = tuple(jax.device_put(column.copy()) for column in starts.T)
     loops = [descent(FORMULAS[text], optimizer, STEPS, loop) for loop in ("scan", "fori_loop")]
-    peers = [timed(partial(loop, point)) for loop in loops]
+    peers = [cold_and_warm(partial(loop, point)) for loop in loops]
     np.testing.assert_allclose(ends, np.transpose(peers[0][2]), atol=1e-7)
     peer_cold, peer_warm = min(peer[0] for peer in peers), min(peer[1] for peer in peers)
     print(
