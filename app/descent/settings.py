@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from app.descent.registry import OPTION_SLOTS, Optimizer
+from app.descent.registry import OPTION_SLOTS, RANDOMNESS, Optimizer
 from app.errors import Refusal
 from app.objective import Array, Objective
 
@@ -36,9 +36,11 @@ class Settings:
         size = self.batch_size or 0
         return size if size < objective.examples else 0
 
+    def skips_coordinates(self, objective: Objective) -> bool:
+        return (self.coordinates or objective.dimension) < objective.dimension
+
     def is_random(self, objective: Objective) -> bool:
-        partial = (self.coordinates or objective.dimension) < objective.dimension
-        return bool(self.noise or partial or self.batch(objective))
+        return bool(self.noise or self.skips_coordinates(objective) or self.batch(objective))
 
     def is_plain_sgd(self, objective: Objective) -> bool:
         """Whether each step is just the rate times one example's gradient."""
@@ -60,7 +62,7 @@ class Settings:
         name = self.optimizer.name
         for option, value in self.options.items():
             self._check_option(option, value)
-        for setting in ("noise", "coordinates", "batch_size"):
+        for setting in RANDOMNESS:
             if getattr(self, setting) and setting not in self.optimizer.takes:
                 message = f"`{name}` needs true gradients, so it cannot take `{setting}`."
                 raise Refusal(f"{message} Remove it, or use `sgd`.", setting)

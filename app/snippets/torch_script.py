@@ -104,7 +104,6 @@ def as_pytorch(
         assert isinstance(objective, Model)
         function = _model(objective)
     factor = _factor(settings)
-    partial = (settings.coordinates or objective.dimension) < objective.dimension
     return render(
         "pytorch",
         function=function,
@@ -116,7 +115,7 @@ def as_pytorch(
         needs_math=bool(settings.noise) or "math." in (factor or ""),
         bounded=settings.bounds is not None,
         batch=settings.batch(objective),
-        partial=partial,
+        partial=settings.skips_coordinates(objective),
         streams={"gradient": 2 * ball + GRADIENT_STREAM, "batch": 2 * ball + BATCH_STREAM},
         run=run,
     )

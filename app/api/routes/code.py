@@ -1,17 +1,19 @@
 from typing import Any, Literal
 
-from fastapi import APIRouter, Request, Response
-from pydantic import AnyHttpUrl, ConfigDict, Field
+from fastapi import Request, Response
+from pydantic import AnyHttpUrl, Field
 
 from app import work
+from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.start_request import StartRequest
+from app.api.strict import example
 from app.descent.trajectory import descend
 from app.learning.model import Model
 from app.snippets.calls import as_curl, as_python
 from app.snippets.torch_script import as_pytorch
 
-router = APIRouter(tags=["Descent"])
+router = new_router("Descent")
 
 _EXAMPLE: dict[str, Any] = {
     "language": "pytorch",
@@ -30,7 +32,7 @@ class CodeRequest(StartRequest):
         None, description="The address that the code calls. By default, the one that was asked."
     )
 
-    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
+    model_config = example(_EXAMPLE)
 
 
 def _code(body: CodeRequest, own_address: str) -> dict[str, Any]:
