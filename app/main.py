@@ -14,6 +14,7 @@ from app.api import routes
 from app.api.body_limit import BodyLimit
 from app.api.errors import handle_errors
 from app.api.headers import SafeHeaders
+from app.api.logs import keep_logs_private
 from app.api.scheduling import cancel_all
 
 
@@ -38,6 +39,7 @@ app = FastAPI(
     redoc_url=None,
 )
 handle_errors(app)
+keep_logs_private()
 app.add_middleware(BodyLimit)
 app.add_middleware(SafeHeaders)
 for module in pkgutil.iter_modules(routes.__path__):

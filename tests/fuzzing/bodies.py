@@ -14,6 +14,7 @@ _PLAIN = {
 # These multiply the work. Their defaults are always replaced, to keep a run short.
 _SIZES = {"steps", "balls", "grid", "resolution", "resamples", "n", "count", "sizes"}
 _WANTED = {"domain": 0.7, "start": 0.8, "optimizer": 0.6, "learning_rate": 0.6}
+_OFTEN_REFUSED = ["parameters", "batch_size", "coordinates", "text", "server"]
 _POINTS = {"start", "a", "b", "point", "through", "weights"}
 
 
@@ -25,17 +26,17 @@ class Bodies:
         self.wildness = self.rng.choice([0, 0.1, 0.4, 0.9])
         self.on_data = False
 
-    def number(self):
+    def number(self, largest=1.7e308):
         if self.rng.random() < self.wildness:
-            return self.rng.choice([-1, 1]) * self.rng.choice(_EXTREME)
+            return self.rng.choice([-1, 1]) * min(self.rng.choice(_EXTREME), largest)
         return self.rng.choice([*_USUAL, self.rng.gauss(0, 2)])
 
     def point(self):
         return [self.number() for _ in range(self.dimension)]
 
     def pair(self):
-        low = self.number()
-        others = [self.number(), -low, low + 1, low + 4, low * (1 + 3e-16)]
+        low = self.number(1e150)
+        others = [self.number(1e155), -low, low + 1, low + 4, low * (1 + 3e-16)]
         return sorted([low, self.rng.choice([high for high in others if high != low] or [0])])
 
     def several(self, make):
@@ -50,7 +51,7 @@ class Bodies:
     def model(self):
         rng, spec = self.rng, self.schemas["ModelSpec"]["properties"]
         name, width = self.value("model", spec["model"]), rng.choice([1, 1, 2])
-        rows = [[self.number() for _ in range(width)] for _ in range(rng.choice([1, 2, 5, 30]))]
+        rows = [[self.number(1e99) for _ in range(width)] for _ in range(rng.choice([1, 2, 5, 30]))]
         rows = rng.choice([rows, rows, rows * 2, rows[:1] * 4, [row[:1] * width for row in rows]])
         classes = rng.choice([[0, 1], [0, 1], [-1, 1], ["b", "a"], [1]])
         classes = {"least_squares": self.several(self.number), "softmax": [0, 1, 2]}.get(
@@ -71,14 +72,17 @@ class Bodies:
         return model
 
     def fields(self, schema):
-        chances = _WANTED | {"parameters": 0.01, "batch_size": 0.02, "coordinates": 0.05}
+        chances = _WANTED | dict.fromkeys(_OFTEN_REFUSED, 0.02)
         body = {}
         for name, field in schema["properties"].items():
             chance = 0.3 if name == "batch_size" and self.on_data else chances.get(name, 0.15)
             if name in {*schema.get("required", []), *_SIZES} or self.rng.random() < chance:
                 body[name] = self.value(name, field)
-        if "starts" in body:
+        if "starts" in schema["properties"] and ("starts" in body or "domain" not in body):
             del body["grid"]
+            body["starts"] = self.several(self.point)
+        if "momenta" in schema["properties"]:
+            body.pop("learning_rate", None)
         return body
 
     def by_name(self, name, schema):
