@@ -75,8 +75,10 @@ def _by_survey(
     return (kind, at) if near and explained else None
 
 
-def _on_floor_of_minima(formula: Formula, found: Survey, region: Array, end: Array) -> bool:
-    """Whether the ball lies on a line or plateau of proved lowest points."""
+def _on_floor_of_minima(
+    formula: Formula, found: Survey, region: Array, bounds: Array | None, end: Array
+) -> bool:
+    """Whether the ball lies on a line or plateau of proved lowest points, or along a bound."""
     lowest = found.minimum
     if lowest is None or not lowest.proved:
         return False
@@ -85,8 +87,12 @@ def _on_floor_of_minima(formula: Formula, found: Survey, region: Array, end: Arr
         part.box + np.outer(margin, [-1, 1]) for part in found.regions if part.kind == "minima"
     ]
     (height,), (slope,) = formula.gradients(end[None])
-    allowed_drop = np.linalg.norm(slope) * np.linalg.norm(margin) + 1e-15 * abs(lowest.value)
-    return height - lowest.bounds[1] <= allowed_drop and any(contains(box, end) for box in boxes)
+    excess = height - lowest.bounds[1] - 1e-15 * abs(lowest.value)
+    if bounds is not None and slope[(end[:, None] == bounds).any(axis=1)].any():
+        # The slope against a bound explains no drop, since the ball cannot follow it.
+        return bool(excess <= 0)
+    allowed_drop = np.linalg.norm(slope) * np.linalg.norm(margin)
+    return excess <= allowed_drop and any(contains(box, end) for box in boxes)
 
 
 def _formula_outcome(
@@ -110,7 +116,7 @@ def _formula_outcome(
             return "flat"
         found = survey(formula, box)
         point = _by_survey(formula, found, box, settings.bounds, end)
-        if point is None and _on_floor_of_minima(formula, found, box, end):
+        if point is None and _on_floor_of_minima(formula, found, box, settings.bounds, end):
             return "minimum" if region is None else "global_minimum"
     if point is None or point[0] not in ("minimum", "saddle", "maximum"):
         return "flat"

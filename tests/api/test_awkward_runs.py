@@ -61,3 +61,9 @@ def test_a_fit_outside_the_window_is_not_its_global_minimum(client, reach, outco
 
 def test_a_ball_at_the_edge_of_the_floats_is_on_a_flat_spot(client):
     assert run(client, "f(x) = 7", -1.7e308, 1)["outcome"] == "flat"
+
+
+@pytest.mark.parametrize("function", ["f(x, y) = x", "x + relu(y - 1)^2"])
+def test_a_whole_edge_can_be_the_global_minimum(client, function):
+    reply = run(client, function, [1, 0.3], 0.1, bounds=[[0, None], None], domain=[[-2, 2]] * 2)
+    assert (reply["points"][-1], reply["outcome"]) == ([0, 0.3], "global_minimum")
