@@ -6,9 +6,10 @@ import numpy as np
 
 from app import work
 from app.analysis.landscape_planes import Plane
-from app.analysis.rounding import may_be_unbounded
-from app.analysis.sampling import grid, rounded, scatter, values_at
+from app.analysis.sampling import claimed_enclosure, grid, rounded, scatter, values_at
 from app.analysis.sections import Section
+from app.analysis.windows import as_box
+from app.formula.formula import Formula
 from app.objective import Array, Objective
 
 _LEVELS = 16
@@ -26,7 +27,7 @@ def curve(objective: Objective, window: Array, count: int | None, refine: bool) 
     even = values
     if refine:
         places, values = Section(objective, np.zeros(1), np.ones(1)).refine(places, values)
-    limits = value_range(even, values, may_be_unbounded(objective, window))
+    limits = value_range(even, values, _may_be_unbounded(objective, window))
     return {"axes": [places], "values": values, "range": limits}
 
 
@@ -45,10 +46,17 @@ def surface(objective: Objective, plane: Plane, side: int | None, heights: bool)
     )
     corners = plane.points(grid(list(plane.window))).reshape(4, -1)
     box = np.stack([corners.min(axis=0), corners.max(axis=0)], axis=1)
-    limits = value_range(values, values, may_be_unbounded(objective, box))
+    limits = value_range(values, values, _may_be_unbounded(objective, box))
     scale = _Scale(values, *limits)
     picture = {"axes": axes, "values": values, "range": limits, "levels": scale.levels()}
     return picture | {"heights": scale.heights(values)} if heights else picture
+
+
+def _may_be_unbounded(objective: Objective, window: Array) -> bool:
+    if not isinstance(objective, Formula):
+        return False
+    box = as_box(window)
+    return not np.isfinite(claimed_enclosure([objective.graph], box).bounds.magnitude).all()
 
 
 def _affordable(objective: Objective, most: int, dimension: int) -> int:

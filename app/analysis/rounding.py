@@ -5,30 +5,13 @@ A formula is judged by intervals. A loss on data has none, and gets a wide relat
 
 import numpy as np
 
-from app import work
-from app.analysis.sampling import between, values_at
-from app.analysis.windows import as_box
+from app.analysis.sampling import between, claimed_enclosure, values_at
 from app.formula.derivatives import gradient
-from app.formula.enclosures import Enclosure, Tape
 from app.formula.formula import Formula
-from app.formula.graph import Node
 from app.formula.intervals import Interval
 from app.objective import Array, Objective
 
 _LOSS_ERROR = 1e-10
-
-
-def claimed_enclosure(roots: list[Node], boxes: Interval) -> Enclosure:
-    tape = Tape(roots)
-    work.claim(tape.cost(len(boxes)), "the formula's length")
-    return tape(boxes)
-
-
-def may_be_unbounded(objective: Objective, window: Array) -> bool:
-    if not isinstance(objective, Formula):
-        return False
-    box = as_box(window)
-    return not np.isfinite(claimed_enclosure([objective.graph], box).bounds.magnitude).all()
 
 
 def chord_excess(

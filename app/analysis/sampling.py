@@ -1,4 +1,4 @@
-"""Ways of placing sample points: on grids, through a window, and on the edge of a property."""
+"""Placing samples on grids, through a window and on the edge of a property, and taking them."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app import work
-from app.formula.intervals import Flags
+from app.formula.enclosures import Enclosure, Tape
+from app.formula.graph import Node
+from app.formula.intervals import Flags, Interval
 from app.objective import Array, Objective
 
 _HALVINGS = 48
@@ -60,3 +62,10 @@ def rounded(points: Array, window: Array, digits: int) -> Array:
     places = [digits - 1 - math.floor(math.log10(high - low)) for low, high in window]
     rows = [[round(float(x), place) for x, place in zip(p, places, strict=True)] for p in points]
     return np.asarray(np.reshape(rows, points.shape).clip(window[:, 0], window[:, 1]) + 0.0)
+
+
+def claimed_enclosure(roots: list[Node], boxes: Interval) -> Enclosure:
+    """What `values_at` is for points, for boxes: it claims its own work."""
+    tape = Tape(roots)
+    work.claim(tape.cost(len(boxes)), "the formula's length")
+    return tape(boxes)

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.analysis.rounding import claimed_enclosure
-from app.analysis.sampling import values_at
+from app.analysis.sampling import claimed_enclosure, values_at
 from app.formula.formula import Formula
 from app.formula.intervals import Interval
 from app.objective import Array, Objective

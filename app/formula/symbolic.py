@@ -1,7 +1,6 @@
-"""The graph as a SymPy expression.
+"""The graph as a SymPy expression, which the tests and benchmarks take as a second opinion.
 
-SymPy is slow to import, can run without bound and simplifies domains away (`x/x`). Callers cap the
-size of what they hand it, and keep it off the path of a picture.
+No request uses it: SymPy can run without bound, and simplifies domains away (`x/x`).
 """
 
 from collections.abc import Sequence

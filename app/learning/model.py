@@ -159,7 +159,7 @@ class Model(Objective):
     def error_rate(self, point: Array) -> float | None:
         if not self.data.classes:
             return None
-        return float(np.mean(decide(self.scores(point[None])[0]) != self.data.labels))
+        return float(np.mean(predicted_class(self.scores(point[None])[0]) != self.data.labels))
 
     def suggested_start(self, seed: int = 0) -> Array:
         """The origin, except in a network: there it is a saddle that descent never leaves."""
@@ -235,7 +235,7 @@ class Model(Objective):
         return notes
 
 
-def decide(scores: Array, level: float = 0) -> Any:
+def predicted_class(scores: Array, level: float = 0) -> Any:
     """The class that scores predict: the highest, or with one output, 1 above `level`."""
     return (scores[..., 0] > level).astype(np.int64) if scores.shape[-1] == 1 else scores.argmax(-1)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from app.learning.model import Model, decide
+from app.learning.model import Model, predicted_class
 from app.objective import Array
 
 _MARGIN = 0.08
@@ -42,7 +42,7 @@ def predict(
         entry = dict.fromkeys(["values", "regions", "boundary", "error_rate", "confusion"])
         own = model.scores(point[None])[0]
         if model.data.classes:
-            predicted = decide(own, level)
+            predicted = predicted_class(own, level)
             entry |= _mistakes(model, predicted) | _regions(scores, grid, level)
         else:
             entry["values"], predicted = scores[..., 0].copy(), own.ravel()
@@ -69,7 +69,7 @@ def _probabilities(scores: Array) -> Array:
 
 
 def _regions(scores: Array, grid: Array, level: float) -> dict[str, Any]:
-    regions, values = decide(scores, level), _probabilities(scores)
+    regions, values = predicted_class(scores, level), _probabilities(scores)
     if scores.shape[-1] == 1:
         scores = np.concatenate([np.full_like(scores, level), scores], axis=-1)
     across = _crossings(scores, regions, grid)
