@@ -88,9 +88,8 @@ def _on_floor_of_minima(
     ]
     (height,), (slope,) = formula.gradients(end[None])
     excess = height - lowest.bounds[1] - 1e-15 * abs(lowest.value)
-    if bounds is not None and slope[(end[:, None] == bounds).any(axis=1)].any():
-        # The slope against a bound explains no drop, since the ball cannot follow it.
-        return bool(excess <= 0)
+    if excess <= 0 and bounds is not None and slope[(end[:, None] == bounds).any(axis=1)].any():
+        return True
     allowed_drop = np.linalg.norm(slope) * np.linalg.norm(margin)
     return excess <= allowed_drop and any(contains(box, end) for box in boxes)
 
