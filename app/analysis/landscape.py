@@ -87,6 +87,7 @@ class _Scale:
         self._low, self._span = low, high - low
         known = values[~np.isnan(values)]
         median = (float(np.median(known)) - low) / self._span if len(known) else 0.5
+        median = min(max(median, 0.0), 1.0)  # most values may be too large to show
         # A bend of (1 - 2m)/m² would put the median m halfway up. More leaves levels for valleys.
         self._bend = float(np.clip(10 * (1 - 2 * median) / max(median, 1e-6) ** 2, 1e-6, 1e6))
         self._step = np.log1p(self._bend) / (_LEVELS + 1)

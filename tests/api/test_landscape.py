@@ -108,3 +108,10 @@ def test_a_model_has_a_landscape(client):
 )
 def test_refusals(client, fields):
     assert client.post("/landscape", json={"function": "x y z", **fields}).status_code == 422
+
+
+def test_levels_stay_in_range_when_most_values_are_too_large_to_show(client):
+    request = {"function": "x^2 + 10y^2", "domain": [[1e8, 1e8 + 4], [-3, 1e150]], "resolution": 2}
+    reply = client.post("/landscape", json=request).json()
+    assert reply["range"] == pytest.approx([1e16 + 90, (1e8 + 4) ** 2 + 90], rel=1e-15)
+    assert all(reply["range"][0] < level < reply["range"][1] for level in reply["levels"])
