@@ -2,7 +2,7 @@
 
 import { allowedWindow, analysis } from "../analysis.js";
 import { showWhen, toggle } from "../controls.js";
-import { el, fill, math } from "../dom.js";
+import { announce, el, fill, math } from "../dom.js";
 import { formatNumber, formatPoint, plural } from "../format.js";
 import { addCompanion, addSection } from "../panels.js";
 import { figure } from "../picture/picture.js";
@@ -94,7 +94,7 @@ function workingFor(reply) {
   ];
 }
 
-const status = el("span", { id: "calculus-status", "data-answer": true, "aria-live": "polite" });
+const status = el("span", { id: "calculus-status", "data-answer": true });
 const body = el("div", { class: "scroller", tabindex: 0, role: "group" });
 body.setAttribute("aria-label", "Critical points by calculus");
 
@@ -102,6 +102,7 @@ render([solution], () => {
   const reply = solution.value;
   const listed = reply?.complete ? "✓ list proved complete" : "list not proved complete";
   status.textContent = !reply ? "solving…" : reply.refusal ? "" : listed;
+  announce("calculus", (scene.answers && (reply?.refusal ?? reply?.message)) || "");
   status.classList.toggle("good", Boolean(reply?.complete));
   fill(body, ...(reply?.points ? workingFor(reply) : [reply?.refusal]));
 });

@@ -34,10 +34,10 @@ render([runs, clock, "balls", "selected", "answers"], () => {
   const [ball, run] = [scene.balls[scene.selected], selectedRun()];
   const who = ball ? `${ballName(ball, scene.selected)}. ` : "";
   const text = ball ? (run ? sentenceFor(run) : "") : scene.function && INVITATION;
+  announce("ball", text && !clock.playing.value && ballsShown.value ? who + text : "");
   if (who === name.textContent && text === sentence.textContent) return;
   name.textContent = who;
   name.style.color = `var(--${ballColour(scene.selected)})`;
   sentence.textContent = text;
   sentence.className = run?.refusal ? "bad" : "";
-  announce("ball", text && !clock.playing.value && ballsShown.value ? who + text : "");
 });

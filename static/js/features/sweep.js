@@ -2,7 +2,7 @@
 
 import { catalogue, optimizerNamed } from "../catalogue.js";
 import { menu, showWhen, toggle } from "../controls.js";
-import { el, fill } from "../dom.js";
+import { announce, el, fill } from "../dom.js";
 import { formatNumber, formatVariable, plural } from "../format.js";
 import { view } from "../landscape.js";
 import { Experiment, selectedRequest } from "../many/experiment.js";
@@ -175,7 +175,12 @@ picture.addLayer({
     drawLimits(paint, frame);
   },
   handles: () => [
-    { at: cursor(sweep.result.value), move: choose, id: "sweep", label: "The chosen rate" },
+    {
+      at: cursor(sweep.result.value),
+      move: choose,
+      id: "sweep",
+      label: `The chosen rate, ${request().learning_rate}`,
+    },
   ],
   click: choose,
 });
@@ -193,3 +198,18 @@ const element = figure(caption, picture.element);
 element.classList.add("large");
 element.append(legend);
 sweep.accompany(element);
+
+/** The chart, for a screen reader. @param {any} reply */
+function inWords({ rates, fates, momenta }) {
+  const counts = Object.entries(FATES).flatMap(([fate, { title }]) => {
+    const count = fates.filter((/** @type {string} */ one) => one === fate).length;
+    return count ? `${title}: ${count}` : [];
+  });
+  const [first, last] = [0, -1].map((end) => formatNumber(rates.at(end), 3));
+  const largest = !momenta && rates[fates.lastIndexOf("converged")];
+  const best = largest ? ` The largest that converges is ${formatNumber(largest, 3)}.` : "";
+  return `${plural(fates.length, "run")}, at rates from ${first} to ${last}. ${counts.join(", ")}.${best}`;
+}
+render([sweep.result, "answers"], () => {
+  announce("sweep", scene.answers && sweep.result.value ? inWords(sweep.result.value) : "");
+});
