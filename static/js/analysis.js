@@ -4,7 +4,7 @@ import { follow } from "./api.js";
 import { SUBJECT, scene, subject, watch } from "./scene.js";
 import { signal } from "./signal.js";
 
-const AFTER_PICTURE_MS = 60;
+export const AFTER_PICTURE_MS = 60;
 
 /** The window within the bounds, which is what "global" is about; null if nothing is left of it. */
 export function allowedWindow() {

@@ -150,6 +150,12 @@ export function fold(title, ...children) {
   return el("details", {}, el("summary", {}, title), el("div", { class: "stack" }, ...children));
 }
 
+/** A box that a keyboard can scroll too. @param {string} label @param {import("./dom.js").Child[]} children */
+export function scroller(label, ...children) {
+  const attributes = { class: "scroller", tabindex: 0, role: "group", "aria-label": label };
+  return el("div", attributes, ...children);
+}
+
 /** Hides `element` while `shown` is false. @template {HTMLElement} T
  * @param {import("./scene.js").Dependency[]} dependencies @param {() => unknown} shown @param {T} element */
 export function showWhen(dependencies, shown, element) {

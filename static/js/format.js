@@ -13,7 +13,7 @@ export function formatNumber(value, digits = 4) {
   const size = Math.abs(rounded);
   if (size === 0 || (size >= 1e-4 && size < 1e6)) return String(rounded).replace("-", "−");
   const [mantissa, exponent] = rounded.toExponential().split("e");
-  const power = withDigits(exponent.replace("+", "").replace("-", "⁻"), SUPERSCRIPTS);
+  const power = superscript(exponent.replace("+", "").replace("-", "⁻"));
   return `${mantissa.replace("-", "−")}×10${power}`;
 }
 
@@ -24,6 +24,9 @@ export function formatPoint(point, digits = 4, most = 4) {
   return point.length === 1 ? parts[0] : `(${parts.join(", ")})`;
 }
 
+/** @param {string} digits */
+export const superscript = (digits) => withDigits(digits, SUPERSCRIPTS);
+
 /** x1 as x₁. @param {string} name */
 export function formatVariable(name) {
   return name.replace(
@@ -32,9 +35,17 @@ export function formatVariable(name) {
   );
 }
 
+/** With thousands separators. @param {number} count */
+export const formatCount = (count) => count.toLocaleString("en");
+
+/** Never rounds some to none, or most to all. @param {number} share */
+export function percent(share) {
+  if (share > 0 && share < 0.001) return "<0.1%";
+  return share < 1 && share > 0.999 ? ">99.9%" : `${Number((100 * share).toFixed(1))}%`;
+}
+
 /** @param {number} count @param {string} noun */
-export const plural = (count, noun) =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const plural = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** NaN unless `text` is one finite number. Takes "−2", "1e-3" and "0,5". @param {string} text */
 export function parseNumber(text) {
@@ -44,6 +55,9 @@ export function parseNumber(text) {
   const value = Number(plain.replace(",", "."));
   return Number.isFinite(value) ? value : NaN;
 }
+
+/** @type {(value: number, low: number, high: number) => number} */
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 /** The shortest decimal within about `tolerance`, so that a dragged point is fit for hand calculation.
  * @param {number} value @param {number} tolerance */

@@ -1,5 +1,6 @@
 /** A function of two variables as a surface. The stage's layers lie on it. */
 
+import { clamp } from "./format.js";
 import { defineFields, scene, update } from "./scene.js";
 import { colour, colourScale } from "./theme.js";
 import * as valid from "./valid.js";
@@ -33,7 +34,7 @@ export function moveCamera(turn, tilt) {
   const tenths = (/** @type {number} */ angle) => Math.round(10 * angle) / 10;
   const camera = {
     turn: tenths((scene.camera.turn + turn) % 360),
-    tilt: tenths(Math.min(Math.max(scene.camera.tilt + tilt, TILTS[0]), TILTS[1])),
+    tilt: tenths(clamp(scene.camera.tilt + tilt, TILTS[0], TILTS[1])),
   };
   update({ camera });
 }

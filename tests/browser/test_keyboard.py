@@ -123,8 +123,9 @@ def test_a_run_is_announced_once_as_it_ends(lab):
     lab.keys("Shift+ArrowLeft", "Space")
     expect(lab.page.locator("#ball-story")).to_contain_text("Rolling")
     lab.page.evaluate("heard.length = 0")
-    expect(lab.page.locator("#announcer")).to_contain_text("settled")
-    assert [line[:13] for line in lab.page.evaluate("heard")] == ["Ball 1. After"]
+    lab.page.wait_for_function("() => heard.some((line) => line.includes('settled'))")
+    heard = [line for line in lab.page.evaluate("heard") if line.startswith("Ball 1.")]
+    assert heard == [lab.page.locator("#ball-story").text_content()]
 
 
 def test_single_keys_can_be_switched_off(lab):

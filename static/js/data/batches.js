@@ -2,7 +2,7 @@
 
 import { follow } from "../api.js";
 import { clock } from "../clock.js";
-import { tidy } from "../format.js";
+import { formatCount, tidy } from "../format.js";
 import { addCompanion } from "../panels.js";
 import { distance } from "../picture/frame.js";
 import { arrow } from "../picture/shapes.js";
@@ -193,7 +193,7 @@ curve.addLayer({
 });
 
 const caption = live([race], {}, ({ rows }) => {
-  const [some, all] = [batchSize(), rows.length].map((count) => count.toLocaleString("en"));
+  const [some, all] = [batchSize(), rows.length].map((count) => formatCount(count));
   return `Each step reads ${some} (${names().some}) or all ${all} (${names().all})`;
 });
 

@@ -1,13 +1,13 @@
 /** The exact fit's loss on rows that it has not seen, and how that grows with the degree. */
 
 import { showWhen } from "../controls.js";
-import { formatNumber } from "../format.js";
+import { clamp, formatCount, formatNumber, percent } from "../format.js";
 import { addCompanion } from "../panels.js";
 import { scene } from "../scene.js";
 import { rangeOf } from "./layout.js";
 import { dataFigure, decades, pin, RIVAL, steadyPicture, strong } from "./marks.js";
 import { problem, showing } from "./problem.js";
-import { grid, live, percent } from "./readouts.js";
+import { grid, live } from "./readouts.js";
 import { reopen } from "./state.js";
 
 // An overfitted polynomial can miss by many powers of ten, which would flatten all the rest.
@@ -27,9 +27,7 @@ const picture = steadyPicture("Training and held-out loss against the degree", [
   const centre = Math.log10(fits()[0].training_loss || 1);
   const heights = fits()
     .flatMap((fit) => [fit.training_loss, fit.held_out_loss])
-    .map((loss) =>
-      Math.min(Math.max(Math.log10(loss), centre - MOST_DECADES), centre + MOST_DECADES),
-    );
+    .map((loss) => clamp(Math.log10(loss), centre - MOST_DECADES, centre + MOST_DECADES));
   const ranges = [
     rangeOf(
       fits().map(({ degree }) => degree),
@@ -71,7 +69,7 @@ const scores = () =>
     const fit = currentFit();
     const rows = PARTS.map(({ key, text }) => [
       text,
-      split[`${key}_rows`].length.toLocaleString("en"),
+      formatCount(split[`${key}_rows`].length),
       formatNumber(fit[`${key}_loss`], 3),
       ...(about.classes ? [percent(fit[`${key}_error_rate`])] : []),
     ]);

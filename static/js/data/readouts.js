@@ -1,7 +1,14 @@
 /** The numbers beside the pictures: mistakes, weights, and what the weights mean. */
 
 import { announce, el, fill } from "../dom.js";
-import { formatNumber, formatVariable, plural } from "../format.js";
+import {
+  formatCount,
+  formatNumber,
+  formatVariable,
+  percent,
+  plural,
+  superscript,
+} from "../format.js";
 import { view } from "../landscape.js";
 import { render } from "../scene.js";
 import { exactFit, predictions } from "./predictions.js";
@@ -10,10 +17,6 @@ import { entryOf, MODELS } from "./state.js";
 
 const MOST_CONFUSED_CLASSES = 6;
 const MOST_WEIGHTS_LISTED = 100;
-const POWERS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
-
-/** @param {number} share */
-export const percent = (share) => `${formatNumber(100 * share, 3)}%`;
 
 /** A table whose first row and first column are headings. @param {string[]} head @param {string[][]} rows */
 export function grid(head, rows) {
@@ -47,7 +50,7 @@ function meaningOf({ about, inputs }, index) {
   const factors = features ?? units;
   const names = [...new Set(factors)].map((k) => {
     const power = String(factors.filter((other) => other === k).length);
-    const raised = power === "1" ? "" : power.replace(/\d/g, (digit) => POWERS[Number(digit)]);
+    const raised = power === "1" ? "" : superscript(power);
     return (units ? `unit ${k + 1}` : inputs[k].name) + raised;
   });
   const term = names.join("·") || "intercept";
@@ -85,10 +88,7 @@ export const confusion = live(
     const names = counts.map((_, k) => String(about.classes[k] ?? "other"));
     const table = grid(
       ["predicted:", ...names],
-      counts.map((row, k) => [
-        `truly ${names[k]}`,
-        ...row.map((count) => count.toLocaleString("en")),
-      ]),
+      counts.map((row, k) => [`truly ${names[k]}`, ...row.map((count) => formatCount(count))]),
     );
     counts.forEach((row, k) => {
       table.tBodies[0].rows[k].querySelectorAll("td").forEach((cell, called) => {

@@ -2,7 +2,7 @@
 
 import { button } from "../controls.js";
 import { el, fill } from "../dom.js";
-import { formatPoint, plural } from "../format.js";
+import { clamp, formatPoint, plural } from "../format.js";
 import { addCompanion } from "../panels.js";
 import { marker } from "../picture/shapes.js";
 import { render, scene, update, watch } from "../scene.js";
@@ -196,7 +196,7 @@ scatter.addLayer({
   handles: () => [
     {
       at: [scene.threshold, 0.5],
-      move: ([p]) => update({ threshold: Number(Math.min(Math.max(p, 0), 1).toFixed(2)) }),
+      move: ([p]) => update({ threshold: Number(clamp(p, 0, 1).toFixed(2)) }),
     },
   ],
 });

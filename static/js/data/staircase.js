@@ -2,6 +2,7 @@
 
 import { follow } from "../api.js";
 import { clock } from "../clock.js";
+import { percent } from "../format.js";
 import { view } from "../landscape.js";
 import { addCompanion } from "../panels.js";
 import { Picture } from "../picture/picture.js";
@@ -13,7 +14,6 @@ import { ballColour } from "../theme.js";
 import { dataFigure, pin, RIVAL, strong } from "./marks.js";
 import { pointNow, predictions, settledProblem } from "./predictions.js";
 import { problem, showing } from "./problem.js";
-import { percent } from "./readouts.js";
 
 const SHARP_SIDE = 200;
 const MOST_SHARP_ROWS = 1000;

@@ -1,7 +1,7 @@
 /** From a table's columns to a model's examples. */
 
 import { Refusal } from "../api.js";
-import { plural } from "../format.js";
+import { formatCount, plural } from "../format.js";
 
 /**
  * @typedef {import("./state.js").Column} Column
@@ -52,7 +52,7 @@ export function completeRows(picked) {
   const rows = all.filter((row) => gappy.every(({ values }) => values[row] !== null));
   const names = gappy.slice(0, 3).map(({ name }) => name);
   const where = names.join(", ") + (gappy.length > 3 ? ` or ${gappy.length - 3} more` : "");
-  const count = `${(all.length - rows.length).toLocaleString("en")} of ${plural(all.length, "row")}`;
+  const count = `${formatCount(all.length - rows.length)} of ${plural(all.length, "row")}`;
   return { rows, dropped: gappy.length ? `Dropped ${count}, for an empty cell in ${where}.` : "" };
 }
 

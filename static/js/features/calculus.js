@@ -1,7 +1,7 @@
 /** The minimum by calculus, beside the descent: set the derivative to zero, then test each solution. */
 
 import { allowedWindow, analysis } from "../analysis.js";
-import { showWhen, toggle } from "../controls.js";
+import { scroller, showWhen, toggle } from "../controls.js";
 import { announce, el, fill, math } from "../dom.js";
 import { formatNumber, formatPoint, plural } from "../format.js";
 import { addCompanion, addSection } from "../panels.js";
@@ -95,8 +95,7 @@ function workingFor(reply) {
 }
 
 const status = el("span", { id: "calculus-status", "data-answer": true });
-const body = el("div", { class: "scroller", tabindex: 0, role: "group" });
-body.setAttribute("aria-label", "Critical points by calculus");
+const body = scroller("Critical points by calculus");
 
 render([solution], () => {
   const reply = solution.value;

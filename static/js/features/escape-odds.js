@@ -2,10 +2,9 @@
 
 import { menu, showWhen } from "../controls.js";
 import { el } from "../dom.js";
-import { formatNumber } from "../format.js";
+import { formatNumber, percent } from "../format.js";
 import { Experiment, selectedRequest } from "../many/experiment.js";
 import { nearest } from "../many/sweep-drawing.js";
-import { percent } from "../many/tally.js";
 import { figure, Picture } from "../picture/picture.js";
 import { replayWhenReady } from "../runs.js";
 import { defineFields, render, scene, update } from "../scene.js";

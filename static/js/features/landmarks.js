@@ -1,6 +1,6 @@
 /** Minima, maxima and saddles, marked on the stage. */
 
-import { allowedWindow } from "../analysis.js";
+import { AFTER_PICTURE_MS, allowedWindow } from "../analysis.js";
 import { follow } from "../api.js";
 import { byId, el, fill } from "../dom.js";
 import { view } from "../landscape.js";
@@ -11,7 +11,6 @@ import { signal } from "../signal.js";
 import { addStageLayer } from "../stage.js";
 import { theme, typeface } from "../theme.js";
 
-const AFTER_PICTURE_MS = 60;
 // Beyond this many, marks shrink and only minima keep theirs.
 const CROWD = 40;
 const MOST_MARKS = 600;

@@ -2,7 +2,7 @@
 
 import { numberBox } from "../controls.js";
 import { byId, el, fill } from "../dom.js";
-import { formatVariable, tidy } from "../format.js";
+import { clamp, formatVariable, tidy } from "../format.js";
 import { view } from "../landscape.js";
 import { defineFields, render, scene, update } from "../scene.js";
 import * as valid from "../valid.js";
@@ -52,8 +52,7 @@ function endBox(label, name, side) {
     const [low, high] = rangeOf(name).with(side, typed);
     typed = NaN;
     if (!box.validity.valid) return;
-    if (low < high)
-      return set(name, Math.min(Math.max(currentValue(name), low), high), [low, high]);
+    if (low < high) return set(name, clamp(currentValue(name), low, high), [low, high]);
     box.setCustomValidity("The slider's left end must be less than its right end.");
     box.reportValidity();
   });
@@ -69,7 +68,7 @@ function sliderFor(name) {
     const [low, high] = rangeOf(name);
     const notch = (high - low) / NOTCHES;
     const value = tidy(low + notch * input.valueAsNumber, notch / 2);
-    set(name, Math.min(Math.max(value, low), high), [low, high]);
+    set(name, clamp(value, low, high), [low, high]);
   });
   render(CHANGES, () => {
     const [value, [low, high]] = [currentValue(name), rangeOf(name)];

@@ -1,10 +1,10 @@
 /** The race: several optimizers from one start, and their scoreboard. */
 
 import { complaint, Refusal } from "../api.js";
-import { button, numberField } from "../controls.js";
-import { el, fill } from "../dom.js";
+import { button, numberField, scroller } from "../controls.js";
+import { announce, el, fill } from "../dom.js";
 import { ballName, endingOf } from "../endings.js";
-import { formatNumber, plural } from "../format.js";
+import { formatCount, formatNumber, plural } from "../format.js";
 import { Experiment } from "../many/experiment.js";
 import { addRacer, isRacer, LINE_UP, racerCards } from "../many/racers.js";
 import { figure } from "../picture/picture.js";
@@ -96,8 +96,8 @@ function scoreRow(score, index) {
     "tr",
     { "aria-current": index === scene.selected && "true" },
     el("th", { scope: "row" }, name),
-    el("td", {}, score.steps.toLocaleString("en")),
-    el("td", {}, score.evaluations.toLocaleString("en"), hessians),
+    el("td", {}, formatCount(score.steps)),
+    el("td", {}, formatCount(score.evaluations), hessians),
     el("td", {}, endingOf(score), el("small", {}, `f = ${formatNumber(score.value, digits)}`)),
   );
 }
@@ -109,6 +109,10 @@ render([race.result, "selected"], () => {
   const order = [...scores.keys()].sort((a, b) => scores[a].place - scores[b].place);
   fill(body, ...order.map((index) => scoreRow(scores[index], index)));
 });
+render([race.result, "answers"], () => {
+  const places = [...body.querySelectorAll("th")].map((name) => name.textContent);
+  announce("race", scene.answers ? places.join(", ") : "");
+});
 render([tuned, "balls", "steps"], () => {
   const cost =
     tuned.value?.balls === scene.balls && tuned.value.steps === scene.steps && tuned.value;
@@ -119,4 +123,4 @@ render([tuned, "balls", "steps"], () => {
 
 const titles = ["Place", "Steps", "Gradients", "Outcome"].map((title) => el("th", {}, title));
 const table = el("table", { class: "scoreboard" }, el("thead", {}, el("tr", {}, ...titles)), body);
-race.accompany(figure(caption, el("div", { class: "scroller" }, table)));
+race.accompany(figure(caption, scroller("Scoreboard", table)));

@@ -2,7 +2,7 @@
 
 import { clock } from "../clock.js";
 import { slider } from "../controls.js";
-import { plural } from "../format.js";
+import { formatCount, plural } from "../format.js";
 import { ACTIVE, currentView, Experiment } from "../many/experiment.js";
 import { ballLooks, tallyFigure, tallySentence, wellLooks } from "../many/tally.js";
 import { between } from "../picture/frame.js";
@@ -74,7 +74,7 @@ function drawCounts(paint, frame, view, label) {
     paint.circles([centre], radius, { fill, stroke: "ink", width: 1.5, alpha: 0.9 });
     if (index < wells.length - MOST_LABELS) continue;
     const top = [centre[0], centre[1] - (radius - 10) * frame.scale];
-    label({ at: top, text: count.toLocaleString("en"), style: { weight: 700, size: 22 } });
+    label({ at: top, text: formatCount(count), style: { weight: 700, size: 22 } });
   }
 }
 

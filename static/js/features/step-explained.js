@@ -3,9 +3,9 @@
 import { follow } from "../api.js";
 import { optimizerNamed } from "../catalogue.js";
 import { clock } from "../clock.js";
-import { menu, showWhen, toggle } from "../controls.js";
+import { menu, scroller, showWhen, toggle } from "../controls.js";
 import { el, fill, math } from "../dom.js";
-import { formatPoint } from "../format.js";
+import { formatCount, formatPoint } from "../format.js";
 import { view } from "../landscape.js";
 import { addCompanion, addSection } from "../panels.js";
 import { between, distance } from "../picture/frame.js";
@@ -79,7 +79,7 @@ const [title, lines, summary] = [
 ];
 const element = figure(
   el("span", { class: "row spread" }, title, chooser),
-  el("div", { class: "scroller stack" }, lines, summary),
+  scroller("The step, line by line", el("div", { class: "stack" }, lines, summary)),
 );
 element.id = "explained";
 element.classList.add("large");
@@ -142,7 +142,7 @@ addStageLayer({
     pointTo(between(here, plain, reach), "ink", "−∇f", 2 * LIFT);
     const factor = MAGNIFICATIONS.find((times) => times * distance(here, there) >= SHORTEST_ARROW);
     if (!factor) return;
-    const text = factor > 1 ? `step × ${factor.toLocaleString("en")}` : "step";
+    const text = factor > 1 ? `step × ${formatCount(factor)}` : "step";
     pointTo(between(here, there, factor), colour, text, LIFT);
   },
 });

@@ -1,6 +1,7 @@
 /** The selected ball's steps as numbers, to check against a hand calculation. */
 
 import { clock } from "../clock.js";
+import { scroller } from "../controls.js";
 import { el, fill } from "../dom.js";
 import { ballName } from "../endings.js";
 import { formatPoint } from "../format.js";
@@ -78,12 +79,7 @@ function draw() {
 watch([runs, clock, view, "selected"], oncePerFrame(draw));
 
 const table = el("table", { id: "steps" }, el("thead", {}, head), body);
-const scroller = el(
-  "div",
-  { class: "scroller", tabindex: 0, role: "group", "aria-label": "Table of steps" },
-  table,
-);
-const element = figure(caption, scroller);
+const element = figure(caption, scroller("Table of steps", table));
 element.classList.add("steps");
 addCompanion({
   element,

@@ -1,7 +1,8 @@
 /** Where the balls of a /swarm reply ended: a look for each, and a table of counts. */
 
+import { scroller } from "../controls.js";
 import { el, fill } from "../dom.js";
-import { formatPoint, plural } from "../format.js";
+import { formatCount, formatPoint, percent, plural } from "../format.js";
 import { figure } from "../picture/picture.js";
 import { render } from "../scene.js";
 import { theme } from "../theme.js";
@@ -13,12 +14,6 @@ const [WARM_COLOURS, COOL_COLOURS] = [4, 5];
 const MOST_ROWS = 7;
 /** @type {Look} */
 const ELSEWHERE = { fill: "elsewhere" };
-
-/** @param {number} share */
-export function percent(share) {
-  if (share > 0 && share < 0.001) return "<0.1%";
-  return share < 1 && share > 0.999 ? ">99.9%" : `${Number((100 * share).toFixed(1))}%`;
-}
 
 /** Global wells are warm and striped, the others cool and plain. @param {any} reply @returns {Look[]} */
 export function wellLooks({ minima }) {
@@ -81,7 +76,7 @@ function rows(reply, patterned) {
       {},
       el("td", {}, look && swatch(patterned ? look : { fill: `${look.fill}-deep` })),
       el("th", { scope: "row" }, name, place && el("small", {}, place)),
-      el("td", {}, count.toLocaleString("en")),
+      el("td", {}, formatCount(count)),
       el("td", {}, el("b", {}, percent(count / balls))),
     );
   const wells = wellLooks(reply)
@@ -108,5 +103,5 @@ export function tallyFigure(caption, result, patterned) {
     fill(body, ...(result.value ? rows(result.value.reply, patterned) : [])),
   );
   const table = el("table", { class: "tally", "data-answer": true }, body);
-  return figure(caption, el("div", { class: "scroller" }, table));
+  return figure(caption, scroller("Where the balls end", table));
 }

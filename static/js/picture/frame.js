@@ -1,6 +1,6 @@
 /** The map between a picture's coordinates and its pixels. */
 
-import { tidy } from "../format.js";
+import { clamp, tidy } from "../format.js";
 
 // Canvases drop a line whose end is astronomically far, as a diverging run's is.
 const FARTHEST_PIXEL = 2e4;
@@ -58,7 +58,7 @@ export class Frame {
   /** @param {number[]} pixel */
   clamp([x, y]) {
     const { left, top, width, height } = this.box;
-    return [Math.min(Math.max(x, left), left + width), Math.min(Math.max(y, top), top + height)];
+    return [clamp(x, left, left + width), clamp(y, top, top + height)];
   }
 
   /** @param {number[]} pixel */

@@ -1,6 +1,7 @@
 /** The frame of a surface seen in perspective. It repeats the projection of Plotly's 3-D scenes, so
  * that layers paint on the surface as quickly as on a flat picture. */
 
+import { clamp } from "../format.js";
 import { dot, Frame } from "./frame.js";
 
 /**
@@ -34,7 +35,7 @@ export class ReliefFrame extends Frame {
     this.turn = relief.turn;
     this.sides = [...ground.ranges, relief.heights];
     const [across, along] = ground.ranges.map(([low, high]) => high - low);
-    const length = Math.min(Math.max(Math.sqrt(across / along), 1 / LONGEST_SIDE), LONGEST_SIDE);
+    const length = clamp(Math.sqrt(across / along), 1 / LONGEST_SIDE, LONGEST_SIDE);
     this.aspect = [length, 1 / length, TALLNESS];
     const [turn, tilt] = [relief.camera.turn, relief.camera.tilt].map((a) => (a * Math.PI) / 180);
     const [sin, cos] = [Math.sin, Math.cos];
@@ -81,7 +82,7 @@ export class ReliefFrame extends Frame {
     for (let step = 0; step <= RAY_STEPS; step++) {
       const depth = this.distance - 1 + (2 * step) / RAY_STEPS;
       const shares = ray.map((part, k) => (this.eye[k] + depth * part) / this.aspect[k] + 0.5);
-      const inside = shares.map((share) => Math.min(Math.max(share, 0), 1));
+      const inside = shares.map((share) => clamp(share, 0, 1));
       const at = this.ranges.map(([low, high], k) =>
         Math.min(low + inside[k] * (high - low), high),
       );

@@ -1,5 +1,6 @@
 /** Marks made from a painter's few strokes. */
 
+import { clamp } from "../format.js";
 import { distance } from "./frame.js";
 import { TEXT_SIZE, textWidth } from "./painter.js";
 
@@ -107,8 +108,8 @@ export function placeLabels(paint, frame, labels) {
       [0, -1.9 * rise],
     ]
       .map(([x, y]) => [
-        Math.min(Math.max(at[0] + x, left + half[0]), left + width - half[0]),
-        Math.min(Math.max(at[1] + y, top + half[1]), top + height - half[1]),
+        clamp(at[0] + x, left + half[0], left + width - half[0]),
+        clamp(at[1] + y, top + half[1], top + height - half[1]),
       ])
       .find((spot) =>
         taken.every((other) =>
