@@ -55,6 +55,7 @@ FUNCTIONS = {
     "add": lambda a, b: a + b,
     "sub": lambda a, b: a - b,
     "mul": lambda a, b: a * b,
+    "gate": lambda a, b: a * b,
     "div": _quotient,
     "neg": lambda x: -x,
     "power": _power,

@@ -27,7 +27,7 @@ def _next_point(update: Update, reading: Reading) -> list[Node]:
     """Run the optimizer's own Python code on graph nodes instead of numbers."""
     size = len(reading.variables)
     x = np.array([variable(i) for i in range(size)], object)
-    gradient = derivatives.gradient(reading.graph, size)
+    gradient = derivatives.gradient(reading.graph, size, gated=True)
     rate = parameter(len(reading.parameters))
     update(cast(Step, SimpleNamespace(x=x, gradient=gradient, rate=rate)))
     # Zero times f is NaN where f is not finite, which marks the ball as lost for good.

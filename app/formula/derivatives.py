@@ -1,11 +1,15 @@
 """Reverse-mode derivatives. A derivative is a graph too, so it can be differentiated again."""
 
-from app.formula.graph import ONE, ZERO, Node, ordered, variable, varying
+from app.formula.graph import ONE, ZERO, Node, apply, ordered, variable, varying
 from app.formula.operations import OPERATIONS
 
 
-def gradient(root: Node, dimension: int) -> list[Node]:
-    """∂root/∂x for the first `dimension` variables. It means nothing where `root` has no value."""
+def gradient(root: Node, dimension: int, gated: bool = False) -> list[Node]:
+    """∂root/∂x for the first `dimension` variables. It means nothing where `root` has no value.
+
+    `gated` is for machine code. As in PyTorch, a branch that `max` or `relu` did not choose then
+    gets 0 even under an infinite slope, so that sqrt(relu(x)) is flat for x < 0.
+    """
     nodes = ordered([root])
     moving = varying(nodes, dimension)
 
@@ -13,10 +17,12 @@ def gradient(root: Node, dimension: int) -> list[Node]:
     for node in reversed(nodes):
         if not node.args or node not in moving or node not in sensitivity:
             continue
-        partials = OPERATIONS[node.op].partials(node, *node.args)
-        for arg, partial in zip(node.args, partials, strict=True):
+        row, above = OPERATIONS[node.op], sensitivity[node]
+        gate = gated and row.chooses and above.op != "constant"
+        for arg, partial in zip(node.args, row.partials(node, *node.args), strict=True):
             if arg in moving and partial is not ZERO:
-                sensitivity[arg] = sensitivity.get(arg, ZERO) + sensitivity[node] * partial
+                share = apply("gate", above, partial) if gate else above * partial
+                sensitivity[arg] = sensitivity.get(arg, ZERO) + share
     return [sensitivity.get(variable(index), ZERO) for index in range(dimension)]
 
 
@@ -28,6 +34,6 @@ def hessian(root: Node, dimension: int) -> list[list[Node]]:
 
 def hessian_times_vector(root: Node, dimension: int) -> list[Node]:
     """The Hessian times a vector, whose components are the variables from `dimension` on."""
-    slopes = gradient(root, dimension)
+    slopes = gradient(root, dimension, gated=True)
     along = sum((slope * variable(dimension + i) for i, slope in enumerate(slopes)), ZERO)
-    return gradient(along, dimension)
+    return gradient(along, dimension, gated=True)

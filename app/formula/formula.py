@@ -46,7 +46,7 @@ class _Programs:
 
 _QUANTITIES: dict[Quantity, Outputs] = {
     "value": lambda r: [r.graph],
-    "gradient": lambda r: [r.graph, *derivatives.gradient(r.graph, len(r.variables))],
+    "gradient": lambda r: [r.graph, *derivatives.gradient(r.graph, len(r.variables), gated=True)],
     "curvature": lambda r: derivatives.hessian_times_vector(r.graph, len(r.variables)),
 }
 

@@ -30,6 +30,7 @@ class Operation:
     `curvature` holds wherever the operation is defined, in all its arguments together.
     `kink` gives an expression that is zero wherever the operation has a corner or a jump.
     `jumps` says that it is a jump.
+    `chooses` says that it passes one value on and drops the other.
     `cusp` is called as `partials` is, and does the same for any other place that is not smooth.
     """
 
@@ -43,6 +44,7 @@ class Operation:
     kink: Callable[..., Node] | None = None
     cusp: Callable[..., Node | None] | None = None
     jumps: bool = False
+    chooses: bool = False
     arity: int = 1
     typed: bool = True
 
@@ -116,6 +118,15 @@ OPERATIONS: dict[str, Operation] = {
     ),
     "mul": Operation(
         value=lambda a, b: a * b,
+        partials=lambda y, a, b: (b, a),
+        interval=lambda a, b: a * b,
+        symbolic=lambda sp, a, b: a * b,
+        arity=2,
+        typed=False,
+    ),
+    # A product that is 0 wherever b is, whatever a is. See `derivatives.gradient`.
+    "gate": Operation(
+        value=lambda a, b: b.equals(0).choose(0, a * b),
         partials=lambda y, a, b: (b, a),
         interval=lambda a, b: a * b,
         symbolic=lambda sp, a, b: a * b,
@@ -267,6 +278,7 @@ OPERATIONS: dict[str, Operation] = {
         symbolic=lambda sp, x: sp.Max(x, 0),
         curvature="convex",
         kink=lambda x: x,
+        chooses=True,
     ),
     "max": Operation(
         value=_larger,
@@ -275,6 +287,7 @@ OPERATIONS: dict[str, Operation] = {
         symbolic=lambda sp, a, b: sp.Max(a, b),
         curvature="convex",
         kink=lambda a, b: a - b,
+        chooses=True,
         arity=2,
     ),
     "min": Operation(
@@ -284,6 +297,7 @@ OPERATIONS: dict[str, Operation] = {
         symbolic=lambda sp, a, b: sp.Min(a, b),
         curvature="concave",
         kink=lambda a, b: a - b,
+        chooses=True,
         arity=2,
     ),
     "sign": Operation(

@@ -82,6 +82,8 @@ def test_vector_functions_at_their_edges():
         ("x/x", 0, np.nan, np.nan),
         ("atan(1/x)", 0, np.nan, np.nan),
         ("max(1, log(x))", -1, np.nan, np.nan),
+        ("sqrt(relu(x))", -1, 0, 0),
+        ("max(0, x)^(1/3) + x", -1, -1, 1),
         ("x^101", -1, -1, 101),
         ("tanh(x)", 30, 1, 4 * np.exp(-60)),
     ],
