@@ -20,6 +20,7 @@ _MOST_ANCHORS = 5
 _CROWD, _FEW = 24, 7
 _MOST_HESSIAN_WORK = 2e8
 _NEWTON_STEPS = 50
+_MOST_HALVINGS = 4
 _MOST_SEARCHED_VARIABLES = 6
 _WITHOUT_SCALE = {"add", "sub", "neg", "mul", "div", "power", "log"}
 
@@ -58,10 +59,11 @@ def _frame_formula(formula: Formula) -> Array:
     stationary = np.empty((0, size))
     if 1 < size <= _MOST_SEARCHED_VARIABLES:
         centre, stationary = _stationary_points(formula, centre)
-    sides = [
-        _Axis(formula, centre, axis, anchors[axis]).side(stationary[:, axis], scales[axis])
-        for axis in range(size)
-    ]
+    axes = [_Axis(formula, centre, axis, anchors[axis]) for axis in range(size)]
+    sides = [axes[k].side(stationary[:, k], scales[k]) for k in range(size)]
+    # An axis with nothing to show must not rise so far that the others look flat.
+    if size > 1 and (rises := [a.rise(s) for a, s in zip(axes, sides, strict=True) if a.marked]):
+        sides = [a.narrowed(s, max(rises)) for a, s in zip(axes, sides, strict=True)]
     return np.array([_round_outwards(low, high) for low, high in sides]).reshape(size, 2)
 
 
@@ -154,6 +156,7 @@ class _Axis:
         offsets = np.concatenate([-_DISTANCES, [0], _DISTANCES])
         self._places = np.unique(np.add.outer([*anchors, centre[axis]], offsets))
         self._values, self._slopes = self._at(self._places)
+        self.marked = False  # whether `side` found landmarks to span
 
     def side(self, known: Array, scale: float) -> tuple[float, float]:
         middle = float(self._centre[self._axis])
@@ -168,9 +171,23 @@ class _Axis:
             margin = _MARGIN * (4 if len(edges) else 1)
         low, high = (marks.min(), marks.max()) if len(marks) else (middle, middle)
         reach = _USUAL_REACH * (scale if 1e-100 < scale < 1e100 else 1)
-        reach = margin * (high - low) if self._spread_out(marks) else reach
+        self.marked = self._spread_out(marks)
+        reach = margin * (high - low) if self.marked else reach
         reach = max(reach, 1e-9 * abs(low), 1e-9 * abs(high))
         return self._extend(low, -reach), self._extend(high, reach)
+
+    def rise(self, side: tuple[float, float]) -> float:
+        return float(np.ptp(self._at(np.linspace(*side, 17))[0]))
+
+    def narrowed(self, side: tuple[float, float], rise: float) -> tuple[float, float]:
+        """With no landmarks, halve `side` while the function still varies by `rise` along it."""
+        middle = float(self._centre[self._axis])
+        for _ in range(0 if self.marked else _MOST_HALVINGS):
+            half = (side[0] + middle) / 2, (side[1] + middle) / 2
+            if not self.rise(half) >= rise > 0:
+                break
+            side = half
+        return side
 
     def _extend(self, edge: float, reach: float) -> float:
         """Go past `edge`, unless the function has no value there."""

@@ -23,6 +23,7 @@ _OUTCOMES = {
 _WELLS = {True: "the global minimum", False: "a local minimum", None: "a minimum"}
 # Those whose stability is decided by 2/L alone.
 _PLAIN = ("gd", "sgd")
+_TINY = 1e-3
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,9 @@ class Verdict:
 
 def place(point: Array) -> str:
     size = np.abs(point).max()
-    # Six digits of the largest coordinate; what is left of a zero is not worth showing.
-    numbers = [f"{0.0 if abs(x) < 1e-7 * size else x + 0.0:.6g}" for x in point[:4]]
+    # What is left of a zero is not worth showing.
+    digits = 6 if len(point) <= 2 else 4
+    numbers = [f"{0.0 if abs(x) < 1e-7 * size else x + 0.0:.{digits}g}" for x in point[:4]]
     return numbers[0] if len(point) == 1 else f"({', '.join(numbers + ['…'] * (len(point) > 4))})"
 
 
@@ -79,6 +81,15 @@ def _cycle(settings: Settings, run: Trajectory, limit: float | None, where: str)
     return f"The ball never settles: {route}, since {reason}."
 
 
+def _nearly_at_rest(run: Trajectory) -> bool:
+    """Both the gradient and the step are tiny, in themselves and beside the first."""
+    if run.steps < 2:
+        return False
+    slopes = np.abs(run.gradients[[0, -1]]).max(axis=1)
+    strides = np.abs(run.points[[1, -1]] - run.points[[0, -2]]).max(axis=1)
+    return all(last < _TINY * min(first, 1) for first, last in (slopes, strides))
+
+
 def _unsettled(
     objective: Objective,
     settings: Settings,
@@ -88,7 +99,8 @@ def _unsettled(
 ) -> str:
     end = f"After {_steps(run.steps)} the ball is at {place(run.points[-1])}"
     if basin:
-        end += f", in the well of {_WELLS[basin.is_global]} at {place(basin.at)}"
+        end += f", in the well of {_WELLS[basin.is_global]}"
+        end += f" at {place(basin.at)}" if len(basin.at) <= 2 else ""
     slope = np.hypot.reduce(np.abs(run.gradients[-1]))
     if run.steps and settings.learning_rate == 0:
         return f"{end}: with a learning rate of 0 it cannot move."
@@ -106,6 +118,8 @@ def _unsettled(
         run.points[-2:], run.points[-1], 1e-7, 0
     ):
         return f"{end}; weight decay holds it where the gradient's length is still {slope:.3g}."
+    if _nearly_at_rest(run):
+        return f"{end}, and is nearly at rest: the gradient's length is down to {slope:.3g}."
     return f"{end}, and has not settled: the gradient's length is still {slope:.3g}."
 
 

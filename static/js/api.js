@@ -2,6 +2,7 @@
 
 import { scene, watch } from "./scene.js";
 import { signal } from "./signal.js";
+import { inPageWords } from "./wording.js";
 
 const BUSY_AFTER_MS = 500;
 const RECONNECT_MS = 1000;
@@ -22,7 +23,7 @@ export const complaint = signal(/** @type {{message: string} | null} */ (null));
 export class Refusal extends Error {
   /** @param {{msg: string, loc?: (string | number)[], ctx?: {position?: number}}} detail */
   constructor(detail) {
-    super(detail.msg);
+    super(inPageWords(detail.msg));
     this.field = detail.loc?.[1];
     /** Counted in code points. */
     this.position = detail.ctx?.position;

@@ -62,10 +62,14 @@ export function numberBox(label, target, rules = {}) {
     box.setCustomValidity(numberProblem(box.value, rules));
     if (box.validity.valid && box.value.trim()) set(parseNumber(box.value));
   });
-  box.addEventListener("change", () => {
-    if (box.reportValidity() && !box.value.trim()) set(null);
+  box.addEventListener("change", () => box.reportValidity());
+  // Not on "change", which never comes if the box was also empty when it took the focus.
+  const clearIfEmpty = () => box.validity.valid && !box.value.trim() && get() != null && set(null);
+  box.addEventListener("keydown", ({ key }) => key === "Enter" && clearIfEmpty());
+  box.addEventListener("blur", () => {
+    clearIfEmpty();
+    show();
   });
-  box.addEventListener("blur", show);
   // What is being typed, such as "0.", is left alone while it means the current value.
   render(on, () => parseNumber(box.value) !== get() && show());
   return box;

@@ -7,14 +7,14 @@ import { ZOOM_STEP, zoom } from "./picture/gestures.js";
 import { Picture } from "./picture/picture.js";
 import { scene, update } from "./scene.js";
 import { showsSurface, surfacePlot } from "./surface.js";
-import { colour, colourScale } from "./theme.js";
+import { colour, colourScale, typeface } from "./theme.js";
 
 /** The colours of low and high ground, as a Plotly colour scale. */
 export const groundColours = () => colourScale(["ground-low", "ground-middle", "ground-high"]);
 
 /** @param {any} reply */
 function curveTrace({ axes, values }) {
-  const line = { color: colour("curve"), width: 3.5, simplify: false };
+  const line = { color: colour("curve"), width: 3.5 * typeface().scale, simplify: false };
   return { type: "scatter", mode: "lines", x: axes[0], y: values, line };
 }
 

@@ -50,3 +50,8 @@ def test_a_model_is_framed_around_its_optimum_and_the_origin():
 def test_a_weight_whose_optimum_is_zero_still_gets_room():
     line = ModelSpec(model="least_squares", features=[[-1000], [1000]], labels=[-2, 2])
     assert frame(line.objective()) == pytest.approx(np.array([[-2, 2], [-0.002, 0.004]]))
+
+
+def test_an_axis_without_landmarks_does_not_dwarf_the_others():
+    across, up, _ = frame(formula_from("x^2 + 2y^2 + z^4 - x z"))
+    assert up[0] < 0 < up[1] <= 2 * across[1]

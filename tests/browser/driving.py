@@ -74,6 +74,10 @@ class Lab:
         self.page.get_by_role(role, name=name, exact=True).click()
         self.settle()
 
+    def unfold(self, title):
+        for summary in self.page.locator("details:not([open]) > summary", has_text=title).all():
+            summary.click()
+
     @property
     def scene(self):
         return self.run("async () => (await load('scene.js')).scene")

@@ -90,6 +90,7 @@ def test_a_race_is_edited_tuned_and_put_away(lab):
 def test_one_step_is_explained_with_its_numbers(lab):
     lab.press("Descend", "tab")
     lab.open("x^2 + 25y^2", [[3, 1]], optimizer="momentum", learning_rate=0.01)
+    lab.unfold("Show more")
     for switch in ("One step, explained", "Curvature", "Downhill arrows"):
         lab.press(switch, "switch")
     lab.press("Step forward")

@@ -28,7 +28,7 @@ def facts(lab):
 
 def test_each_verdict_has_its_own_headline(lab):
     for function, words in {
-        "x^2": "✓ Strongly convex",
+        "x^2": "✓ Strongly convex here",
         "x^4": "✓ Strictly convex",
         "abs(x)": "✓ Convex",
         "2x": "✓ Convex and concave",
@@ -102,4 +102,4 @@ def test_the_picture_does_not_wait_and_the_old_verdict_does_not_linger(page):
     expect(lab.page.locator("#inequality-verdict")).to_have_text("✓ holds")
     assert lab.page.locator("#convexity-verdict").inner_text() == "Looking for a proof…"
     held[0].continue_()
-    expect(headline(lab)).to_have_text("✓ Strongly convex")
+    expect(headline(lab)).to_have_text("✓ Strongly convex here")

@@ -11,6 +11,7 @@ import {
 } from "../format.js";
 import { view } from "../landscape.js";
 import { render } from "../scene.js";
+import { readable } from "../wording.js";
 import { exactFit, predictions } from "./predictions.js";
 import { problem, showing } from "./problem.js";
 import { entryOf, MODELS } from "./state.js";
@@ -126,7 +127,7 @@ export const weightsTable = (wanted, on) =>
 
 /** Why there is no exact fit to show. The story under the pictures speaks of separable data. */
 export const fitWarning = live([exactFit], { class: "hint", "data-answer": true }, () =>
-  exactFit.value?.exists === null ? exactFit.value.message : null,
+  exactFit.value?.exists === null ? readable(exactFit.value.message) : null,
 );
 
 export const summary = live([], { class: "hint", id: "data-summary" }, (one) => {

@@ -9,6 +9,7 @@ import { scene } from "../scene.js";
 import { signal } from "../signal.js";
 import { addStageLayer, contourTrace } from "../stage.js";
 import { ballColour } from "../theme.js";
+import { readable } from "../wording.js";
 import { rangeOf } from "./layout.js";
 import { dataFigure, decades, pin, RIVAL, steadyPicture, strong } from "./marks.js";
 import { settledProblem } from "./predictions.js";
@@ -70,8 +71,8 @@ function drawMinimisers(paint, frame, label) {
   paint.path([own, star], { stroke: "ink", width: 1.5, dash: [3, 4] });
   pin(paint, star, "diamond", "ink");
   pin(paint, own, "circle", fill, 6);
-  label({ at: star, text: "f*, the best", style: strong("ink"), below: true });
-  label({ at: own, text: `${HAT}, this sample's`, style: strong(fill) });
+  label({ at: star, text: "the best, f*", style: strong("ink"), below: true });
+  label({ at: own, text: `this sample's ${HAT}`, style: strong(fill) });
 }
 
 truth.addLayer({ order: 10, on: [regret], when: () => regret.value, draw: drawMinimisers });
@@ -147,7 +148,7 @@ export const risks = live([regret], { id: "data-risks", "data-answer": true }, (
 });
 
 export const withoutMinimiser = live([regret], { class: "hint" }, () =>
-  regret.value?.without_minimiser ? regret.value.message : null,
+  regret.value?.without_minimiser ? readable(regret.value.message) : null,
 );
 
 addCompanion({

@@ -125,9 +125,11 @@ function explain({ field, message }) {
   const answers = ANSWERS[name]?.map(([value, text]) =>
     button(text, () => option(name).set(value)),
   );
+  // The buttons take the place of the advice on which option to set.
+  const said = answers ? message.replace(/ Set (decimal|separator) to [^"“]*$/, "") : message;
   show(
     upload.value?.name ?? "",
-    el("p", { role: "alert", class: answers ? "" : "bad" }, message),
+    el("p", { role: "alert", class: answers ? "" : "bad" }, said),
     el("div", { class: "buttons" }, ...(answers ?? [button("Choose another file", askForFile)])),
   );
 }

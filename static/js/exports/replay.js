@@ -9,6 +9,7 @@ import { view } from "../landscape.js";
 import { runs } from "../runs.js";
 import { scene } from "../scene.js";
 import { ballColour, colour, typeface } from "../theme.js";
+import { readable } from "../wording.js";
 import { FRAME_MS, film } from "./filming.js";
 import { asSvg, captureGround, layerMarks, pictureTitle } from "./still.js";
 
@@ -41,7 +42,7 @@ function ending(run, index) {
   const { optimizer, learning_rate: rate } = run.reply.settings ?? run.request;
   const method = `${optimizer}, η = ${formatNumber(rate)}, from ${formatPoint(ball.start)}`;
   const name = el("b", { style: `color: ${colour(ballColour(index))}` }, ballName(ball, index));
-  const result = run.refusal ?? run.reply.message ?? endingOf(run.reply);
+  const result = readable(run.refusal ?? run.reply.message ?? endingOf(run.reply));
   return el("li", {}, name, run.refusal ? "" : ` (${method})`, scene.answers && `: ${result}`);
 }
 

@@ -2,7 +2,6 @@
 
 import { el } from "../dom.js";
 import { canvasPainter } from "../picture/painter.js";
-import { MARGIN } from "../picture/picture.js";
 import { scene } from "../scene.js";
 import { stage } from "../stage.js";
 import { typeface } from "../theme.js";
@@ -19,10 +18,10 @@ export async function captureGround() {
   const { box, scale, turn } = /** @type {import("../picture/frame.js").Frame} */ (
     stage.frame.value
   );
-  const left = Math.max(0, Math.round(box.left - MARGIN.left * scale));
-  const top = Math.max(0, Math.round(box.top - MARGIN.top * scale));
-  const right = Math.min(width, Math.round(box.left + box.width + MARGIN.right * scale));
-  const bottom = Math.min(height, Math.round(box.top + box.height + MARGIN.bottom * scale));
+  const left = Math.max(0, Math.round(box.left - stage.margin.left * scale));
+  const top = Math.max(0, Math.round(box.top - stage.margin.top * scale));
+  const right = Math.min(width, Math.round(box.left + box.width + stage.margin.right * scale));
+  const bottom = Math.min(height, Math.round(box.top + box.height + stage.margin.bottom * scale));
   const size = { width, height };
   // WebGL draws the surface, so Plotly has no shapes of it to give.
   const url = await Plotly.toImage(

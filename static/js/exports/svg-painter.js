@@ -45,6 +45,7 @@ export function svgPainter(marks, { family, scale }) {
     marks.push(tag("path", { d, fill: fill ? colour(fill) : "none", ...line, opacity }));
   }
   return {
+    scale,
     path(points, style) {
       const moves = points.map((point, index) => {
         if (!drawable(point)) return "";

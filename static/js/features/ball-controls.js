@@ -3,7 +3,7 @@
 import { button, iconButton, row, showWhen } from "../controls.js";
 import { el } from "../dom.js";
 import { ballName } from "../endings.js";
-import { parseNumber } from "../format.js";
+import { parseNumber, tidy } from "../format.js";
 import { view } from "../landscape.js";
 import { addSection } from "../panels.js";
 import { addBall, moveBall, removeBall } from "../runs.js";
@@ -11,6 +11,8 @@ import { render, scene, update } from "../scene.js";
 import { stage } from "../stage.js";
 
 const MOST_CHIPS = 6;
+// Left beyond a typed start, as a share of the window.
+const ROOM = 0.2;
 // Steps of these sizes, taken modulo 1, spread points evenly over a square.
 const SPREAD = [0.7549, 0.5698];
 
@@ -29,7 +31,22 @@ start.addEventListener("input", () => {
   start.setCustomValidity(sound ? "" : `Type a number for each of: ${names.join(", ")}.`);
   if (sound) moveBall(scene.selected, point);
 });
-start.addEventListener("change", () => start.reportValidity());
+start.addEventListener("change", () => start.reportValidity() && makeRoomFor(typedPoint()));
+
+/** Widens the window if `point` is on its edge or beyond. @param {number[]} point */
+function makeRoomFor(point) {
+  const domain = scene.domain?.map(([low, high], axis) => {
+    const [at, room] = [
+      point[axis],
+      ROOM * (Math.max(high, point[axis]) - Math.min(low, point[axis])),
+    ];
+    return [
+      at <= low ? tidy(at - room, room / 2) : low,
+      at >= high ? tidy(at + room, room / 2) : high,
+    ];
+  });
+  if (String(domain) !== String(scene.domain)) update({ domain });
+}
 
 function addSomewhere() {
   const frame = stage.frame.value?.ground;

@@ -2,7 +2,7 @@
 
 import { clock } from "../clock.js";
 import { ballName, endingOf } from "../endings.js";
-import { formatPoint } from "../format.js";
+import { formatPoint, plural } from "../format.js";
 import { between } from "../picture/frame.js";
 import { arrow, thinned, trail } from "../picture/shapes.js";
 import { addBall, indexAt, moveBall, recordAt, removeBall, runs } from "../runs.js";
@@ -20,6 +20,8 @@ const MOST_DOTS = 100;
 const DOT_SPACING = 4;
 // A crowd's full paths would hide the landscape, and cost a frame to draw.
 const TAIL_POINTS = 5;
+// A run cut this short is an exercise in the rule, not a search for a minimum.
+const FEW_STEPS = 10;
 
 /** False while another feature has the stage to itself. */
 export const ballsShown = signal(true);
@@ -102,6 +104,12 @@ function startPlace(view, index) {
   return view.place(start, run?.request.start === start ? recordAt(run, 0).value : null);
 }
 
+/** @param {Run} run */
+const labelFor = ({ reply, length }) =>
+  reply.status === "out_of_steps" && length <= FEW_STEPS
+    ? `after ${plural(length, "step")}`
+    : endingOf(reply);
+
 /** @param {number} index */
 const prominent = (index) => scene.balls.length <= CROWD || index === scene.selected;
 
@@ -141,7 +149,7 @@ addStageLayer({
     for (const { run, index } of all.filter(({ index }) => prominent(index))) {
       const at = drawRun(paint, frame, view, run, ballColour(index));
       const ended = scene.answers && clock.step >= run.length && run.window;
-      const text = scene.balls[index].name ?? (ended ? endingOf(run.reply) : "");
+      const text = scene.balls[index].name ?? (ended ? labelFor(run) : "");
       const key = [text, ...at.map((pixel) => Math.round(pixel / 8))].join();
       if (!text || said.has(key)) continue;
       said.add(key);

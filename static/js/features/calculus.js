@@ -1,14 +1,16 @@
 /** The minimum by calculus, beside the descent: set the derivative to zero, then test each solution. */
 
 import { allowedWindow, analysis } from "../analysis.js";
-import { scroller, showWhen, toggle } from "../controls.js";
+import { scroller, showWhen } from "../controls.js";
 import { announce, el, fill, math } from "../dom.js";
 import { formatNumber, formatPoint, plural } from "../format.js";
-import { addCompanion, addSection } from "../panels.js";
+import { addOverlay } from "../overlays.js";
+import { addCompanion } from "../panels.js";
 import { figure } from "../picture/picture.js";
 import { defineFields, render, scene } from "../scene.js";
 import { addStageLayer } from "../stage.js";
 import * as valid from "../valid.js";
+import { readable } from "../wording.js";
 import { CHORD_SHOWN, chordShown } from "./chord.js";
 import { titleOf } from "./landmarks.js";
 
@@ -21,8 +23,7 @@ const isFormula = () => typeof scene.function === "string";
 const SHOWN = ["calculus", "function", ...CHORD_SHOWN];
 const shown = () => scene.calculus && isFormula() && !chordShown();
 
-const section = addSection("descend", 29, toggle("Solve by calculus", "calculus"));
-showWhen(["function"], isFormula, section).classList.add("joined");
+showWhen(["function"], isFormula, addOverlay("Solve by calculus", "calculus", 50));
 
 const solution = analysis("calculus", { window: allowedWindow, on: SHOWN, when: shown });
 
@@ -51,7 +52,7 @@ function testNumbers(test) {
 
 /** @param {any} point @param {number} index */
 function rowsFor(point, index) {
-  const conclusion = el("span", {}, point.conclusion);
+  const conclusion = el("span", {}, readable(point.conclusion));
   const working = el("div", { class: "working hint" }, testNumbers(point.test), conclusion);
   return el(
     "tbody",
@@ -77,9 +78,15 @@ function tableFor({ variables, points }) {
   return el("table", {}, el("thead", {}, head), ...points.map(rowsFor));
 }
 
+/** @param {any} a @param {any} b */
+const byHeight = (a, b) => a.value - b.value;
+
 /** @param {any} reply */
 function workingFor(reply) {
-  const { derivatives, reason, caveat, points, omitted, message } = reply;
+  const { derivatives, reason, caveat, message } = reply;
+  const lettered = reply.points.length <= LETTERS.length;
+  const points = lettered ? reply.points : reply.points.toSorted(byHeight).slice(0, LETTERS.length);
+  const omitted = reply.omitted + reply.points.length - points.length;
   const equations = derivatives.map((/** @type {any} */ one) => math(one.mathml));
   const leftOut = `The table leaves out the highest ${plural(omitted, "point")}.`;
   const notes = [message, omitted > 0 && leftOut, caveat].filter(Boolean).join(" ");
@@ -88,8 +95,8 @@ function workingFor(reply) {
     el(
       "div",
       { "data-answer": true },
-      points.length > 0 && tableFor(reply),
-      el("p", { class: "hint" }, notes),
+      points.length > 0 && tableFor({ ...reply, points }),
+      el("p", { class: "hint" }, readable(notes)),
     ),
   ];
 }

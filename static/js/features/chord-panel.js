@@ -6,6 +6,7 @@ import { announce, byId, el, fill } from "../dom.js";
 import { formatNumber, formatPoint } from "../format.js";
 import { addPanel, addSection, addStory } from "../panels.js";
 import { render, scene } from "../scene.js";
+import { readable } from "../wording.js";
 import { CHORD_SHOWN, chordResult, chordShown } from "./chord.js";
 
 const LEAST_DIGITS = 5;
@@ -69,8 +70,8 @@ render([chordResult, "tangent"], () => {
     ),
   );
   ends.textContent = `Drag the ends: a = ${formatPoint(result.a)}, b = ${formatPoint(result.b)}.`;
-  story.textContent = message;
   announce("chord", scene.answers ? `${left} ${sign} ${right}. ${message}` : "");
+  story.textContent = readable(message);
 });
 
 addPanel({ name: "convexity", title: "Convexity", order: 20 });

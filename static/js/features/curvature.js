@@ -2,10 +2,9 @@
 
 import { follow } from "../api.js";
 import { clock } from "../clock.js";
-import { toggle } from "../controls.js";
 import { formatNumber } from "../format.js";
 import { view } from "../landscape.js";
-import { addSection } from "../panels.js";
+import { addOverlay } from "../overlays.js";
 import { runs, selectedRun } from "../runs.js";
 import { defineFields, render, scene } from "../scene.js";
 import { signal } from "../signal.js";
@@ -20,7 +19,7 @@ const COLOUR = "ball-5";
 const SHAPES = { saddle: "curves up and down", dome: "curves down", degenerate: "flat one way" };
 
 defineFields({ curvature: { initial: false, valid: valid.boolean } });
-addSection("descend", 28, toggle("Curvature", "curvature")).classList.add("joined");
+addOverlay("Curvature", "curvature", 40);
 
 const point = signal(/** @type {number[] | undefined} */ (undefined));
 render([clock, runs, "selected", "curvature"], () => {

@@ -54,11 +54,11 @@ const rate = slider("Learning rate η", "learning_rate", {
 });
 
 const limit = rate.track.appendChild(el("span", { class: "mark", "data-answer": true }));
-limit.title = "Gradient descent is stable only below 2/L, where L is the curvature.";
+limit.title = "Gradient descent is stable only below 2/L, where L is the curvature at the minimum.";
 render([runs], () => {
   const run = selectedRun();
   // Until its label arrives a run has no limit, and the mark would flicker during a drag.
-  if (run && !run.window) return;
+  if (run && !run.window && !run.refusal) return;
   const stable = PLAIN.includes(run?.request.optimizer) ? run?.reply.stable_rate : null;
   const at = stable ? rate.fraction(stable) : -1;
   limit.hidden = !(at >= 0 && at <= 1);

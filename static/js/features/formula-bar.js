@@ -2,6 +2,7 @@
 
 import { channel } from "../api.js";
 import { catalogue, exampleNamed } from "../catalogue.js";
+import { button } from "../controls.js";
 import { byId, el, fill } from "../dom.js";
 import { view } from "../landscape.js";
 import { ballsAt, openExample, openFunction } from "../open.js";
@@ -10,6 +11,7 @@ import { render, scene, update } from "../scene.js";
 
 const TYPING_PAUSE_MS = 180;
 const CONTEXT_CHARACTERS = 24;
+const USUAL_CONSTANTS = ["a", "b", "c", "k"];
 
 const input = el("input", {
   id: "formula",
@@ -73,6 +75,25 @@ render(["function", "example", catalogue], () => {
   input.value = isText ? (exampleNamed(known)?.formula ?? String(known)) : "";
   input.placeholder = `${known && !isText ? "A loss on data. Or type" : "Type"} a function, such as x^2 + 3y^2`;
   showError(null);
+});
+
+// In x^2 + a y^2 the a is read as a third variable, and was more likely meant as a constant.
+const offers = el("div", { id: "slider-offers", class: "buttons" });
+byId("reading").append(offers);
+render([view], () => {
+  const { reply, subject } = view.value ?? {};
+  const text = subject?.function;
+  /** @type {string[]} */
+  const names = typeof text === "string" && !text.includes("=") ? reply.variables : [];
+  const [constants, others] = [true, false].map((wanted) =>
+    names.filter((name) => USUAL_CONSTANTS.includes(name) === wanted),
+  );
+  const declare = () => {
+    input.value = `f(${others.join(", ")}) = ${text}`;
+    read();
+  };
+  const label = `Add ${constants.length > 1 ? "sliders" : "a slider"} for ${constants.join(", ")}`;
+  fill(offers, constants.length > 0 && others.length > 0 && button(label, declare));
 });
 
 const symbol = el("span", { class: "symbol", "aria-hidden": "true" }, "f =");

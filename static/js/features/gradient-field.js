@@ -1,9 +1,8 @@
 /** Arrows that point downhill, all over the stage. */
 
 import { follow } from "../api.js";
-import { toggle } from "../controls.js";
 import { view } from "../landscape.js";
-import { addSection } from "../panels.js";
+import { addOverlay } from "../overlays.js";
 import { arrow } from "../picture/shapes.js";
 import { defineFields, scene } from "../scene.js";
 import { signal } from "../signal.js";
@@ -14,7 +13,7 @@ const SIDE = 16;
 const [SHORTEST, LONGEST] = [0.3, 0.85];
 
 defineFields({ gradient_field: { initial: false, valid: valid.boolean } });
-addSection("descend", 27, toggle("Downhill arrows", "gradient_field")).classList.add("joined");
+addOverlay("Downhill arrows", "gradient_field", 30);
 
 const field = signal(
   /** @type {{view: unknown, places: number[][], gradients: number[][]} | null} */ (null),

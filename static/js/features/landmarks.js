@@ -14,6 +14,7 @@ import { theme, typeface } from "../theme.js";
 // Beyond this many, marks shrink and only minima keep theirs.
 const CROWD = 40;
 const MOST_MARKS = 600;
+const RIPPLE = 1e-9;
 
 /** @type {Record<string, {title: string, shape: import("../picture/shapes.js").Shape, fill: string}>} */
 const KINDS = {
@@ -60,6 +61,10 @@ function kindOf({ kind, global, smooth }) {
 /** What the legend calls a critical point. @param {any} point */
 export const titleOf = (point) => KINDS[kindOf(point)].title;
 
+/** Easom's function has hundreds of true minima that are less than 10⁻²⁰ deep. @param {{value: number}} point */
+const isRipple = ({ value }) =>
+  Math.abs(value) < RIPPLE * Math.abs(survey.value.minimum?.value ?? 0);
+
 /** @returns {Mark[]} */
 function findMarks() {
   // A slice passes through almost none of them, so marks there would mislead.
@@ -69,9 +74,8 @@ function findMarks() {
   const all = points.map((/** @type {any} */ point) => ({ ...point, kind: kindOf(point) }));
   const rank = (/** @type {Mark} */ mark) => Object.keys(KINDS).indexOf(mark.kind);
   const wells = all.filter((mark) => KINDS[mark.kind].title.endsWith("minimum"));
-  const marks = (all.length > CROWD && wells.length ? wells : all).sort(
-    (a, b) => rank(a) - rank(b),
-  );
+  const deep = wells.filter((mark) => !isRipple(mark));
+  const marks = (all.length > CROWD && deep.length ? deep : all).sort((a, b) => rank(a) - rank(b));
   const onEdge = minimum?.proved && minimum.on_boundary && marks[0]?.kind !== "global";
   const edges = (onEdge ? minimum.at : []).map((/** @type {number[]} */ at) => ({
     ...minimum,
@@ -94,7 +98,7 @@ addStageLayer({
   order: 45,
   on: [marks, "answers"],
   when: () => scene.answers && survey.value?.variables.length === view.value?.dimension,
-  draw(paint, frame, view) {
+  draw(paint, frame, view, label) {
     const pixelOf = (/** @type {number[]} */ at, /** @type {number | null} */ value = null) =>
       frame.toPixel(view.place(at, value));
     for (const { kind, samples } of view.dimension <= 2 ? (survey.value.regions ?? []) : []) {
@@ -104,7 +108,8 @@ addStageLayer({
     }
     for (const { at, value, kind } of marks.value) {
       const small = marks.value.length > CROWD && kind !== "global";
-      drawMark(paint, pixelOf(at, value), kind, (small ? 2.5 : 5.5) * frame.scale);
+      drawMark(paint, pixelOf(at, value), kind, small ? 2.5 : 5.5);
+      if (marks.value.length <= CROWD) label({ at: pixelOf(at, value), text: "" });
     }
   },
 });
@@ -113,7 +118,7 @@ addStageLayer({
 function legendEntry(kind) {
   const swatch = el("canvas", { width: 48, height: 48, "aria-hidden": "true" });
   const context = swatch.getContext("2d");
-  if (context) drawMark(canvasPainter(context, { ...typeface(), scale: 2.4 }), [24, 24], kind, 13);
+  if (context) drawMark(canvasPainter(context, { ...typeface(), scale: 2.4 }), [24, 24], kind, 5.5);
   return el("li", {}, swatch, KINDS[kind].title);
 }
 
@@ -128,5 +133,7 @@ render([marks, theme], () => {
     marks.value.some((mark) => mark.kind === kind),
   );
   const partial = marks.value.length > 0 && !survey.value.complete;
-  fill(legend, ...present.map(legendEntry), partial && el("li", {}, "there may be others"));
+  const thinned = marks.value.length > 0 && marks.value.length < survey.value.points.length;
+  const note = thinned ? "others are unmarked" : partial && "there may be others";
+  fill(legend, ...present.map(legendEntry), note && el("li", {}, note));
 });

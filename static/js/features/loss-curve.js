@@ -2,6 +2,7 @@
 
 import { clock } from "../clock.js";
 import { el } from "../dom.js";
+import { addOverlay } from "../overlays.js";
 import { addCompanion } from "../panels.js";
 import { figure, Picture } from "../picture/picture.js";
 import { trail } from "../picture/shapes.js";
@@ -21,7 +22,11 @@ defineFields({
   log_loss: { initial: false, valid: valid.boolean },
   // Shows the curve under panels other than its own.
   loss_shown: { initial: false, valid: valid.boolean },
+  // False leaves the Descend panel's stage without the curve and the table of steps.
+  progress_shown: { initial: true, valid: valid.boolean },
 });
+
+addOverlay("Loss curve and table", "progress_shown", 60);
 
 /** @returns {{index: number, points: number[][]}[]} */
 function findCurves() {
@@ -68,11 +73,22 @@ function plot() {
 
 const picture = new Picture("The value of f at each step", [settled, "log_loss", "answers"], plot);
 
+/** Whether the axes, as they stand, would hide most of a curve. */
+function outOfSight() {
+  const [low, high] = picture.frame.value?.ranges[1] ?? [];
+  return curves.value.some(({ points }) => {
+    const hidden = points.filter(([, value]) => value < low || value > high);
+    return hidden.length > points.length / 2;
+  });
+}
+
 render([runs, "log_loss"], () => {
-  const fresh = !curves.value.length;
+  const wasEmpty = !curves.value.length;
   curves.set(findCurves());
   clearTimeout(timer);
-  timer = window.setTimeout(() => settled.set(settled.value + 1), fresh ? 0 : REFIT_AFTER_MS);
+  const refit = () => settled.set(settled.value + 1);
+  if (wasEmpty || outOfSight()) refit();
+  else timer = window.setTimeout(refit, REFIT_AFTER_MS);
 });
 
 picture.addLayer({
@@ -108,6 +124,9 @@ const caption = el(
 addCompanion({
   element: Object.assign(figure(caption, picture.element), { id: "loss-figure" }),
   order: 50,
-  on: ["panel", "experiment", "loss_shown"],
-  when: () => scene.panel === "descend" || scene.experiment === "race" || scene.loss_shown,
+  on: ["panel", "experiment", "loss_shown", "progress_shown"],
+  when: () =>
+    (scene.panel === "descend" && scene.progress_shown) ||
+    scene.experiment === "race" ||
+    scene.loss_shown,
 });

@@ -29,7 +29,9 @@ function axisMenu(label, axis) {
   };
   const choices = () =>
     (view.value?.names ?? []).map((name, index) => /** @type {[number, string]} */ ([index, name]));
-  return menu(label, { get: () => view.value?.shown?.[axis], set, on: [view] }, choices);
+  const control = menu(label, { get: () => view.value?.shown?.[axis], set, on: [view] }, choices);
+  // A slanted plane has no variable along an axis. "Through the ball" leads back.
+  return showWhen([view, runs], () => view.value?.shown || !selectedRun()?.points.length, control);
 }
 
 function showPlaneOfPath() {
@@ -66,5 +68,5 @@ render([view], () => {
   );
   const listed = held.slice(0, MOST_NAMED).join(", ") + (held.length > MOST_NAMED ? ", …" : "");
   const where = shown ? `at ${listed}` : "in the plane of a path";
-  sentence.textContent = `A slice of ${names.length} variables, ${where}. Paths are projected onto it.`;
+  sentence.textContent = `A slice of ${names.length} variables, ${where}. Paths are projected.`;
 });

@@ -1,9 +1,8 @@
 /** The tangent, or the gradient, at the selected ball. */
 
 import { clock } from "../clock.js";
-import { toggle } from "../controls.js";
 import { formatNumber, formatPoint } from "../format.js";
-import { addSection } from "../panels.js";
+import { addOverlay } from "../overlays.js";
 import { arrow } from "../picture/shapes.js";
 import { recordAt, runs, selectedRun } from "../runs.js";
 import { defineFields, scene } from "../scene.js";
@@ -17,7 +16,7 @@ const VANISHED = 1e-7;
 
 defineFields({ slope: { initial: true, valid: valid.boolean } });
 
-addSection("descend", 25, toggle("Show the gradient", "slope")).classList.add("joined");
+addOverlay("Show the gradient", "slope", 10);
 
 /** These features draw arrows or labels of their own at the ball. */
 const crowdedOut = () =>

@@ -3,11 +3,12 @@
 import { follow } from "../api.js";
 import { optimizerNamed } from "../catalogue.js";
 import { clock } from "../clock.js";
-import { menu, scroller, showWhen, toggle } from "../controls.js";
+import { menu, scroller, showWhen } from "../controls.js";
 import { el, fill, math } from "../dom.js";
 import { formatCount, formatPoint } from "../format.js";
 import { view } from "../landscape.js";
-import { addCompanion, addSection } from "../panels.js";
+import { addOverlay } from "../overlays.js";
+import { addCompanion } from "../panels.js";
 import { between, distance } from "../picture/frame.js";
 import { figure } from "../picture/picture.js";
 import { arrow } from "../picture/shapes.js";
@@ -38,7 +39,7 @@ function setExplain(explain) {
 }
 
 const binding = { get: () => scene.explain, set: setExplain, on: ["explain"] };
-addSection("descend", 26, toggle("One step, explained", binding)).classList.add("joined");
+addOverlay("One step, explained", binding, 20);
 
 const shown = () => scene.explain && ballsShown.value;
 

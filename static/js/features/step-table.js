@@ -10,7 +10,7 @@ import { addCompanion } from "../panels.js";
 import { figure } from "../picture/picture.js";
 import { recordAt, runs, selectedRun } from "../runs.js";
 import { defineFields, scene, watch } from "../scene.js";
-import { oncePerFrame } from "../signal.js";
+import { oncePerFrame, signal } from "../signal.js";
 import * as valid from "../valid.js";
 
 // Shows the table under panels other than its own.
@@ -19,6 +19,14 @@ defineFields({ steps_shown: { initial: false, valid: valid.boolean } });
 const ROWS = 6;
 // What has shrunk by this much since the first step is shown as "≈ 0".
 const VANISHED = 1e-6;
+// For the point, and for f and its gradient: the first pair that fits is used.
+const DIGITS = [
+  [6, 6],
+  [6, 4],
+  [4, 4],
+  [4, 3],
+  [3, 3],
+];
 
 /** The first steps, then a gap and the last; while stepping, those around the clock.
  * @param {number} length @returns {(number | null)[]} */
@@ -30,24 +38,24 @@ function stepsToShow(length) {
   return from(Math.min(Math.max(0, Math.floor(clock.step) - 3), length + 1 - ROWS), ROWS);
 }
 
-/** @param {import("../runs.js").Run} run @param {number | null} step */
-function rowFor(run, step) {
+/** @param {import("../runs.js").Run} run @param {number | null} step @param {number[]} digits */
+function rowFor(run, step, digits) {
   if (step === null) return el("tr", { class: "gap" }, el("td", { colspan: 4 }, "⋮"));
   const { value, gradient } = recordAt(run, step);
-  const digits = run.points[0].length === 1 ? 6 : 4;
   const current = !clock.playing.value && step === Math.min(Math.floor(clock.step), run.length);
   const first = recordAt(run, 0);
-  /** @param {(number | null | undefined)[]} numbers @param {(number | null | undefined)[]} [atFirst] */
-  function cell(numbers, atFirst = []) {
+  /** @param {number} kept Digits. @param {(number | null | undefined)[]} numbers
+   * @param {(number | null | undefined)[]} [atFirst] */
+  function cell(kept, numbers, atFirst = []) {
     const scale = Math.min(1, Math.hypot(...atFirst.map(Number)));
     const vanished = numbers.map((n) => Boolean(n) && Math.abs(Number(n)) < VANISHED * scale);
     const shown = numbers.map((n, k) => (vanished[k] ? 0 : (n ?? null)));
-    return (vanished.includes(true) ? "≈ " : "") + formatPoint(shown, digits, 3);
+    return (vanished.includes(true) ? "≈ " : "") + formatPoint(shown, kept, 3);
   }
   const cells = [
-    cell(run.points[step], run.points[0]),
-    gradient ? cell([value], [first.value]) : "",
-    gradient ? cell(gradient, first.gradient) : "",
+    cell(digits[0], run.points[step], run.points[0]),
+    gradient ? cell(digits[1], [value], [first.value]) : "",
+    gradient ? cell(digits[1], gradient, first.gradient) : "",
   ];
   return el(
     "tr",
@@ -57,13 +65,14 @@ function rowFor(run, step) {
   );
 }
 
+const room = signal(0);
 const [caption, head, body] = [el("span"), el("tr"), el("tbody")];
 /** What the table last showed, since the clock ticks far more often than that changes. @type {unknown[]} */
 let shown = [];
 
 function draw() {
   const [run, names] = [selectedRun(), view.value?.names ?? []];
-  const state = [run, names, clock.playing.value || clock.step];
+  const state = [run, names, clock.playing.value || clock.step, room.value];
   if (state.every((part, index) => part === shown[index])) return;
   shown = state;
   const place = names.length > 3 ? "point" : names.length > 1 ? `(${names.join(", ")})` : names[0];
@@ -73,17 +82,25 @@ function draw() {
   table.classList.toggle("wide", names.length > 1);
   fill(head, ...titles.map((title) => el("th", { scope: "col" }, title)));
   const steps = run?.detailed && run.points.length ? stepsToShow(run.length) : [];
-  fill(body, ...steps.map((step) => run && rowFor(run, step)));
+  // A number cut off by the table's edge would read as another number.
+  table.classList.remove("no-gradient");
+  for (const digits of DIGITS.slice(names.length > 1 ? 2 : 0)) {
+    fill(body, ...steps.map((step) => run && rowFor(run, step, digits)));
+    if (table.offsetWidth <= room.value) return;
+  }
+  table.classList.add("no-gradient");
 }
 
-watch([runs, clock, view, "selected"], oncePerFrame(draw));
+watch([runs, clock, view, room, "selected"], oncePerFrame(draw));
 
 const table = el("table", { id: "steps" }, el("thead", {}, head), body);
-const element = figure(caption, scroller("Table of steps", table));
+const holder = scroller("Table of steps", table);
+new ResizeObserver(() => room.set(holder.clientWidth)).observe(holder);
+const element = figure(caption, holder);
 element.classList.add("steps");
 addCompanion({
   element,
   order: 60,
-  on: ["panel", "steps_shown"],
-  when: () => scene.panel === "descend" || scene.steps_shown,
+  on: ["panel", "steps_shown", "progress_shown"],
+  when: () => (scene.panel === "descend" && scene.progress_shown) || scene.steps_shown,
 });

@@ -8,15 +8,18 @@ import { addStory } from "../panels.js";
 import { recordAt, runs, selectedRun } from "../runs.js";
 import { render, scene } from "../scene.js";
 import { ballColour } from "../theme.js";
+import { readable } from "../wording.js";
 import { ballsShown } from "./balls.js";
 
+// In characters. A longer sentence is set smaller.
+const TWO_LINES = 155;
 const INVITATION = "Click the picture to drop a ball, then drag it.";
 
 /** @param {import("../runs.js").Run} run */
 function sentenceFor(run) {
-  if (run.refusal) return run.refusal;
+  if (run.refusal) return readable(run.refusal);
   if (!run.detailed) return "";
-  if (clock.step >= run.length && scene.answers) return run.reply.message;
+  if (clock.step >= run.length && scene.answers) return readable(run.reply.message);
   if (clock.playing.value) return `Rolling from ${formatPoint(run.points[0], 6)}…`;
   const step = Math.min(Math.floor(clock.step), run.length);
   const { value, gradient } = recordAt(run, step);
@@ -39,5 +42,6 @@ render([runs, clock, "balls", "selected", "answers"], () => {
   name.textContent = who;
   name.style.color = `var(--${ballColour(scene.selected)})`;
   sentence.textContent = text;
+  element.classList.toggle("long", (text ?? "").length > TWO_LINES);
   sentence.className = run?.refusal ? "bad" : "";
 });

@@ -8,6 +8,7 @@ import { between } from "../picture/frame.js";
 import { render, scene, update } from "../scene.js";
 import { reducedMotion } from "../theme.js";
 import { verdict } from "../verdict.js";
+import { readable } from "../wording.js";
 import { chordResult, chordShown } from "./chord.js";
 
 const GLIDE_MS = 700;
@@ -49,7 +50,8 @@ function headlineOf(reply) {
   if (reply.verdict === "not_convex") {
     return [reply.concave ? "✗ Not convex: concave" : "✗ Not convex", "bad"];
   }
-  if (reply.strongly_convex) return ["✓ Strongly convex", "good"];
+  // A window makes eˣ strongly convex, which it is not on the whole line.
+  if (reply.strongly_convex) return ["✓ Strongly convex here", "good"];
   if (reply.strictly_convex) return ["✓ Strictly convex", "good"];
   return [reply.concave ? "✓ Convex and concave" : "✓ Convex", "good"];
 }
@@ -85,7 +87,7 @@ const card = el("div", { id: "convexity-verdict", class: "stack" }, headline, bo
 
 /** @param {any} reply */
 function explain(reply) {
-  reason.textContent = reply.refusal ?? reply.reason;
+  reason.textContent = reply.refusal ?? readable(reply.reason);
   witness.hidden = !reply.witness;
   // A proof of one step is the reason again.
   proof.hidden = !(reply.steps?.length > 1);

@@ -13,8 +13,15 @@ import { back, current, forward, goTo, leave, NO_CHOICE, PLACE, predicting } fro
 const RESTART_ICON = "M4 5v5h5M4.6 10a8 8 0 1 1-.3 3.5";
 
 /** @param {import("./state.js").Prose[number]} spans */
-const inline = (spans) =>
-  spans.map(({ text, strong, mathml }) => (mathml ? math(mathml) : (text ?? el("b", {}, strong))));
+function inline(spans) {
+  // The full stop after a formula must not start a line of its own.
+  const stopAfter = (/** @type {number} */ k) =>
+    (spans[k]?.mathml && spans[k + 1]?.text?.match(/^[.,:;?]/)?.[0]) || "";
+  return spans.map(({ text, strong, mathml }, k) => {
+    if (mathml) return el("span", { class: "unbroken" }, math(mathml), stopAfter(k));
+    return text?.slice(stopAfter(k - 1).length) ?? el("b", {}, strong);
+  });
+}
 
 /** @param {import("./state.js").Prose} prose */
 const paragraphs = (prose) => prose.map((spans) => el("p", {}, ...inline(spans)));

@@ -9,6 +9,7 @@ import { colour } from "../theme.js";
  * @typedef {{left: number, top: number, width: number, height: number}} Box
  *
  * @typedef {object} Painter
+ * @property {number} scale What it multiplies widths, radii and type by.
  * @property {(points: number[][], style: Style) => void} path Breaks at a point that is not `drawable`; closed if filled.
  * @property {(centres: number[][], radius: number, style: Style) => void} circles
  * @property {(at: number[], text: string, style: TextStyle) => void} text
@@ -54,6 +55,7 @@ export function canvasPainter(context, { family, scale }) {
   context.lineCap = "round";
   context.textBaseline = "middle";
   return {
+    scale,
     path(points, style) {
       context.beginPath();
       let down = false;

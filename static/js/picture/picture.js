@@ -37,7 +37,14 @@ import { placeLabels } from "./shapes.js";
 
 // The default configuration has a button that uploads the chart.
 const PLOTLY_CONFIG = { displayModeBar: false, showSendToCloud: false };
-export const MARGIN = { left: 58, right: 12, top: 10, bottom: 44 };
+const MARGIN = { left: 58, right: 12, top: 10, bottom: 44 };
+
+// Without it, −2×10²³ loses its sign.
+const LONG_TICK_ROOM = 34;
+
+/** @param {Plot} plot */
+const hasLongTicks = ({ ranges: [, [low, high]], relief }) =>
+  !relief && (Math.max(-low, high) >= 1e4 || high - low < 0.05);
 
 /** Plotly reads a subset of HTML in its labels. @param {string} text */
 export const plotlyText = (text) => el("span", {}, text).innerHTML;
@@ -47,6 +54,8 @@ export class Picture {
   #layers = [];
   #face = typeface();
   #stale = true;
+  /** The pixels of the lines that Plotly draws. @type {number[][]} */
+  #curve = [];
   #ghost = new Ghost();
   #buttons;
   /** Null until there is a plot and room to show it. */
@@ -58,6 +67,8 @@ export class Picture {
   /** Set this to allow pan and zoom along `axes()`.
    * @type {{axes(): number[], commit(ranges: number[][]): void} | null} */
   navigation = null;
+  /** The room for ticks and titles around the frame, before scaling. */
+  margin = MARGIN;
   plotElement = el("div", { class: "plot", "aria-hidden": "true" });
   canvas = el("canvas", { role: "img" });
 
@@ -115,7 +126,7 @@ export class Picture {
     paint.clip(frame.box, () => {
       for (const layer of this.layers) layer.draw?.(paint, frame, (label) => labels.unshift(label));
     });
-    placeLabels(paint, frame, labels);
+    placeLabels(paint, frame, labels, this.#curve);
   }
 
   replot = () => {
@@ -149,13 +160,21 @@ export class Picture {
       height: Math.round(height - (MARGIN.top + MARGIN.bottom) * scale),
     };
     const plot = room.width > 10 && room.height > 10 ? this.plot() : null;
+    const extra = plot && hasLongTicks(plot) ? Math.min(LONG_TICK_ROOM, room.width / 2 / scale) : 0;
+    this.margin = { ...MARGIN, left: MARGIN.left + extra };
+    room.left += Math.round(extra * scale);
+    room.width -= Math.round(extra * scale);
     this.plotElement.hidden = !plot;
     if (!plot) return this.frame.set(null);
     this.canvas.width = Math.round(width * devicePixelRatio);
     this.canvas.height = Math.round(height * devicePixelRatio);
+    this.#curve = [];
     if (plot.relief) return this.#layOutRelief(plot, plot.relief, room, width, height);
     const moved = this.preview ?? this.awaited;
     const frame = new Frame(moved ?? plot.ranges, room, { equal: plot.equal, ...this.#face });
+    this.#curve = (plot.traces ?? [])
+      .filter(({ mode }) => mode === "lines")
+      .flatMap(({ x, y }) => [...x].map((at, k) => frame.toPixel([at, y[k] ?? NaN])));
     const before = moved && plot.slow ? this.frame.value : null;
     if (before) this.#ghost.show(this.plotElement, before, frame);
     else this.#ghost.hide();
@@ -213,7 +232,7 @@ export class Picture {
     return {
       ...{ width, height, xaxis, yaxis, showlegend: false },
       margin: { l: box.left, t: box.top, r, b, autoexpand: false },
-      font: { family: this.#face.family, size: 13 * scale, color: colour("muted") },
+      font: { family: this.#face.family, size: 14 * scale, color: colour("muted") },
       paper_bgcolor: colour("paper"),
       plot_bgcolor: colour("paper"),
     };

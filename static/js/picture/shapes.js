@@ -23,7 +23,7 @@ export function marker(paint, at, shape, size, style) {
   const { corners, turn, radii } = POLYGONS[shape];
   const outline = Array.from({ length: corners + 1 }, (_, index) => {
     const angle = 2 * Math.PI * (turn + index / corners);
-    const radius = size * radii[index % radii.length];
+    const radius = size * paint.scale * radii[index % radii.length];
     return [at[0] + radius * Math.cos(angle), at[1] + radius * Math.sin(angle)];
   });
   paint.path(outline, style);
@@ -86,12 +86,16 @@ const LABEL_GAP = 16;
 
 /**
  * Writes each label next to its point, clear of the others. One with no free place is left out.
+ * One with no text only keeps the others off its point.
  * @param {Painter} paint @param {import("./frame.js").Frame} frame @param {Label[]} labels First served first.
+ * @param {number[][]} curve Pixels that a label covers only if it must.
  */
-export function placeLabels(paint, frame, labels) {
+export function placeLabels(paint, frame, labels, curve) {
   const gap = LABEL_GAP * frame.scale;
   const taken = labels.map(({ at }) => ({ centre: at, half: [gap / 2, gap / 2] }));
-  for (const { at, text, style, below } of labels.filter(({ at }) => frame.contains(at))) {
+  for (const { at, text, style, below } of labels.filter(
+    (one) => one.text && frame.contains(one.at),
+  )) {
     const size = (style?.size ?? TEXT_SIZE) * frame.scale;
     const half = [
       textWidth(text, `${style?.weight ?? 400} ${size}px ${frame.family}`) / 2 + 2,
@@ -99,23 +103,29 @@ export function placeLabels(paint, frame, labels) {
     ];
     const [side, rise] = [half[0] + gap, (below ? 1 : -1) * (half[1] + gap)];
     const { left, top, width, height } = frame.box;
-    const centre = [
+    const free = [
       [0, rise],
+      [0, 1.4 * rise],
       [0, -rise],
       [side, 0],
       [-side, 0],
       [0, 1.9 * rise],
       [0, -1.9 * rise],
+      [side, rise],
+      [-side, rise],
     ]
       .map(([x, y]) => [
         clamp(at[0] + x, left + half[0], left + width - half[0]),
         clamp(at[1] + y, top + half[1], top + height - half[1]),
       ])
-      .find((spot) =>
+      .filter((spot) =>
         taken.every((other) =>
           [0, 1].some((k) => Math.abs(spot[k] - other.centre[k]) >= half[k] + other.half[k]),
         ),
       );
+    const offCurve = (/** @type {number[]} */ [x, y]) =>
+      !curve.some((pixel) => Math.abs(pixel[0] - x) < half[0] && Math.abs(pixel[1] - y) < half[1]);
+    const centre = free.find(offCurve) ?? free[0];
     if (!centre) continue;
     taken.push({ centre, half });
     paint.text(centre, text, { halo: "paper", ...style });

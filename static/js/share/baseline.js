@@ -39,6 +39,7 @@ export const BASELINE = {
   lesson: null,
   log_loss: false,
   loss_shown: false,
+  progress_shown: true,
   noise: null,
   odds_vary: "batch_size",
   optimizer: "gd",

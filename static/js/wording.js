@@ -1,0 +1,46 @@
+/** The server's sentences, which are written for scripts, in the page's own words and numerals. */
+
+import { formatNumber } from "./format.js";
+
+/** What the page calls the API's fields and values. @type {Record<string, string>} */
+const NAMES = {
+  balls: "the number of balls",
+  batch_size: "the batch size",
+  bounds: "bounds",
+  coordinates: "“Random coordinates”",
+  degree: "the degree",
+  eps: "ε",
+  l2: "L2 penalty",
+  learning_rate: "the learning rate",
+  least_squares: "least squares",
+  line_search: "a line search",
+  noise: "the noise",
+  sgd: "SGD",
+  softmax: "softmax",
+  standardize: "“Standardise the features”",
+  start: "start",
+  steps: "the number of steps",
+};
+
+/** Names fields as their controls do. Other code goes in quotation marks. @param {string} sentence */
+export const inPageWords = (sentence) =>
+  sentence.replace(/(^|\. )?`([^`]+)`/g, (_, opening, code) => {
+    const name = Object.hasOwn(NAMES, code) ? NAMES[code] : `“${code}”`;
+    return opening === undefined ? name : opening + name.replace(/^[a-z]/, (c) => c.toUpperCase());
+  });
+
+/** @param {string} number Such as "9.82741e-09". */
+function powerOfTen(number) {
+  const value = Number(number.replace("−", "-"));
+  return Number.isFinite(value) ? formatNumber(value, value < 1 ? 4 : 6) : number;
+}
+
+/** As `inPageWords`, with real minus signs and powers of ten. Not for a sentence that quotes the user.
+ * @param {string | null | undefined} sentence */
+export const readable = (sentence) =>
+  inPageWords(sentence ?? "")
+    .replace(/(?<![\w.])\d+(\.\d+)?e[-−+]\d+/g, powerOfTen)
+    .replace(/(?<=^|[\s([=/])-(?=\d)/g, "−")
+    // Neither an equation nor a point is split between two lines.
+    .replace(/\bf = /g, "f\u00a0=\u00a0")
+    .replace(/\([−\d][^a-z()]*\)/g, (point) => point.replaceAll(" ", "\u00a0"));
