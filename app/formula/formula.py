@@ -13,11 +13,11 @@ from cachetools import LRUCache, cached
 from app import work
 from app.errors import Refusal
 from app.formula import derivatives
-from app.formula.compiler import ENTRY, compile_graph
 from app.formula.graph import Node, constant, ordered, parameter, substitute
+from app.formula.machine_code.compiler import ENTRY, compile_graph
+from app.formula.machine_code.runtime import MachineCode
 from app.formula.parser import read
 from app.formula.reading import Reading
-from app.formula.runtime import MachineCode
 from app.formula.singularities import corner_of
 from app.native import warm_up
 from app.objective import LANES, Array, Objective, Quantity, Routine

@@ -10,7 +10,7 @@ import numpy as np
 from app.formula import interval_rules as rules
 from app.formula.graph import MINUS_ONE, ONE, ZERO, Node, apply, constant
 from app.formula.intervals import Flags, Interval
-from app.formula.lanes import Lanes
+from app.formula.machine_code.lanes import Lanes
 
 HALF = Fraction(1, 2)
 Need = tuple[Node, Literal["positive", "not negative", "not zero"]]

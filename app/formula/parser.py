@@ -7,16 +7,16 @@ from lark import Token
 
 from app import limits, work
 from app.errors import Refusal
-from app.formula.ambiguities import ambiguities
-from app.formula.brackets import OPERAND_ENDS, OPERAND_STARTS, check_commas, position_of
-from app.formula.declaration import Declaration, declaration_of, name_in
-from app.formula.grammar import parse
 from app.formula.graph import parameter, variable
-from app.formula.meaning import graph_of
+from app.formula.parsing.ambiguities import ambiguities
+from app.formula.parsing.brackets import OPERAND_ENDS, OPERAND_STARTS, check_commas, position_of
+from app.formula.parsing.declaration import Declaration, declaration_of, name_in
+from app.formula.parsing.grammar import parse
+from app.formula.parsing.meaning import graph_of
+from app.formula.parsing.roles import check_superscripts, roles_of
+from app.formula.parsing.scanner import Scanner
+from app.formula.parsing.spelling import respelt
 from app.formula.reading import Reading
-from app.formula.roles import check_superscripts, roles_of
-from app.formula.scanner import Scanner
-from app.formula.spelling import respelt
 from app.formula.syntax import mistake
 from app.formula.typeset import typeset
 from app.formula.vocabulary import SPELLINGS

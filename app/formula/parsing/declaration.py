@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from app import limits
-from app.formula.spelling import Plain, respelt
+from app.formula.parsing.spelling import Plain, respelt
 from app.formula.syntax import mistake
 from app.formula.vocabulary import LETTER, SPELLINGS, full_name
 

@@ -4,10 +4,10 @@ import psutil
 import pytest
 import sympy
 
-from app.formula.compiler import ENTRY, compile_graph
 from app.formula.derivatives import gradient, hessian
 from app.formula.formula import formula_from
 from app.formula.graph import apply, variable
+from app.formula.machine_code.compiler import ENTRY, compile_graph
 from app.formula.operations import OPERATIONS
 from app.formula.symbolic import to_sympy
 from app.objective import LANES, Routine

@@ -8,8 +8,8 @@ from typing import Any
 from llvmlite import binding as llvm
 from llvmlite import ir
 
-from app.formula import vector_math
-from app.formula.lanes import (
+from app.formula.machine_code import vector_math
+from app.formula.machine_code.lanes import (
     DOUBLE,
     LIBRARY_PREFIX,
     VECTOR_FUNCTIONS,

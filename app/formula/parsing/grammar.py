@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from lark import Lark, Token, Transformer, UnexpectedToken, v_args
 
 from app import limits
-from app.formula.brackets import position_of
+from app.formula.parsing.brackets import position_of
 from app.formula.syntax import Kind, Syntax, mistake, ungrouped
 from app.formula.vocabulary import ANY_NUMBER, FUNCTIONS, INVERSES
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from app import limits
-from app.formula.declaration import Declaration
+from app.formula.parsing.declaration import Declaration
 from app.formula.syntax import mistake
 from app.formula.vocabulary import name_parts, natural_order
 

@@ -11,9 +11,9 @@ from llvmlite import ir
 
 from app import work
 from app.formula.graph import Node, fold
-from app.formula.lanes import DOUBLE, INT64, Code, Lanes, lane_type
+from app.formula.machine_code.lanes import DOUBLE, INT64, Code, Lanes, lane_type
+from app.formula.machine_code.runtime import MachineCode
 from app.formula.operations import OPERATIONS, operands
-from app.formula.runtime import MachineCode
 
 _FLOATS = DOUBLE.as_pointer()
 # See `app.objective.Routine`. The context holds the values of the parameters.

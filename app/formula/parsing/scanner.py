@@ -5,12 +5,12 @@ from collections.abc import Collection
 
 from lark import Token
 
-from app.formula.brackets import pair_brackets
-from app.formula.declaration import SUBSCRIPT, subscript_of
-from app.formula.spelling import CLOSING_BAR, OPENING_BAR, Plain
+from app.formula.parsing.brackets import pair_brackets
+from app.formula.parsing.declaration import SUBSCRIPT, subscript_of
+from app.formula.parsing.spelling import CLOSING_BAR, OPENING_BAR, Plain
+from app.formula.parsing.words import AMPLITUDES, is_product, split_run, unknown_word
 from app.formula.syntax import mistake
 from app.formula.vocabulary import CONSTANTS, LETTER, SPELLINGS, full_name, name_parts
-from app.formula.words import AMPLITUDES, is_product, split_run, unknown_word
 
 _MODULE = r"(?:np|numpy|jnp|jax|math|Math|torch|F|nn|functional|tf|sp|sympy|scipy|special)\."
 _LEXEME = re.compile(

@@ -7,9 +7,9 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
 
-from app.formula.brackets import STRAY_COMMA
 from app.formula.graph import PI, Node, constant, fold_into
-from app.formula.stable import stabilised
+from app.formula.parsing.brackets import STRAY_COMMA
+from app.formula.parsing.stable import stabilised
 from app.formula.syntax import Syntax, mistake, reduce_tree
 from app.formula.vocabulary import CONSTANTS, FUNCTIONS
 

@@ -11,7 +11,7 @@ from llvmlite import ir
 
 DOUBLE, INT32, INT64 = ir.DoubleType(), ir.IntType(32), ir.IntType(64)
 
-# `app.formula.vector_math` has vector code for these; other functions run lane by lane.
+# `vector_math` has vector code for these; other functions run lane by lane.
 VECTOR_FUNCTIONS = ("exp", "log", "log1p", "sin", "cos")
 # Under their own names LLVM would merge library calls into ones that we have not registered.
 LIBRARY_PREFIX = "descent_lab_library_"

@@ -9,7 +9,7 @@ import sys
 from fractions import Fraction
 from typing import Any
 
-from app.formula.lanes import DOUBLE, INT64, Code, Lanes, Mask, lane_type
+from app.formula.machine_code.lanes import DOUBLE, INT64, Code, Lanes, Mask, lane_type
 
 _LN_2 = Fraction("0.693147180559945309417232121458176568075500134360255254")
 _HALF_PI = Fraction("1.570796326794896619231321691639751442098584699687552910487")

@@ -1,0 +1,1 @@
+"""The stages by which `app.formula.parser` reads a text."""
