@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from app.analysis.rounding import chord_excess, tangent_fails
+from app.analysis.inequalities import chord_excess, tangent_fails
 from app.analysis.sampling import between, bisect, borders, values_at
 from app.analysis.sections import Section
 from app.objective import Array, Objective

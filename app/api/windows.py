@@ -1,6 +1,6 @@
 """The window of a request that must have one."""
 
-from app.analysis.framing import frame
+from app.analysis.pictures.framing import frame
 from app.api.requests import Subject
 from app.objective import Array
 

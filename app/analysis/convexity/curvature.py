@@ -7,7 +7,7 @@ import numpy as np
 
 from app import work
 from app.analysis.convexity import matrices
-from app.analysis.convexity.calculus import stack
+from app.analysis.convexity.hessians import stack
 from app.analysis.convexity.regions import Exhausted, Region
 from app.analysis.sampling import bisect, borders, grid
 from app.formula.graph import Node

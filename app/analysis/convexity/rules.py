@@ -1,7 +1,7 @@
 """Composition rules: a function is convex because of how it is built from convex parts.
 
 `side` is 1 for convex and -1 for concave. A rule gives a `Proof`, or None if it does not apply.
-A part that no rule covers is handed to `calculus`.
+A part that no rule covers is handed to `hessians`.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -10,7 +10,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from app.analysis.convexity import calculus, matrices
+from app.analysis.convexity import hessians, matrices
 from app.analysis.convexity.preparation import obstacle
 from app.analysis.convexity.products import Product, as_product
 from app.analysis.convexity.regions import Region
@@ -107,7 +107,7 @@ class Prover:
         """Term by term. Those that fail may still be outweighed by the others."""
         if len(terms) > _MANY_TERMS:
             whole = sum_of(terms.items())
-            if calculus.quadratic_curves_up(side * whole, self._budget):
+            if hessians.quadratic_curves_up(side * whole, self._budget):
                 return [self._curving(whole, side)]
         proofs = {t: self.prove(t, side if w > 0 else -side) for t, w in terms.items()}
         failed = [term for term, proof in proofs.items() if proof is None]
@@ -252,14 +252,14 @@ class Prover:
         for inner in bottlenecks(node, self._budget):
             if proof := self._through(node, inner, side):
                 return proof
-        if calculus.has_kinks(node, self._budget):
-            if not calculus.pieces_curve_up(side * node, self._signs.region):
+        if hessians.has_kinks(node, self._budget):
+            if not hessians.pieces_curve_up(side * node, self._signs.region):
                 return None
             way = "up" if side > 0 else "down"
             return Proof(
                 node, side, f"it bends only {way}wards, both between its kinks and at each kink"
             )
-        return self._curving(node, side) if calculus.curves_up(side * node, self._signs) else None
+        return self._curving(node, side) if hessians.curves_up(side * node, self._signs) else None
 
     def _curving(self, node: Node, side: int) -> Proof:
         wrong = "negative" if side > 0 else "positive"

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from app import work
-from app.analysis.convexity.calculus import hessian_entries, never_flat
 from app.analysis.convexity.curvature import Extreme, curves_down, extreme
+from app.analysis.convexity.hessians import hessian_entries, never_flat
 from app.analysis.convexity.preparation import obstacle, simplified
 from app.analysis.convexity.regions import Budget, Exhausted, Region
 from app.analysis.convexity.rules import Proof, Prover

@@ -6,7 +6,7 @@ import numpy as np
 
 from app import limits
 from app.analysis.convexity.curvature import hessians_in_window_units
-from app.analysis.rounding import chord_excess
+from app.analysis.inequalities import chord_excess
 from app.analysis.sampling import between, bisect, claimed_enclosure, rounded, scatter, values_at
 from app.formula.graph import Node, ordered
 from app.formula.intervals import Interval

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from app import work
-from app.analysis.basins import find_basins
 from app.analysis.experiments.trials import heights, short_decimals
+from app.analysis.runs.basins import find_basins
 from app.analysis.sampling import scatter
 from app.descent.rolling import step_cost
 from app.descent.settings import Settings

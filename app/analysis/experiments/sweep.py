@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from app import work
-from app.analysis.basins import Well, find_basins
 from app.analysis.experiments.trials import heights, short_decimals, variations
 from app.analysis.local_shape import rate_limit
+from app.analysis.runs.basins import Well, find_basins
 from app.descent import swarm
 from app.descent.endings import cycle_length
 from app.descent.settings import Settings

@@ -3,9 +3,9 @@ from typing import Any
 from fastapi import Request, Response
 from pydantic import Field
 
-from app.analysis.calculus import table_rows
 from app.analysis.critical import survey
 from app.analysis.critical.summary import summary
+from app.analysis.exact.calculus_table import table_rows
 from app.api.requests import FunctionRequest
 from app.api.routing import new_router
 from app.api.scheduling import answer

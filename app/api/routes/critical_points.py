@@ -4,10 +4,10 @@ from fastapi import Request, Response
 from pydantic import Field
 
 from app import work
-from app.analysis.closed_forms import closed_forms
 from app.analysis.critical import Survey, survey
 from app.analysis.critical.summary import summary
 from app.analysis.critical.theory import survey_by_theory
+from app.analysis.exact.closed_forms import closed_forms
 from app.api.requests import FunctionRequest
 from app.api.routing import new_router
 from app.api.scheduling import answer

@@ -6,8 +6,8 @@ from fastapi import Request, Response
 from pydantic import Field
 
 from app import limits
-from app.analysis.landscape import curve, suggest_starts, surface
-from app.analysis.landscape_planes import Plane, plane_of_path, plane_of_variables
+from app.analysis.pictures.landscape import curve, suggest_starts, surface
+from app.analysis.pictures.planes import Plane, plane_of_path, plane_of_variables
 from app.analysis.windows import within
 from app.api.requests import LARGEST_EDGE, FunctionRequest, Subject
 from app.api.routing import new_router

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from app import limits, work
 from app.analysis.experiments.race import TRIALS, Finish, best_rate, places
-from app.analysis.narration import judge
+from app.analysis.runs.narration import judge
 from app.api.descent_request import Method
 from app.api.requests import Subject
 from app.api.routing import new_router

@@ -6,7 +6,7 @@ from fastapi import Request, Response
 from pydantic import Field
 
 from app import limits, work
-from app.analysis.basins import find_basins
+from app.analysis.runs.basins import find_basins
 from app.api.descent_request import DescentRequest
 from app.api.requests import Subject
 from app.api.routing import new_router

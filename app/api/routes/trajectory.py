@@ -7,7 +7,7 @@ from fastapi import Request, Response
 from pydantic import Field
 
 from app import work
-from app.analysis.narration import judge
+from app.analysis.runs.narration import judge
 from app.api.query import from_query, query_schema
 from app.api.routing import new_router
 from app.api.scheduling import answer

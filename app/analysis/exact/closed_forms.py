@@ -12,8 +12,8 @@ import numpy as np
 from flint import fmpz_mat
 
 from app import work
-from app.analysis.exact_values import UNKNOWN, ExactValues, bounds_of
-from app.analysis.guessed_forms import AGREEMENT, NEGLIGIBLE, guessed_form
+from app.analysis.exact.exact_values import UNKNOWN, ExactValues, bounds_of
+from app.analysis.exact.guessed_forms import AGREEMENT, NEGLIGIBLE, guessed_form
 from app.formula.derivatives import gradient
 from app.formula.formula import Formula
 from app.formula.graph import ZERO, Node, constant, ordered

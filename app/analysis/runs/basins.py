@@ -7,7 +7,7 @@ import numpy as np
 
 from app import parallel, work
 from app.analysis.critical import Survey, survey
-from app.analysis.settling import STALLED, UNLISTED, Terrain, settle
+from app.analysis.runs.settling import STALLED, UNLISTED, Terrain, settle
 from app.analysis.windows import allowed_part, contains, within
 from app.descent.endings import Flags
 from app.descent.step import Integers

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from app import work
-from app.analysis.landscape_planes import Plane
+from app.analysis.pictures.planes import Plane
 from app.analysis.sampling import claimed_enclosure, grid, rounded, scatter, values_at
 from app.analysis.sections import Section
 from app.analysis.windows import as_box

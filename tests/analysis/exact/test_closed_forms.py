@@ -3,7 +3,7 @@ from math import e, log, pi, sqrt
 import numpy as np
 import pytest
 
-from app.analysis.closed_forms import closed_forms
+from app.analysis.exact.closed_forms import closed_forms
 from app.formula.formula import formula_from
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from app.analysis.basins import rank
 from app.analysis.critical import Survey, survey
 from app.analysis.local_shape import hessian_at
+from app.analysis.runs.basins import rank
 from app.analysis.windows import allowed_part, contains
 from app.descent.settings import Settings
 from app.formula.formula import Formula

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.analysis.basins import Well, find_basins
 from app.analysis.local_shape import rate_limit
-from app.analysis.outcomes import classify
+from app.analysis.runs.basins import Well, find_basins
+from app.analysis.runs.outcomes import classify
 from app.descent.pace import stable_rate
 from app.descent.settings import Settings
 from app.descent.trajectory import Ending, Trajectory

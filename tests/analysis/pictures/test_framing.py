@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from app.analysis.framing import frame
+from app.analysis.pictures.framing import frame
 from app.api.model_spec import ModelSpec
 from app.formula.formula import formula_from
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from app import work
-from app.analysis.closed_forms import closed_form, closed_forms
 from app.analysis.convexity.wording import number
 from app.analysis.critical import Point
-from app.analysis.exact_values import UNKNOWN, ExactValues
-from app.analysis.guessed_forms import AGREEMENT, NEGLIGIBLE
+from app.analysis.exact.closed_forms import closed_form, closed_forms
+from app.analysis.exact.exact_values import UNKNOWN, ExactValues
+from app.analysis.exact.guessed_forms import AGREEMENT, NEGLIGIBLE
 from app.formula.algebra import Algebra, TooLarge
 from app.formula.derivatives import hessian
 from app.formula.enclosures import Tape

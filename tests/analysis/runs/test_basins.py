@@ -1,7 +1,7 @@
 import numpy as np
 
-from app.analysis.basins import rank
 from app.analysis.critical import Region, Survey
+from app.analysis.runs.basins import rank
 
 WINDOW = np.array([[-1.0, 1.0]])
 

@@ -1,0 +1,1 @@
+"""Critical points in closed form: guessed from their digits, then verified."""
