@@ -51,7 +51,7 @@ function heading() {
   const values = Object.entries(parameters).map(
     ([name, value]) => `${formatVariable(name)} = ${formatNumber(value)}`,
   );
-  return el("h1", {}, math(mathml), el("small", {}, values.join(", ")));
+  return el("h1", {}, "Descent on ", math(mathml), el("small", {}, values.join(", ")));
 }
 
 async function styleSheet() {
