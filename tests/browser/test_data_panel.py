@@ -169,7 +169,7 @@ def test_a_network_learns_xor_on_a_labelled_slice(lab):
 def test_a_saved_scene_names_its_data_and_a_formula_replaces_it(lab):
     lab.show({"name": "spam", "n": 40, "seed": 3}, data_view="batches", batch_size=5)
     saved, function = lab.run(SNAPSHOT), lab.scene["function"]
-    assert "function" not in saved
+    assert saved["function"] is None
     lab.page.locator("#formula-bar input").fill("x^2")
     lab.settle()
     assert (lab.scene["data"], lab.scene["batch_size"]) == (None, None)

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.browser.driving import Lab
 
 MARKUP = "</script><img src=x>&amp;\"'"
-ORANGE = [199, 78, 0]
+ORANGE = [181, 70, 0]
 SVG = "{http://www.w3.org/2000/svg}"
 
 # Through the browser's own decoders: the size, the number of frames, and each frame's pixels.
