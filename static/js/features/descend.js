@@ -44,7 +44,10 @@ function chooseOptimizer(name) {
 const rule = el("div", { class: "rule" });
 const summary = el("p", { class: "hint" });
 render(OPTIMIZER, () => {
-  fill(rule, ...(optimizer()?.lines ?? []).map((line) => math(line.mathml)));
+  const lines = (optimizer()?.lines ?? []).map((line) => line.mathml);
+  const key =
+    lines.join().includes("<mi>g</mi>") && el("span", { class: "hint" }, "g is the gradient");
+  fill(rule, ...lines.map(math), key);
   summary.textContent = optimizer()?.summary ?? "";
 });
 

@@ -63,7 +63,7 @@ function plot() {
       [-0.02 * last, 1.03 * last],
       [low - padding, high + padding],
     ],
-    titles: ["step", "f"],
+    titles: ["step", ""],
     axes: [
       { zeroline: false, showticklabels, ...(last < 5 ? { dtick: 1 } : {}) },
       { type: scene.log_loss ? "log" : "linear", showticklabels },
@@ -117,7 +117,7 @@ render(["log_loss"], () => {
 const caption = el(
   "span",
   { class: "row spread" },
-  "Loss",
+  "Loss f",
   el("label", { class: "row" }, logScale, "log scale"),
 );
 

@@ -76,7 +76,7 @@ function draw() {
   if (state.every((part, index) => part === shown[index])) return;
   shown = state;
   const place = names.length > 3 ? "point" : names.length > 1 ? `(${names.join(", ")})` : names[0];
-  const titles = ["step", place, "f", names.length === 1 ? "f ′" : "∇f"];
+  const titles = ["step", place, "f", names.length === 1 ? "f′" : "∇f"];
   const ball = scene.balls[scene.selected];
   caption.textContent = ball ? `${ballName(ball, scene.selected)}, step by step` : "Step by step";
   table.classList.toggle("wide", names.length > 1);
