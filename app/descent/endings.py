@@ -15,8 +15,9 @@ _LONGEST_CYCLE = 256
 
 
 def far_away(starts: Array, ends: Array) -> Flags:
-    reach = np.abs(ends - starts).max(axis=1)
-    return np.asarray(reach > _FAR * np.maximum(1, np.abs(starts).max(axis=1)))
+    # NumPy is ten times slower along a short last axis.
+    reach, size = (np.abs(part.T, order="C").max(axis=0) for part in (ends - starts, starts))
+    return np.asarray(reach > _FAR * np.maximum(1, size))
 
 
 def growth_frames(steps: int) -> Integers:
