@@ -58,7 +58,7 @@ def test_a_file_becomes_a_model_of_the_picked_columns(lab):
 def test_an_ambiguous_number_is_asked_about(lab, answer, first):
     lab.upload("doubt.csv", b"size;kind\n1,234;a\n2,345;b\n")
     expect(lab.page.locator("#data-dialog [role=alert]")).to_contain_text("row 2")
-    lab.page.get_by_role("button", name=answer).click()
+    lab.page.locator("#data-dialog").get_by_role("button", name=answer).click()
     lab.press("Train")
     assert lab.scene["function"]["features"][0] == [first]
 
