@@ -43,4 +43,5 @@ keep_logs_private()
 app.add_middleware(BodyLimit)
 app.add_middleware(SafeHeaders)
 for module in pkgutil.iter_modules(routes.__path__):
-    app.include_router(importlib.import_module(f"{routes.__name__}.{module.name}").router)
+    # One flat list, because matching a request against included routers is slower.
+    app.router.routes += importlib.import_module(f"{routes.__name__}.{module.name}").router.routes

@@ -2,7 +2,13 @@
 
 import asyncio
 import re
+import socket
+import socketserver
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from select import select
 from statistics import median
 from typing import Any
 
@@ -30,16 +36,45 @@ look();
 """
 
 
+@contextmanager
+def behind(network: tuple[int, int] | None, port: int) -> Iterator[int]:
+    """The port of a relay as slow as `network`. Chromium's own throttle stalls on many files."""
+    if network is None:
+        yield port
+        return
+    rate, delay = network[0] * 125_000, network[1] / 1000
+    line = threading.Lock()
+
+    class Relay(socketserver.BaseRequestHandler):
+        def handle(self) -> None:
+            with suppress(OSError), socket.create_connection((HOST, port)) as server:
+                self.request.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                while True:
+                    source = select([self.request, server], [], [])[0][0]
+                    if not (chunk := source.recv(8192)):
+                        return
+                    if source is server:
+                        with line:
+                            time.sleep(len(chunk) / rate)
+                        time.sleep(0)  # lets another connection have the line
+                        self.request.sendall(chunk)
+                    else:
+                        time.sleep(delay)
+                        server.sendall(chunk)
+
+    with socketserver.ThreadingTCPServer((HOST, 0), Relay) as relay:
+        threading.Thread(target=relay.serve_forever).start()
+        try:
+            yield relay.server_address[1]
+        finally:
+            relay.shutdown()
+
+
 def visit(browser: Browser, port: int, network: tuple[int, int] | None) -> list[float]:
-    with browser.new_context(viewport=VIEWPORT) as context:
+    with behind(network, port) as near, browser.new_context(viewport=VIEWPORT) as context:
         page = context.new_page()
-        if network:
-            speed, session = network[0] * 125_000, context.new_cdp_session(page)
-            limits = {"downloadThroughput": speed, "uploadThroughput": speed, "latency": network[1]}
-            session.send("Network.enable")
-            session.send("Network.emulateNetworkConditions", {"offline": False, **limits})
         page.add_init_script(_WATCH)
-        page.goto(f"http://{HOST}:{port}/", wait_until="commit")
+        page.goto(f"http://{HOST}:{near}/", wait_until="commit")
         marks: Any = page.wait_for_function("() => window.marks?.whole && marks").json_value()
         return [*marks["first"], *marks["whole"]]
 
