@@ -5,6 +5,7 @@ abandoned and run again in a slower lane, so jobs must have no effects beyond fi
 """
 
 import math
+from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
@@ -31,6 +32,8 @@ class Cancelled(Interrupted):
 class Job:
     allowance: float = math.inf
     claimed: float = 0
+    # Called at each checkpoint. It may pause, to let lighter jobs through.
+    give_way: Callable[[], None] = lambda: None
     # An array, so that compiled loops can watch it too.
     stop_flag: NDArray[np.int64] = field(default_factory=lambda: np.zeros(1, np.int64))
 
@@ -83,5 +86,7 @@ def claim_reply(numbers: int, lower: str) -> None:
 def checkpoint() -> None:
     """Call between the rounds of a long computation."""
     running = current_job.get()
-    if running is not None and running.stop_flag[0]:
-        raise Cancelled
+    if running is not None:
+        running.give_way()
+        if running.stop_flag[0]:
+            raise Cancelled

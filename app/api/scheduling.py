@@ -8,6 +8,7 @@ a bounded queue.
 import asyncio
 import math
 import os
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import Context
@@ -23,6 +24,7 @@ from app import work
 Task = Callable[[], dict[str, Any] | Response]
 
 _INLINE_WORK = 3e6
+_CROWD, _PAUSE_SECONDS = 8, 0.1
 
 
 @dataclass
@@ -41,6 +43,12 @@ LANES = (
     _Lane(allowance=2e9, threads=2, capacity=400),
     _Lane(allowance=math.inf, threads=max(1, (os.cpu_count() or 1) // 2), capacity=16),
 )
+
+
+def _give_way() -> None:
+    """While light jobs are queueing, as when a class opens a link, leave them the interpreter."""
+    if len(LANES[0].jobs) > _CROWD:
+        time.sleep(_PAUSE_SECONDS)
 
 
 def _as_list(array: Any) -> Any:
@@ -94,6 +102,8 @@ async def answer(request: Request, task: Task) -> Response:
         except work.Outgrown:
             lane = next(lane for lane in LANES if lane.allowance >= job.claimed)
             job = work.Job(lane.allowance)
+            if lane is not LANES[0]:
+                job.give_way = _give_way
         except work.Cancelled:
             raise HTTPException(503, "The server is stopping.", {"Retry-After": "5"}) from None
 

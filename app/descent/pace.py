@@ -61,6 +61,8 @@ def _plain_rate(objective: Objective, plain: Settings, starts: Array) -> tuple[f
         leapt = not arrived and rate > 10 * gentle
         if np.isfinite(values).all() and not (rises.any() or leapt) and rate * bend <= 1.01:
             travelled = float(_lengths(paths[:, -1] - starts).max())
+            if steepest[1] <= 1e-9 * steepest[0]:  # one jump to the bottom shows a class nothing
+                rate /= 2
             return rate, travelled if arrived and travelled > 1e-9 * scale else scale
         if np.isfinite(values).all() and not leapt:
             # A slower pilot might stop short of the trouble, so send one from near it too.
