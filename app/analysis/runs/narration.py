@@ -176,5 +176,5 @@ def judge(
     if prove and not diverged and objective.convex_because() and settings.bounds is None:
         optimum = objective.optimum()
         if optimum and not optimum.exists:
-            message = f"After {_steps(run.steps)} the ball is at {place(end)}. {optimum.reason}"
+            message = f"No run can end in a minimum. {optimum.reason}"
     return Verdict(outcome, basin, limit, message)
