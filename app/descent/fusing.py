@@ -37,7 +37,7 @@ def _next_point(update: Update, reading: Reading) -> list[Node]:
 def fused_step(objective: Objective, settings: Settings) -> Routine | None:
     """A wide routine that moves x in place, if the run has nothing else to do between steps."""
     optimizer = settings.optimizer
-    extras = [optimizer.memory, settings.tolerance, settings.bounds is not None]
+    extras = [not optimizer.plain, settings.tolerance, settings.bounds is not None]
     extras += [settings.schedule != "constant", settings.is_random(objective)]
     if not isinstance(objective, Formula) or objective.cost > _MOST_COST:
         return None

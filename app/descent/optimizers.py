@@ -29,6 +29,7 @@ def blend(average: float, latest: float, keep: float) -> float:
     summary="Step straight downhill, by the learning rate times the gradient.",
     rule={"x": r"$x - $rate \cdot $g"},
     pace=lambda rate, distance: rate,
+    plain=True,
 )
 def gd(step: Step) -> None:
     for i in range(step.x.size):
@@ -41,6 +42,7 @@ def gd(step: Step) -> None:
     "some of the components, or added noise.",
     rule={"x": r"$x - $rate \cdot $g"},
     pace=lambda rate, distance: rate,
+    plain=True,
     random_by_default=True,
 )
 def sgd(step: Step) -> None:

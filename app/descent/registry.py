@@ -31,6 +31,7 @@ class Optimizer:
     `pace` gives a first guess at a good rate from plain descent's rate and the distance to travel.
     `weight_decay` is the default of that option, or None where it does not apply. It is added to
     the gradient, or with `decoupled_decay` it shrinks x directly.
+    `plain` means that the step is the rate times the gradient and nothing else.
     `probes` means that the rule evaluates f itself, and so needs true gradients and one ball.
     `matrix` adds a square matrix after the rows of `memory`.
     """
@@ -45,6 +46,7 @@ class Optimizer:
     memory: Mapping[str, str] = field(default_factory=dict)
     weight_decay: float | None = 0.0
     decoupled_decay: bool = False
+    plain: bool = False
     random_by_default: bool = False
     probes: bool = False
     matrix: bool = False

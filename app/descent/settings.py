@@ -45,7 +45,7 @@ class Settings:
     def is_plain_sgd(self, objective: Objective) -> bool:
         """Whether each step is just the rate times one example's gradient."""
         extras = self.noise or self.coordinates or any(self.options.values())
-        simple = self.optimizer.name in ("gd", "sgd") and self.bounds is None and not extras
+        simple = self.optimizer.plain and self.bounds is None and not extras
         return simple and self.batch(objective) == 1
 
     def row(self) -> list[float]:

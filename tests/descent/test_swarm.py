@@ -45,6 +45,12 @@ def test_fused_steps_change_nothing(text):
     assert 0 < np.isnan(alone).mean() < 1
 
 
+def test_a_new_optimizer_is_not_traced_unasked():
+    # A rule with a branch or `abs` cannot run on graph nodes.
+    newcomer = replace(OPTIMIZERS["lion"], memory={}, options={})
+    assert fused_step(formula_from("x^2"), Settings(newcomer, 0.1)) is None
+
+
 def test_threads_and_swarm_size_change_nothing(monkeypatch):
     formula, starts = formula_from(WAVY), grid_starts(WINDOW, 50)
     settings = Settings(OPTIMIZERS["sgd"], 0.02, steps=100, noise=1.0, coordinates=1)

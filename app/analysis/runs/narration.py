@@ -21,8 +21,6 @@ _OUTCOMES = {
     "flat": "a flat spot: the gradient vanished, but no minimum is shown there",
 }
 _WELLS = {True: "the global minimum", False: "a local minimum", None: "a minimum"}
-# Those whose stability is decided by 2/L alone.
-_PLAIN = ("gd", "sgd")
 _TINY = 1e-3
 
 
@@ -47,7 +45,7 @@ def _steps(count: int) -> str:
 
 
 def _limit_clause(settings: Settings, limit: float | None, where: str) -> str | None:
-    if limit is None or settings.optimizer.name not in _PLAIN or settings.learning_rate < limit:
+    if limit is None or not settings.optimizer.plain or settings.learning_rate < limit:
         return None
     bend = f"{2 / limit:.4g}"
     return f"the curvature {where} is {bend}, so the rate must be below 2/{bend} = {limit:.4g}"
