@@ -77,7 +77,7 @@ def stuck_on_slope(objective: Objective, settings: Settings, points: Array) -> F
 
 
 def in_cusp(objective: Objective, settings: Settings, points: Array) -> Flags:
-    """Whether f has no gradient, but rises along every axis that the bounds leave open.
+    """Whether f has no gradient, but rises along every open axis, and the way that it leans.
 
     A ball is at rest at the tip of a cone, and where a bound holds it on the edge of √x.
     """
@@ -91,9 +91,16 @@ def in_cusp(objective: Objective, settings: Settings, points: Array) -> Flags:
     work.claim(2 * len(rows) * dimension * (objective.cost + 5 * dimension))
     tips, found[rows] = points[rows], True
     nudges = 1e-9 * np.maximum(1, np.abs(tips).max(axis=1))
-    for direction in np.vstack([np.eye(dimension), -np.eye(dimension)]):
-        beside = tips + np.outer(nudges, direction)
+
+    def look(directions: Array) -> Array:
+        beside = tips + nudges[:, None] * directions
         if settings.bounds is not None:
             beside = np.clip(beside, *settings.bounds.T)
-        found[rows] &= (objective.values(beside) > values[rows]) | (beside == tips).all(axis=1)
+        heights = objective.values(beside)
+        found[rows] &= (heights > values[rows]) | (beside == tips).all(axis=1)
+        return heights
+
+    # A tilted cone can rise along every axis and still fall between them.
+    lean = np.nan_to_num(np.column_stack([look(-axis) - look(axis) for axis in np.eye(dimension)]))
+    look(lean / np.maximum(np.abs(lean).max(axis=1, keepdims=True), 1e-300))
     return found

@@ -63,6 +63,7 @@ def test_schedules(client, schedule, factor):
         ("-sqrt(x^2 + y^2)", [0, 0], 0.1, {}, "undefined"),
         ("relu(x) - relu(-x)", 0, 0.1, {}, "out_of_steps"),
         ("x^2", 1, 0, {}, "out_of_steps"),
+        ("sqrt(x^2 + y^2) - 0.8(x + y)", [0, 0], 0.1, {}, "undefined"),
         ("x^2", 0, 1, {"optimizer": "adam", "options": {"eps": 0}}, "undefined"),
     ],
 )
