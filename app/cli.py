@@ -81,7 +81,7 @@ def _allow_many_connections() -> None:
 
 @contextmanager
 def _writable_cache() -> Iterator[None]:
-    from app.native import cache_root
+    from descent_lab.native import cache_root
 
     folder = cache_root()
     try:

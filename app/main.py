@@ -9,13 +9,13 @@ from contextlib import asynccontextmanager
 
 from fastapi import FastAPI
 
-from app import native
 from app.api import routes
 from app.api.body_limit import BodyLimit
 from app.api.errors import handle_errors
 from app.api.headers import SafeHeaders
 from app.api.logs import keep_logs_private
 from app.api.scheduling import cancel_all
+from descent_lab import native
 
 
 @asynccontextmanager

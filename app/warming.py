@@ -13,7 +13,7 @@ _LOADING_SECONDS = 1.0
 def _steps() -> list[Callable[[], object]]:
     # Late, because importing takes a second. It also registers the steps.
     import app.main  # noqa: F401
-    from app.native import warm_ups
+    from descent_lab.native import warm_ups
 
     return warm_ups()
 

@@ -15,11 +15,11 @@ from typing import Any
 import cvxpy as cp
 import numpy as np
 
-from app.analysis.convexity.verdict import decide
-from app.formula.formula import Formula, formula_from
-from app.formula.graph import Node, fold
-from app.objective import Array
 from benchmarks.timing import timed
+from descent_lab.analysis.convexity.verdict import decide
+from descent_lab.formula.formula import Formula, formula_from
+from descent_lab.formula.graph import Node, fold
+from descent_lab.objective import Array
 
 ATOMS: dict[str, Any] = {
     "add": operator.add,

@@ -13,11 +13,11 @@ import numpy as np
 import sympy
 from scipy.optimize import Bounds, shgo
 
-from app.analysis.critical.surveys import survey_graph
-from app.content.gallery import GALLERY
-from app.formula.formula import formula_from
-from app.formula.symbolic import to_sympy
 from benchmarks.timing import timed
+from descent_lab.analysis.critical.search import search_graph
+from descent_lab.content.gallery import GALLERY
+from descent_lab.formula.formula import formula_from
+from descent_lab.formula.symbolic import to_sympy
 
 SAMPLES, REPEATS = 1024, 3
 
@@ -26,7 +26,7 @@ def compare(name: str, text: str, domain: list[tuple[float, float]]) -> float:
     formula = formula_from(text)
     symbols = sympy.symbols(f"x:{formula.dimension}", real=True)
     function = sympy.lambdify([symbols], to_sympy(formula.graph, symbols), "math")
-    our_times, found = timed(partial(survey_graph, formula.graph, np.array(domain)), REPEATS)
+    our_times, found = timed(partial(search_graph, formula.graph, np.array(domain)), REPEATS)
     bounds = Bounds(*np.transpose(domain))
     peer = partial(shgo, function, bounds, n=SAMPLES, sampling_method="sobol")
     their_times, result = timed(peer, REPEATS)

@@ -6,12 +6,12 @@ from statistics import geometric_mean, median
 import jax
 import numpy as np
 
-from app import native
-from app.descent.registry import OPTIMIZERS
-from app.descent.settings import Settings
-from app.descent.trajectory import descend
-from app.formula.formula import formula_from
 from benchmarks.jax_peer import FORMULAS, RATE, descent
+from descent_lab import native
+from descent_lab.formula.formula import formula_from
+from descent_lab.optimizers.registry import OPTIMIZERS
+from descent_lab.optimizers.settings import Settings
+from descent_lab.optimizers.trajectory import descend
 
 STEPS, REPEATS, START = 1000, 3, (0.4, -0.7)
 

@@ -15,14 +15,14 @@ import numpy as np
 from sklearn.linear_model import SGDClassifier
 
 from app.api.model_spec import ModelSpec
-from app.descent.registry import OPTIMIZERS
-from app.descent.rolling import roll
-from app.descent.settings import Settings
-from app.descent.trajectory import descend
-from app.learning.examples import Examples
-from app.learning.fitting.log_loss import solve_log_loss
-from app.learning.model import Model, Recipe
-from app.objective import Array
+from descent_lab.models.examples import Examples
+from descent_lab.models.fitting.log_loss import solve_log_loss
+from descent_lab.models.model import Model, ModelConfig
+from descent_lab.objective import Array
+from descent_lab.optimizers.registry import OPTIMIZERS
+from descent_lab.optimizers.runner import roll
+from descent_lab.optimizers.settings import Settings
+from descent_lab.optimizers.trajectory import descend
 
 RATE, REPEATS = 0.01, 9
 
@@ -39,7 +39,7 @@ def sgd(steps: int) -> Settings:
 
 
 def ours(data: Examples, epochs: int) -> Array:
-    model = Model(Recipe("logistic"), data)
+    model = Model(ModelConfig("logistic"), data)
     start = np.zeros((1, model.dimension))
     return np.array(roll(model, sgd(epochs * model.examples), start).ends[0])
 
@@ -81,7 +81,7 @@ def compare() -> None:
     for (rows, features), epochs in product([(4601, 57), (100_000, 2)], [1, 10]):
         data = draw(rows, features)
         sides = [partial(side, data, epochs) for side in (ours, peer)]
-        losses = Model(Recipe("logistic"), data).values(np.stack([side() for side in sides]))
+        losses = Model(ModelConfig("logistic"), data).values(np.stack([side() for side in sides]))
         mine, theirs = milliseconds(*sides)
         shape = f"{rows:,}×{features}"
         print(

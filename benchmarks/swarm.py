@@ -8,13 +8,13 @@ from typing import Any
 import jax
 import numpy as np
 
-from app import native
-from app.descent.registry import OPTIMIZERS
-from app.descent.settings import Settings
-from app.descent.swarm import roll_swarm
-from app.formula.formula import formula_from
 from benchmarks.jax_peer import FORMULAS, RATE, descent
 from benchmarks.timing import timed
+from descent_lab import native
+from descent_lab.formula.formula import formula_from
+from descent_lab.optimizers.registry import OPTIMIZERS
+from descent_lab.optimizers.settings import Settings
+from descent_lab.optimizers.swarm import roll_swarm
 
 STEPS, REPEATS = 1000, 3
 

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-TARGET = Path(__file__).parents[1] / "tests" / "learning" / "batch_reference.json"
+TARGET = Path(__file__).parents[1] / "tests" / "models" / "batch_reference.json"
 ROWS, HIDDEN, STEPS, RATE, L2 = 11, 2, 30, 0.05, 0.1
 # The model, its number of classes, and its number of outputs.
 MODELS = [

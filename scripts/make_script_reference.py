@@ -13,7 +13,7 @@ from typing import Any
 import httpx
 import torch
 
-TARGET = Path(__file__).parents[1] / "tests" / "snippets" / "script_reference.json"
+TARGET = Path(__file__).parents[1] / "tests" / "export" / "script_reference.json"
 
 VALLEY = {"function": "(1-x)^2 + 10(y-x^2)^2", "start": [-1.2, 1]}
 BOX = [[None, -0.9], [0.95, 1.02]]

@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-TARGET = Path(__file__).parents[1] / "tests" / "descent" / "torch_reference.json"
+TARGET = Path(__file__).parents[1] / "tests" / "optimizers" / "torch_reference.json"
 STEPS, KEPT = 200, [1, 2, 5, 6, 7, 50, 200]
 
 # Without this, NAdam keeps its product of momenta in float32.

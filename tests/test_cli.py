@@ -13,7 +13,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from app import cli, limits
+from app import cli
+from descent_lab import limits
 
 ROOT = Path(__file__).parents[1]
 MODULE = [sys.executable, "-m", "app.cli"]

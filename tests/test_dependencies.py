@@ -15,9 +15,11 @@ def names(requirements):
 
 
 def test_every_library_that_the_app_imports_is_a_dependency():
-    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "app").rglob("*.py"))
+    own = {"app", "descent_lab"}
+    paths = [path for package in own for path in (ROOT / package).rglob("*.py")]
+    source = "".join(path.read_text(encoding="utf-8") for path in paths)
     statement = r"^ *(?:from|import) (\w+)[\w.]*(?: import | as |$)"
-    modules = set(re.findall(statement, source, re.MULTILINE)) - sys.stdlib_module_names - {"app"}
+    modules = set(re.findall(statement, source, re.MULTILINE)) - sys.stdlib_module_names - own
     providers = packages_distributions()
     imported = names(providers.get(module, [module])[0] for module in modules)
     assert imported - {"pydantic-core"} <= names(PROJECT["dependencies"])

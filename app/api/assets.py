@@ -13,7 +13,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
-from app.native import cache_root
+from descent_lab.native import cache_root
 
 FOREVER = "public, max-age=31536000, immutable"
 REVALIDATE = "no-cache"

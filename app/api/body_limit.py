@@ -3,7 +3,7 @@
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app import limits
+from descent_lab import limits
 
 
 def _check(size: int) -> None:

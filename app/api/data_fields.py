@@ -5,9 +5,9 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from app.errors import Refusal
-from app.learning.examples import LARGEST
-from app.objective import Array
+from descent_lab.errors import InvalidInput
+from descent_lab.models.examples import LARGEST
+from descent_lab.objective import Array
 
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -18,7 +18,7 @@ def checked_window(
     if raw is None:
         return None
     if len(raw) != len(names) or not all(-LARGEST <= low < high <= LARGEST for low, high in raw):
-        raise Refusal(
+        raise InvalidInput(
             f"`{field}` needs a [low, high] for {' and '.join(names)}, with low below high and "
             f"both within ±{LARGEST:g}.",
             field,

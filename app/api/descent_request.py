@@ -8,15 +8,15 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import AfterValidator, Field
 
-from app import limits
 from app.api.requests import FunctionRequest, Subject
 from app.api.strict import Bounds, Domain, NamedNumbers, Strict
-from app.descent.pace import stable_rate
-from app.descent.registry import OPTIMIZERS, RANDOMNESS
-from app.descent.schedules import SCHEDULES
-from app.descent.settings import Settings
-from app.errors import Refusal
-from app.objective import Array
+from descent_lab import limits
+from descent_lab.errors import InvalidInput
+from descent_lab.objective import Array
+from descent_lab.optimizers.default_rate import default_learning_rate
+from descent_lab.optimizers.registry import OPTIMIZERS, RANDOMNESS
+from descent_lab.optimizers.schedules import SCHEDULES
+from descent_lab.optimizers.settings import Settings
 
 
 def _one_of(names: Collection[str]) -> Any:
@@ -65,7 +65,7 @@ class Method(Strict):
         bounds = np.where(np.isnan(pairs), [-np.inf, np.inf], pairs)
         for name, (low, high) in zip(subject.objective.variables, bounds, strict=True):
             if low > high:
-                raise Refusal(
+                raise InvalidInput(
                     f"The bounds on {name} are [{low:g}, {high:g}]: low is above high.", "bounds"
                 )
         return bounds if np.isfinite(bounds).any() else None
@@ -89,7 +89,9 @@ class Method(Strict):
         )
         settings.check(objective)
         if self.learning_rate is None:
-            return replace(settings, learning_rate=stable_rate(objective, settings, starts))
+            return replace(
+                settings, learning_rate=default_learning_rate(objective, settings, starts)
+            )
         return settings
 
     def start_on(self, subject: Subject, raw: list[float] | None) -> Array:

@@ -7,7 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from app.api.scheduling import json_response
-from app.errors import Refusal
+from descent_lab.errors import InvalidInput
 
 _MOST_PROBLEMS = 10
 # Pydantic puts the chosen branch of a union into the location.
@@ -41,8 +41,8 @@ def _from_pydantic(error: dict[str, Any]) -> dict[str, Any]:
 
 
 def handle_errors(app: FastAPI) -> None:
-    @app.exception_handler(Refusal)
-    async def refused(request: Request, refusal: Refusal) -> Response:
+    @app.exception_handler(InvalidInput)
+    async def refused(request: Request, refusal: InvalidInput) -> Response:
         field = refusal.field or ("function" if refusal.position is not None else None)
         location = ["query" if request.method == "GET" else "body", *([field] if field else [])]
         problem = _problem(location, refusal.message, "value_error")

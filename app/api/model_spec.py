@@ -4,12 +4,12 @@ from typing import Any, Self
 
 from pydantic import Field, SkipValidation, model_validator
 
-from app import limits
 from app.api.strict import Strict
-from app.learning.examples import LARGEST, Examples, Label, read_examples
-from app.learning.families import Name
-from app.learning.fitting.fit import SolvableModel
-from app.learning.model import Model, Recipe
+from descent_lab import limits
+from descent_lab.models.examples import LARGEST, Examples, Label, read_examples
+from descent_lab.models.families import Name
+from descent_lab.models.fitting.fit import SolvableModel
+from descent_lab.models.model import Model, ModelConfig
 
 _OWN_SETTINGS = {"degree": "least_squares", "hidden": "network"}
 _HIDDEN_UNITS = 4
@@ -51,13 +51,13 @@ class ModelSpec(Strict):
                 raise ValueError(f"`{setting}` applies to `{owner}`, not to `{self.model}`.")
         return self
 
-    def recipe(self) -> Recipe:
+    def config(self) -> ModelConfig:
         degree = 1 if self.degree is None else self.degree
         hidden = (self.hidden or _HIDDEN_UNITS) if self.model == "network" else 0
-        return Recipe(self.model, self.intercept, self.standardize, self.l2, degree, hidden)
+        return ModelConfig(self.model, self.intercept, self.standardize, self.l2, degree, hidden)
 
     def examples(self) -> Examples:
         return read_examples(self.features, self.labels, classify=self.model != "least_squares")
 
     def objective(self) -> Model:
-        return SolvableModel(self.recipe(), self.examples())
+        return SolvableModel(self.config(), self.examples())

@@ -8,9 +8,9 @@ from fastapi import Request
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ValidationError
 
-from app import limits
-from app.errors import Refusal
-from app.formula.parser import bare_space
+from descent_lab import limits
+from descent_lab.errors import InvalidInput
+from descent_lab.formula.parser import bare_space
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -21,7 +21,9 @@ def _formula(text: str) -> str:
     position = bare_space(text) if len(text) <= limits.FORMULA_CHARACTERS else None
     if position is not None:
         message = "A URL turns + into a space, so this space is ambiguous."
-        raise Refusal(f"{message} Write %2B for a sum, or * for a product.", "function", position)
+        raise InvalidInput(
+            f"{message} Write %2B for a sum, or * for a product.", "function", position
+        )
     return text
 
 
@@ -34,7 +36,7 @@ def _value(name: str, text: str) -> Any:
         try:
             return orjson.loads(text)
         except orjson.JSONDecodeError as error:
-            raise Refusal(f"`{name[:40]}` is not valid JSON: {error}", name[:40]) from None
+            raise InvalidInput(f"`{name[:40]}` is not valid JSON: {error}", name[:40]) from None
     if name == "function":
         return _formula(text)
     items = [item.strip() for item in text.replace(";", ",").strip("()").split(",")]
@@ -51,7 +53,7 @@ def from_query(request: Request, model: type[Model]) -> Model:
     for name, text in request.query_params.multi_items():
         value = _value(name, text)
         if name in fields and not (name in _LISTS | _PAIRS and isinstance(value, list)):
-            raise Refusal(f"`{name[:40]}` is given twice. Give it once.", name[:40])
+            raise InvalidInput(f"`{name[:40]}` is given twice. Give it once.", name[:40])
         # HTTP libraries send a list as the same name several times.
         fields[name] = [*fields[name], *value] if name in fields else value
     try:

@@ -8,10 +8,10 @@ from pydantic import Discriminator, Field, Tag
 
 from app.api.model_spec import ModelSpec
 from app.api.strict import NamedNumbers, Strict
-from app.content.gallery import GALLERY, Entry
-from app.errors import Refusal
-from app.formula.formula import formula_from
-from app.objective import Array, Objective
+from descent_lab.content.gallery import GALLERY, Entry
+from descent_lab.errors import InvalidInput
+from descent_lab.formula.formula import formula_from
+from descent_lab.objective import Array, Objective
 
 # Squares and widths of a window must stay finite.
 LARGEST_EDGE = 1e150
@@ -41,16 +41,18 @@ class Subject:
         for name, (low, high) in zip(self.objective.variables, raw, strict=True):
             if not low < high:
                 message = f"The window for {name} is [{low:g}, {high:g}]: low must be below high."
-                raise Refusal(message, "domain")
+                raise InvalidInput(message, "domain")
             if max(-low, high) > LARGEST_EDGE:
-                raise Refusal(f"Keep the window for {name} within ±{LARGEST_EDGE:g}.", "domain")
+                raise InvalidInput(
+                    f"Keep the window for {name} within ±{LARGEST_EDGE:g}.", "domain"
+                )
         return np.array(raw, dtype=float)
 
     def check_length(self, raw: list[Any], field: str, item: str) -> None:
         names = self.objective.variables
         if len(raw) != len(names):
             listed = ", ".join(names if len(names) <= 8 else [*names[:7], "…"])
-            raise Refusal(
+            raise InvalidInput(
                 f"`{field}` needs one {item} for each variable ({listed}): "
                 f"{len(names)}, not {len(raw)}.",
                 field,
@@ -73,7 +75,7 @@ class FunctionRequest(Strict):
     def subject(self) -> Subject:
         if not isinstance(self.function, str):
             if self.parameters:
-                raise Refusal("A model on data has no parameters to set.", "parameters")
+                raise InvalidInput("A model on data has no parameters to set.", "parameters")
             return Subject(self.function.objective(), None)
         entry = GALLERY.get(self.function.strip().lower())
         return Subject(

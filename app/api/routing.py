@@ -7,7 +7,7 @@ import orjson
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.routing import APIRoute
 
-from app import limits
+from descent_lab import limits
 
 
 class _QuickRequest(Request):

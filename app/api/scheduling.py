@@ -1,8 +1,8 @@
 """Runs jobs so that heavy work cannot starve light work.
 
 A job starts on the event loop, which costs no thread switch. When it claims more work than its lane
-allows (see `app.work`), it starts again in the lane for its size. Each lane has its own threads and
-a bounded queue.
+allows (see `descent_lab.work`), it starts again in the lane for its size. Each lane has its own
+threads and a bounded queue.
 """
 
 import asyncio
@@ -19,7 +19,7 @@ import numpy as np
 import orjson
 from fastapi import HTTPException, Request, Response
 
-from app import work
+from descent_lab import work
 
 Task = Callable[[], dict[str, Any] | Response]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from app.api.assets import Asset, fingerprint
-from app.native import warm_up
+from descent_lab.native import warm_up
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds static/ and templates/ inside the package; a checkout holds them beside it.

@@ -5,9 +5,9 @@ from pydantic import Field
 from app.api.descent_request import DescentRequest
 from app.api.requests import Subject
 from app.api.strict import Point
-from app.descent.trajectory import check_start
-from app.errors import Refusal
-from app.objective import Array
+from descent_lab.errors import InvalidInput
+from descent_lab.objective import Array
+from descent_lab.optimizers.trajectory import check_start
 
 
 class StartRequest(DescentRequest):
@@ -23,5 +23,5 @@ def axis_of(subject: Subject, variable: str | None) -> int:
     """The index of a variable; by default the first."""
     names = subject.objective.variables
     if variable is not None and variable not in names:
-        raise Refusal(f"`variable` must be one of {', '.join(names[:20])}.", "variable")
+        raise InvalidInput(f"`variable` must be one of {', '.join(names[:20])}.", "variable")
     return 0 if variable is None else names.index(variable)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
 
-from app import limits
+from descent_lab import limits
 
 # Names from other libraries, which look nothing like ours.
 _SYNONYMS = {

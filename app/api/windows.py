@@ -1,8 +1,8 @@
 """The window of a request that must have one."""
 
-from app.analysis.pictures.framing import frame
 from app.api.requests import Subject
-from app.objective import Array
+from descent_lab.analysis.pictures.framing import frame
+from descent_lab.objective import Array
 
 
 def window_or_frame(subject: Subject, raw: list[tuple[float, float]] | None) -> Array:

@@ -5,15 +5,17 @@ from math import e, log, pi, sqrt
 import numpy as np
 import pytest
 
-from app.analysis.critical import survey
-from app.formula.formula import formula_from
+from descent_lab.analysis.critical import find_critical_points
+from descent_lab.formula.formula import formula_from
 
 MIN, MAX, SADDLE, FLAT = "minimum", "maximum", "saddle", "inflection"
 
 
 def surveyed(text, side=(-2, 2)):
     formula = formula_from(text)
-    return survey(formula, np.broadcast_to(np.array(side, float), (formula.dimension, 2)))
+    return find_critical_points(
+        formula, np.broadcast_to(np.array(side, float), (formula.dimension, 2))
+    )
 
 
 def total(term, count):

@@ -6,9 +6,9 @@ import mpmath
 import numpy as np
 import pytest
 
-from app.analysis.critical import survey
-from app.errors import Refusal
-from app.formula.formula import formula_from
+from descent_lab.analysis.critical import find_critical_points
+from descent_lab.errors import InvalidInput
+from descent_lab.formula.formula import formula_from
 from tests.random_formulas import DIGITS, case_count, random_formula
 
 
@@ -103,10 +103,10 @@ def test_nothing_proved_is_refuted(seed):
     case, rng = random_formula(seed), np.random.default_rng(seed)
     try:
         formula, window = formula_from(case.text), np.array(case.window, dtype=float)
-    except Refusal as refusal:
+    except InvalidInput as refusal:
         assert "too large" in refusal.message
         pytest.skip("a constant in this formula overflows")
-    found = survey(formula, window)
+    found = find_critical_points(formula, window)
     with np.errstate(all="ignore"):
         check_list(case, formula, found, window, rng)
         check_kinds(case, found, window)

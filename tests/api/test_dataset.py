@@ -1,4 +1,4 @@
-from app import limits
+from descent_lab import limits
 
 
 def test_a_file_comes_back_as_columns(client):

@@ -5,7 +5,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.preprocessing import StandardScaler
 
-from app.learning.datasets import DATASETS
+from descent_lab.models.datasets import DATASETS
 
 ALTERNATING = {"model": "logistic", "features": [[1], [2], [3], [4]], "labels": [0, 1, 0, 1]}
 SQUARE = [[0, 0], [0, 1], [1, 0], [1, 1]]

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 import psutil
 import pytest
 
-from app import limits
+from descent_lab import limits
 
 INTERFACES = {
     "lo": ["127.0.0.1", "::1"],

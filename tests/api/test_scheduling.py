@@ -8,9 +8,9 @@ import httpx
 import pytest
 from fastapi import FastAPI, Request
 
-from app import limits, work
 from app.api import scheduling
 from app.api.errors import handle_errors
+from descent_lab import limits, work
 
 HEAVY = 1e10
 HUGE_SWARM = {"function": "rastrigin", "grid": 300, "steps": 100_000, "tolerance": 0}

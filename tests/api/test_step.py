@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pytest
 
-from app.descent.registry import OPTIMIZERS
+from descent_lab.optimizers.registry import OPTIMIZERS
 
 BOWL = {"function": "x^2 + 2y^4 + x*y", "start": [3, -1], "learning_rate": 0.05, "steps": 20}
 DATA = {"model": "logistic", "features": [[0.5], [1.5], [2], [3]], "labels": [0, 1, 0, 1]}

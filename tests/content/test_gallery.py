@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from app.content.gallery import GALLERY
+from descent_lab.content.gallery import GALLERY
 
 GLOBAL, LOCAL, UNSETTLED = "global_minimum", "local_minimum", "out_of_steps"
 ENDINGS = {

@@ -2,9 +2,9 @@ from fractions import Fraction
 
 import pytest
 
-from app.formula.algebra import Algebra, exact_value, is_zero, polynomial
-from app.formula.graph import ONE, ZERO, apply, constant, variable
-from app.formula.sums import terms_of
+from descent_lab.formula.algebra import Algebra, exact_value, is_zero, polynomial
+from descent_lab.formula.graph import ONE, ZERO, apply, constant, variable
+from descent_lab.formula.sums import terms_of
 
 x, y = variable(0), variable(1)
 HALF = Fraction(1, 2)

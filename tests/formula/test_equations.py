@@ -4,9 +4,9 @@ import mpmath
 import numpy as np
 import pytest
 
-from app.formula.equations import derivative_equations
-from app.formula.formula import formula_from
-from app.formula.parser import read
+from descent_lab.formula.equations import derivative_equations
+from descent_lab.formula.formula import formula_from
+from descent_lab.formula.parser import read
 from tests.random_formulas import case_count, random_formula
 
 

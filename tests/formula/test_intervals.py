@@ -6,11 +6,11 @@ import mpmath
 import numpy as np
 import pytest
 
-from app.formula.enclosures import enclose
-from app.formula.graph import apply, constant, variable
-from app.formula.intervals import Interval
-from app.formula.operations import OPERATIONS
-from app.formula.singularities import need_of
+from descent_lab.formula.enclosures import enclose
+from descent_lab.formula.graph import apply, constant, variable
+from descent_lab.formula.intervals import Interval
+from descent_lab.formula.operations import OPERATIONS
+from descent_lab.formula.singularities import need_of
 from tests.random_formulas import Undefined, apply_exactly, case_count
 
 X, Y = variable(0), variable(1)

@@ -8,11 +8,11 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from app.errors import Refusal
-from app.formula.formula import formula_from
-from app.formula.graph import constant
-from app.formula.operations import OPERATIONS
-from app.formula.parser import bare_space, read
+from descent_lab.errors import InvalidInput
+from descent_lab.formula.formula import formula_from
+from descent_lab.formula.graph import constant
+from descent_lab.formula.operations import OPERATIONS
+from descent_lab.formula.parser import bare_space, read
 from tests.random_formulas import case_count, random_formula
 
 POINT = (0.7, -1.3, 0.4, 2, 3, 4, 5, 6)
@@ -89,7 +89,7 @@ def test_given_parameters_keep_their_spelling():
 
 @pytest.mark.parametrize("name", ["sin", "", "a b", "2", "θθ"])
 def test_a_parameter_needs_a_free_name(name):
-    with pytest.raises(Refusal) as refusal:
+    with pytest.raises(InvalidInput) as refusal:
         read("x", [name])
     assert refusal.value.field == "parameters"
 
@@ -168,7 +168,7 @@ def test_a_clear_formula_has_none(text):
     ],
 )
 def test_a_mistake_is_named_and_placed(text, position, words):
-    with pytest.raises(Refusal) as refusal:
+    with pytest.raises(InvalidInput) as refusal:
         read(text)
     assert words in refusal.value.message
     assert refusal.value.position == position
@@ -177,13 +177,13 @@ def test_a_mistake_is_named_and_placed(text, position, words):
 @pytest.mark.parametrize(("opening", "closing"), [("(", ")"), ("sin(", ")"), ("1/(1+", ")")])
 def test_nesting_limit(opening, closing):
     assert read(opening * 200 + "x" + closing * 200).variables == ("x",)
-    with pytest.raises(Refusal, match="nested more than 200"):
+    with pytest.raises(InvalidInput, match="nested more than 200"):
         read(opening * 201 + "x" + closing * 201)
 
 
 @pytest.mark.parametrize("unit", ["x^", "sin ", "-", "√"])
 def test_nesting_without_brackets_counts(unit):
-    with pytest.raises(Refusal, match="nested"):
+    with pytest.raises(InvalidInput, match="nested"):
         read(unit * 2000 + "x")
 
 
@@ -194,9 +194,9 @@ def test_five_thousand_terms(sign):
 
 def test_size_limits():
     assert len(read("+".join(f"x{i}" for i in range(50))).variables) == 50
-    with pytest.raises(Refusal, match="51 variables"):
+    with pytest.raises(InvalidInput, match="51 variables"):
         read("+".join(f"x{i}" for i in range(51)))
-    with pytest.raises(Refusal, match="10,001 characters"):
+    with pytest.raises(InvalidInput, match="10,001 characters"):
         read("x+" * 5000 + "x")
 
 
@@ -257,7 +257,7 @@ def test_any_text_gives_a_reading_or_a_refusal():
         assert bare_space(text) is None or text[bare_space(text)] == " "
         try:
             reading = read(text)
-        except Refusal as refusal:
+        except InvalidInput as refusal:
             assert 0 <= refusal.position <= len(text), text
             refusal.message.encode()
             continue

@@ -2,9 +2,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from app.errors import Refusal
-from app.formula.formula import formula_from
-from app.objective import LANES
+from descent_lab.errors import InvalidInput
+from descent_lab.formula.formula import formula_from
+from descent_lab.objective import LANES
 from tests.fuzzing.texts import random_text
 from tests.random_formulas import case_count
 
@@ -16,7 +16,7 @@ def check_text(seed):
     text = random_text(seed)
     try:
         formula = formula_from(text)
-    except Refusal as refusal:
+    except InvalidInput as refusal:
         assert 0 <= refusal.position <= len(text), text
         assert len(refusal.message) > 10, text
         return False

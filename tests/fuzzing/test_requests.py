@@ -2,7 +2,7 @@ import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 
-from app import limits
+from descent_lab import limits
 from tests.fuzzing.bodies import random_request
 from tests.random_formulas import case_count
 

@@ -11,11 +11,11 @@ import httpx
 from fastapi import FastAPI
 from pydantic import ValidationError
 
-from app import content
 from app.api.lessons.facts import Engine, Json
 from app.api.lessons.format import Lesson
 from app.api.lessons.mistakes import Mistake, inside
 from app.api.lessons.rehearsal import rehearse
+from descent_lab import content
 
 BUILT_IN = Path(content.__file__).with_name("lessons")
 

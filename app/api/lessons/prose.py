@@ -11,7 +11,7 @@ from latex2mathml.converter import convert_to_element
 
 from app.api.lessons.expressions import evaluate
 from app.api.lessons.mistakes import Mistake
-from app.descent.typesetting import latex_number
+from descent_lab.optimizers.typesetting import latex_number
 
 Span = dict[str, str]
 

@@ -3,17 +3,17 @@ from typing import Any
 from fastapi import Request, Response
 from pydantic import Field
 
-from app.analysis.critical import survey
-from app.analysis.critical.summary import summary
-from app.analysis.exact.calculus_table import table_rows
 from app.api.requests import FunctionRequest
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Domain, example
 from app.api.windows import window_or_frame
-from app.errors import Refusal
-from app.formula.equations import derivative_equations
-from app.formula.formula import Formula
+from descent_lab.analysis.critical import find_critical_points
+from descent_lab.analysis.critical.summary import summary
+from descent_lab.analysis.exact.calculus_table import table_rows
+from descent_lab.errors import InvalidInput
+from descent_lab.formula.equations import derivative_equations
+from descent_lab.formula.formula import Formula
 
 router = new_router("Analysis")
 
@@ -37,10 +37,10 @@ async def calculus(body: CalculusRequest, request: Request) -> Response:
         formula = subject.objective
         if not isinstance(formula, Formula):
             message = "Calculus by hand needs a formula. For a model on data, use /fit."
-            raise Refusal(message, "function")
+            raise InvalidInput(message, "function")
         window = window_or_frame(subject, body.domain)
         equations = derivative_equations(formula.reading)
-        found = survey(formula, window)
+        found = find_critical_points(formula, window)
         rows = table_rows(formula, found.points)
         return subject.reply(
             **equations,

@@ -3,11 +3,11 @@ from typing import Any
 from fastapi import Request, Response
 from pydantic import Field
 
-from app.analysis.chords import examine_chord
 from app.api.requests import FunctionRequest
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Point, example
+from descent_lab.analysis.chords import examine_chord
 
 router = new_router("Analysis")
 

@@ -3,15 +3,15 @@ from typing import Any, Literal
 from fastapi import Request, Response
 from pydantic import AnyHttpUrl, Field
 
-from app import work
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.start_request import StartRequest
 from app.api.strict import example
-from app.descent.trajectory import descend
-from app.learning.model import Model
-from app.snippets.calls import as_curl, as_python
-from app.snippets.torch_script import as_pytorch
+from descent_lab import work
+from descent_lab.export.calls import as_curl, as_python
+from descent_lab.export.torch_script import as_pytorch
+from descent_lab.models.model import Model
+from descent_lab.optimizers.trajectory import descend
 
 router = new_router("Descent")
 

@@ -2,12 +2,12 @@ from typing import Any
 
 from fastapi import Request, Response
 
-from app.analysis.convexity.verdict import decide
 from app.api.requests import FunctionRequest
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Domain, example
 from app.api.windows import window_or_frame
+from descent_lab.analysis.convexity.verdict import decide
 
 router = new_router("Analysis")
 

@@ -3,17 +3,17 @@ from typing import Any
 from fastapi import Request, Response
 from pydantic import Field
 
-from app import work
-from app.analysis.critical import Survey, survey
-from app.analysis.critical.summary import summary
-from app.analysis.critical.theory import survey_by_theory
-from app.analysis.exact.closed_forms import closed_forms
 from app.api.requests import FunctionRequest
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Domain, example
 from app.api.windows import window_or_frame
-from app.formula.formula import Formula
+from descent_lab import work
+from descent_lab.analysis.critical import CriticalPoints, find_critical_points
+from descent_lab.analysis.critical.summary import summary
+from descent_lab.analysis.critical.theory import survey_by_theory
+from descent_lab.analysis.exact.closed_forms import closed_forms
+from descent_lab.formula.formula import Formula
 
 router = new_router("Analysis")
 
@@ -25,7 +25,7 @@ class CriticalPointsRequest(FunctionRequest):
     model_config = example({"function": "x^4 - 4x^3 + 8x + 1", "domain": [[-2, 4]]})
 
 
-def _minimum(found: Survey) -> dict[str, Any] | None:
+def _minimum(found: CriticalPoints) -> dict[str, Any] | None:
     if found.minimum:
         return vars(found.minimum)
     unknown = {"value": None, "at": [], "on_boundary": False, "proved": False, "bounds": [None] * 2}
@@ -44,7 +44,7 @@ async def critical_points(body: CriticalPointsRequest, request: Request) -> Resp
         subject = body.subject()
         objective, window = subject.objective, window_or_frame(subject, body.domain)
         if isinstance(objective, Formula):
-            found = survey(objective, window)
+            found = find_critical_points(objective, window)
         else:
             found = survey_by_theory(objective, window)
         work.claim(3e3 * len(found.points))

@@ -4,13 +4,13 @@ import numpy as np
 from fastapi import Request, Response
 from pydantic import Field
 
-from app.analysis import local_shape
 from app.api.requests import FunctionRequest, Subject
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Point, example
-from app.errors import Refusal
-from app.objective import Array
+from descent_lab.analysis import local_shape
+from descent_lab.errors import InvalidInput
+from descent_lab.objective import Array
 
 router = new_router("Analysis")
 
@@ -29,7 +29,7 @@ class CurvatureRequest(FunctionRequest):
             return np.eye(2, subject.objective.dimension)
         directions = subject.points(list(self.plane), "plane")
         if np.linalg.matrix_rank(directions) < 2:
-            raise Refusal("The two directions of `plane` must not be parallel.", "plane")
+            raise InvalidInput("The two directions of `plane` must not be parallel.", "plane")
         return np.linalg.qr(directions.T).Q.T
 
 

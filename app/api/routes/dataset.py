@@ -6,14 +6,14 @@ from fastapi import HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
-from app import limits
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Strict
-from app.errors import Refusal
-from app.learning.tables.delimited import Encoding, Separator
-from app.learning.tables.numerals import Mark
-from app.learning.tables.table import Choices, read_table
+from descent_lab import limits
+from descent_lab.errors import InvalidInput
+from descent_lab.tables.delimited import Encoding, Separator
+from descent_lab.tables.numerals import Mark
+from descent_lab.tables.table import Choices, read_table
 
 router = new_router("Data")
 
@@ -54,7 +54,7 @@ _BODY = {
 
 async def _file_bytes(request: Request) -> bytes:
     if request.headers.get("content-type", "").startswith("multipart/"):
-        raise Refusal(
+        raise InvalidInput(
             "Send the file's bytes as the body, not as a form: curl --data-binary @marks.csv"
         )
     data = bytearray()
@@ -65,7 +65,7 @@ async def _file_bytes(request: Request) -> bytes:
                 megabytes = limits.FILE_BYTES // 1_000_000
                 raise HTTPException(413, f"The file is over {megabytes} MB. Upload a sample of it.")
     except ClientDisconnect:
-        raise Refusal("The upload broke off.") from None
+        raise InvalidInput("The upload broke off.") from None
     return bytes(data)
 
 

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 from fastapi import HTTPException, Path, Query, Request, Response
 from pydantic import Field
 
-from app import limits, work
 from app.api.data_fields import Seed
 from app.api.routing import new_router
 from app.api.scheduling import answer, json_response
 from app.api.strict import Strict
-from app.errors import Refusal
-from app.learning import datasets
-from app.learning.generators import GENERATORS
+from descent_lab import limits, work
+from descent_lab.errors import InvalidInput
+from descent_lab.models import datasets
+from descent_lab.models.generators import GENERATORS
 
 router = new_router("Data")
 
@@ -44,7 +44,7 @@ async def get_dataset(
         raise HTTPException(404, f"The built-in sets are: {', '.join(datasets.DATASETS)}.")
     dataset = datasets.DATASETS[name]
     if dataset.draw is None and query.n not in (None, dataset.rows):
-        raise Refusal(f"`{name}` is real data, and always has {dataset.rows} rows.", "n")
+        raise InvalidInput(f"`{name}` is real data, and always has {dataset.rows} rows.", "n")
 
     def task() -> dict[str, Any]:
         work.claim(600 * (query.n or dataset.rows), "`n`")

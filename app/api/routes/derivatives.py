@@ -6,8 +6,8 @@ from app.api.requests import FunctionRequest
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import example
-from app.formula.equations import derivative_equations, no_derivatives
-from app.formula.formula import Formula
+from descent_lab.formula.equations import derivative_equations, no_derivatives
+from descent_lab.formula.formula import Formula
 
 router = new_router("Functions")
 

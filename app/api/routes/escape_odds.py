@@ -4,16 +4,21 @@ import numpy as np
 from fastapi import Request, Response
 from pydantic import Field
 
-from app import limits, work
-from app.analysis.experiments.escape import batch_sizes, escape_odds, noise_levels, summarise
 from app.api.requests import Subject
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.start_request import StartRequest
 from app.api.strict import example
 from app.api.windows import window_or_frame
-from app.errors import Refusal
-from app.objective import Array
+from descent_lab import limits, work
+from descent_lab.analysis.experiments.escape import (
+    batch_sizes,
+    escape_odds,
+    noise_levels,
+    summarise,
+)
+from descent_lab.errors import InvalidInput
+from descent_lab.objective import Array
 
 router = new_router("Experiments")
 
@@ -39,7 +44,7 @@ class EscapeRequest(StartRequest):
                 set(self.levels or noise_levels(subject.objective, window, rate).tolist())
             )
         if not all(size >= 1 and size.is_integer() for size in self.levels or []):
-            raise Refusal("Batch sizes in `levels` must be whole numbers from 1 up.", "levels")
+            raise InvalidInput("Batch sizes in `levels` must be whole numbers from 1 up.", "levels")
         sizes = self.levels or batch_sizes(subject.objective).tolist()
         return sorted({min(int(size), subject.objective.examples) for size in sizes}, reverse=True)
 
@@ -55,7 +60,7 @@ def _escape_odds(body: EscapeRequest) -> dict[str, Any]:
     objective, start = subject.objective, body.checked_start(subject)
     vary = body.vary or ("batch_size" if objective.examples else "noise")
     if getattr(body, vary) is not None:
-        raise Refusal(f"`{vary}` is what varies here. Give its values in `levels`.", vary)
+        raise InvalidInput(f"`{vary}` is what varies here. Give its values in `levels`.", vary)
     window = window_or_frame(subject, body.domain)
     # The rate is chosen once, so that only the randomness differs between levels.
     shared = body.model_copy(update={vary: 1}).settings(subject, start[None])

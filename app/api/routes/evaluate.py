@@ -2,11 +2,11 @@ from typing import Any
 
 from fastapi import Request, Response
 
-from app import work
 from app.api.requests import FunctionRequest
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Points, example
+from descent_lab import work
 
 router = new_router("Functions")
 

@@ -1,5 +1,5 @@
 from app.api.routing import new_router
-from app.content.gallery import GALLERY, Entry
+from descent_lab.content.gallery import GALLERY, Entry
 
 router = new_router("Functions")
 

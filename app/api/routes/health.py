@@ -1,8 +1,8 @@
 from fastapi import Response
 
-from app import limits
 from app.api.routing import new_router
 from app.api.scheduling import json_response
+from descent_lab import limits
 
 router = new_router("Server")
 

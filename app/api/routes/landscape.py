@@ -5,17 +5,17 @@ import numpy as np
 from fastapi import Request, Response
 from pydantic import Field
 
-from app import limits
-from app.analysis.pictures.landscape import curve, suggest_starts, surface
-from app.analysis.pictures.planes import Plane, plane_of_path, plane_of_variables
-from app.analysis.windows import within
 from app.api.requests import LARGEST_EDGE, FunctionRequest, Subject
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Domain, Point, Points, Strict, example
 from app.api.windows import window_or_frame
-from app.errors import Refusal
-from app.objective import Array
+from descent_lab import limits
+from descent_lab.analysis.pictures.landscape import curve, suggest_starts, surface
+from descent_lab.analysis.pictures.planes import Plane, plane_of_path, plane_of_variables
+from descent_lab.analysis.windows import within
+from descent_lab.errors import InvalidInput
+from descent_lab.objective import Array
 
 router = new_router("Functions")
 
@@ -73,7 +73,9 @@ def _starts(subject: Subject, window: Array) -> Array:
 
 def _curve(body: LandscapeRequest, subject: Subject, window: Array) -> dict[str, Any]:
     if body.slice:
-        raise Refusal("A function of one variable has no plane to slice. Remove `slice`.", "slice")
+        raise InvalidInput(
+            "A function of one variable has no plane to slice. Remove `slice`.", "slice"
+        )
     refine = body.resolution is None if body.refine is None else body.refine
     return curve(subject.objective, window, body.resolution, refine)
 
@@ -81,7 +83,7 @@ def _curve(body: LandscapeRequest, subject: Subject, window: Array) -> dict[str,
 def _surface(body: LandscapeRequest, subject: Subject, window: Array) -> dict[str, Any]:
     if body.resolution and body.resolution**2 > limits.LANDSCAPE_SAMPLES:
         most = int(limits.LANDSCAPE_SAMPLES**0.5)
-        raise Refusal(f"A surface takes a resolution of at most {most:,}.", "resolution")
+        raise InvalidInput(f"A surface takes a resolution of at most {most:,}.", "resolution")
     wanted = body.slice or Slice.model_validate({})
     plane, echo = (_path_plane if wanted.path else _variables_plane)(wanted, subject, window)
     picture = surface(subject.objective, plane, body.resolution, body.heights)
@@ -94,11 +96,11 @@ def _variables_plane(
     wanted: Slice, subject: Subject, window: Array
 ) -> tuple[Plane, dict[str, Any]]:
     if wanted.window:
-        raise Refusal("`slice.window` goes with `slice.path`. Use `domain` here.", "slice")
+        raise InvalidInput("`slice.window` goes with `slice.path`. Use `domain` here.", "slice")
     variables, size = wanted.variables or (0, 1), subject.objective.dimension
     if variables[0] == variables[1] or not all(0 <= index < size for index in variables):
         message = f"`slice.variables` needs two different numbers from 0 to {size - 1}."
-        raise Refusal(message, "slice")
+        raise InvalidInput(message, "slice")
     through = window.mean(axis=1)
     if wanted.through is not None:
         through = subject.point(wanted.through, "slice")
@@ -108,13 +110,13 @@ def _variables_plane(
 
 def _path_plane(wanted: Slice, subject: Subject, window: Array) -> tuple[Plane, dict[str, Any]]:
     if wanted.variables or wanted.through:
-        raise Refusal("Give `slice` either a `path`, or `variables` and `through`.", "slice")
+        raise InvalidInput("Give `slice` either a `path`, or `variables` and `through`.", "slice")
     path = subject.points(wanted.path or [], "slice")
     if abs(path).max() > LARGEST_EDGE:
-        raise Refusal("This path goes too far to draw. Leave out its last points.", "slice")
+        raise InvalidInput("This path goes too far to draw. Leave out its last points.", "slice")
     plane = plane_of_path(path)
     if wanted.window is not None:
         if len(wanted.window) != 2 or not all(0 < hi - lo < np.inf for lo, hi in wanted.window):
-            raise Refusal("`slice.window` needs two [low, high] pairs, low first.", "slice")
+            raise InvalidInput("`slice.window` needs two [low, high] pairs, low first.", "slice")
         plane = replace(plane, window=np.array(wanted.window))
     return plane, {"variables": None, "through": path[-1], "path": plane.coordinates(path)}

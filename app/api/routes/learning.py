@@ -6,17 +6,17 @@ import numpy as np
 from fastapi import Request, Response
 from pydantic import BeforeValidator, ConfigDict, Field
 
-from app import limits, work
 from app.api.data_fields import Seed, checked_window
 from app.api.model_spec import HOURS_STUDIED, ModelSpec
 from app.api.requests import Subject
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Domain, Point, Strict, example
-from app.errors import Refusal
-from app.learning import predictions, sampling
-from app.learning.fitting.fit import fit
-from app.learning.model import Model
+from descent_lab import limits, work
+from descent_lab.errors import InvalidInput
+from descent_lab.models import predictions, sampling
+from descent_lab.models.fitting.fit import fit
+from descent_lab.models.model import Model
 
 router = new_router("Data")
 
@@ -63,7 +63,7 @@ class PredictRequest(ModelRequest):
         count = len(model.mean)
         over = self.over or [0, 1][: min(count, 2 if model.data.classes else 1)]
         if max(over) >= count or len(set(over)) < len(over):
-            raise Refusal(f"`over` takes different features, from 0 to {count - 1}.", "over")
+            raise InvalidInput(f"`over` takes different features, from 0 to {count - 1}.", "over")
         return over
 
 
@@ -120,7 +120,7 @@ async def predict(body: PredictRequest, request: Request) -> Response:
         model = body.function.objective()
         points = Subject(model, None).points(body.weights, "weights")
         if body.threshold != 0.5 and len(model.data.classes) != 2:
-            raise Refusal("`threshold` applies only when there are two classes.", "threshold")
+            raise InvalidInput("`threshold` applies only when there are two classes.", "threshold")
         over = body.features_over(model)
         window = checked_window(body.window, [f"feature {index}" for index in over], "window")
         if window is None:
@@ -130,7 +130,9 @@ async def predict(body: PredictRequest, request: Request) -> Response:
         work.claim_reply(len(points) * 2 * (cells + body.per_example * model.examples), advice)
         columns = max(len(points) * model.outputs, model.inputs.shape[1], len(model.mean))
         if cells * columns > limits.REPLY_NUMBERS:
-            raise Refusal(f"This grid is too large for this model. Lower {advice}.", "resolution")
+            raise InvalidInput(
+                f"This grid is too large for this model. Lower {advice}.", "resolution"
+            )
         each = model.cost / model.examples + 30 * model.outputs
         work.claim(len(points) * (2e5 + each * (cells + model.examples)), advice)
         work.claim(10 * cells * model.dimension, advice)
@@ -158,11 +160,11 @@ async def batch_gradients(body: BatchRequest, request: Request) -> Response:
 async def held_out(body: HeldOutRequest, request: Request) -> Response:
     """Fit a random part of the rows and score the rest, for one degree or several."""
     if body.degrees and body.function.model != "least_squares":
-        raise Refusal("`degrees` applies to `least_squares` alone.", "degrees")
+        raise InvalidInput("`degrees` applies to `least_squares` alone.", "degrees")
 
     def task() -> dict[str, Any]:
         model = body.function.objective()
-        degrees = body.degrees or [model.recipe.degree]
+        degrees = body.degrees or [model.config.degree]
         return model.describe() | sampling.hold_out(model, body.fraction, degrees, body.seed)
 
     return await answer(request, task)

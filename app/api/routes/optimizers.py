@@ -5,9 +5,9 @@ from fastapi import Response
 
 from app.api.routing import new_router
 from app.api.scheduling import json_response
-from app.descent.registry import OPTIMIZERS, Optimizer
-from app.descent.schedules import SCHEDULES
-from app.descent.typesetting import symbolic_rule, typeset
+from descent_lab.optimizers.registry import OPTIMIZERS, Optimizer
+from descent_lab.optimizers.schedules import SCHEDULES
+from descent_lab.optimizers.typesetting import symbolic_rule, typeset
 
 router = new_router("Descent")
 

@@ -5,20 +5,20 @@ import numpy as np
 from fastapi import Request, Response
 from pydantic import Field
 
-from app import limits, work
-from app.analysis.experiments.race import TRIALS, Finish, best_rate, places
-from app.analysis.runs.narration import judge
 from app.api.descent_request import Method
 from app.api.requests import Subject
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.start_request import StartRequest
 from app.api.strict import example
-from app.descent.rolling import step_cost
-from app.descent.settings import Settings
-from app.descent.trajectory import Trajectory, descend
-from app.errors import Refusal
-from app.objective import Array
+from descent_lab import limits, work
+from descent_lab.analysis.experiments.race import TRIALS, Finish, best_rate, places
+from descent_lab.analysis.runs.narration import judge
+from descent_lab.errors import InvalidInput
+from descent_lab.objective import Array
+from descent_lab.optimizers.runner import step_cost
+from descent_lab.optimizers.settings import Settings
+from descent_lab.optimizers.trajectory import Trajectory, descend
 
 router = new_router("Experiments")
 
@@ -48,7 +48,7 @@ class RaceRequest(StartRequest):
         ]
         if self.tune and len({(method.steps, method.tolerance) for method in methods}) > 1:
             message = "Fair tuning needs the same `steps` and `tolerance` for every racer."
-            raise Refusal(message, "racers")
+            raise InvalidInput(message, "racers")
         return [method.settings(subject, start[None]) for method in methods]
 
 

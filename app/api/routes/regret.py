@@ -5,16 +5,16 @@ from typing import Annotated, Any
 from fastapi import Request, Response
 from pydantic import Field
 
-from app import limits, work
 from app.api.data_fields import Seed, checked_window
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Domain, Strict, example
-from app.errors import Refusal
-from app.learning.families import Name
-from app.learning.generators import GENERATORS, GeneratorName
-from app.learning.model import Recipe
-from app.learning.regret import Experiment
+from descent_lab import limits, work
+from descent_lab.errors import InvalidInput
+from descent_lab.models.families import Name
+from descent_lab.models.generators import GENERATORS, GeneratorName
+from descent_lab.models.model import ModelConfig
+from descent_lab.models.regret import Experiment
 
 router = new_router("Data")
 
@@ -34,11 +34,11 @@ class ExperimentRequest(Strict):
         name = self.model or generator.models[0]
         if name not in generator.models:
             listed = ", ".join(generator.models)
-            raise Refusal(f"The models for `{self.generator}` are: {listed}.", "model")
+            raise InvalidInput(f"The models for `{self.generator}` are: {listed}.", "model")
         if self.degree is not None and name != "least_squares":
-            raise Refusal(f"`degree` applies to `least_squares`, not to `{name}`.", "degree")
-        recipe = Recipe(name, degree=1 if self.degree is None else self.degree)
-        return Experiment(generator, recipe, self.seed, self.resamples)
+            raise InvalidInput(f"`degree` applies to `least_squares`, not to `{name}`.", "degree")
+        config = ModelConfig(name, degree=1 if self.degree is None else self.degree)
+        return Experiment(generator, config, self.seed, self.resamples)
 
 
 class RegretRequest(ExperimentRequest):

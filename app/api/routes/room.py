@@ -7,11 +7,11 @@ from typing import Any
 from fastapi import Request, Response
 from pydantic import Field
 
-from app import limits, work
 from app.api.room import addresses_of
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Strict, example
+from descent_lab import limits, work
 
 router = new_router("Server")
 

@@ -3,13 +3,13 @@ from typing import Any
 from fastapi import Request, Response
 from pydantic import Field
 
-from app import limits, work
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.start_request import StartRequest, axis_of
 from app.api.strict import example
-from app.descent.explanation import take_step
-from app.descent.typesetting import typeset, worked_rule
+from descent_lab import limits, work
+from descent_lab.optimizers.explanation import take_step
+from descent_lab.optimizers.typesetting import typeset, worked_rule
 
 router = new_router("Descent")
 

@@ -5,17 +5,17 @@ import orjson
 from fastapi import Request, Response
 from pydantic import Field
 
-from app import limits, work
-from app.analysis.runs.basins import find_basins
 from app.api.descent_request import DescentRequest
 from app.api.requests import Subject
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.strict import Points, example
-from app.descent.step import Integers
-from app.descent.swarm import STATUSES, grid_starts, roll_swarm
-from app.errors import Refusal
-from app.objective import Array
+from descent_lab import limits, work
+from descent_lab.analysis.runs.basins import find_basins
+from descent_lab.errors import InvalidInput
+from descent_lab.objective import Array
+from descent_lab.optimizers.step import Integers
+from descent_lab.optimizers.swarm import STATUSES, grid_starts, roll_swarm
 
 router = new_router("Descent")
 
@@ -42,13 +42,13 @@ class SwarmRequest(DescentRequest):
             work.claim(500 * len(self.starts))
             return subject.points(self.starts, "starts")
         if self.starts is not None or self.grid is None:
-            raise Refusal(
+            raise InvalidInput(
                 "Give either `starts` (a list of points) or `grid` (balls per axis).", "starts"
             )
         if window is None:
-            raise Refusal("A `grid` needs a `domain` to spread over.", "domain")
+            raise InvalidInput("A `grid` needs a `domain` to spread over.", "domain")
         if len(window) > 18 or self.grid ** len(window) > limits.GRID_SIDE**2:
-            raise Refusal(
+            raise InvalidInput(
                 f"A grid of {self.grid} on {len(window)} axes has over {limits.GRID_SIDE**2:,} "
                 "balls. Lower `grid`, or give `starts`.",
                 "grid",

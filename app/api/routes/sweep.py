@@ -5,23 +5,23 @@ import numpy as np
 from fastapi import Request, Response
 from pydantic import Field
 
-from app import limits, work
-from app.analysis.experiments.sweep import (
+from app.api.routing import new_router
+from app.api.scheduling import answer
+from app.api.start_request import StartRequest, axis_of
+from app.api.strict import example
+from app.api.windows import window_or_frame
+from descent_lab import limits, work
+from descent_lab.analysis.experiments.sweep import (
     WATCHED_STEPS,
     even_rates,
     limits_at_minima,
     stretch,
     sweep,
 )
-from app.analysis.experiments.trials import short_decimals
-from app.api.routing import new_router
-from app.api.scheduling import answer
-from app.api.start_request import StartRequest, axis_of
-from app.api.strict import example
-from app.api.windows import window_or_frame
-from app.descent.settings import Settings
-from app.errors import Refusal
-from app.objective import Array, Objective
+from descent_lab.analysis.experiments.trials import short_decimals
+from descent_lab.errors import InvalidInput
+from descent_lab.objective import Array, Objective
+from descent_lab.optimizers.settings import Settings
 
 router = new_router("Experiments")
 
@@ -45,7 +45,9 @@ def _with_momenta(objective: Objective, shared: Settings, momenta: list[float]) 
     optimizer = shared.optimizer
     option = next((name for name in ("momentum", "beta1") if name in optimizer.options), None)
     if option is None:
-        raise Refusal(f"`{optimizer.name}` has no momentum to vary. Try `momentum`.", "momenta")
+        raise InvalidInput(
+            f"`{optimizer.name}` has no momentum to vary. Try `momentum`.", "momenta"
+        )
     rows = [replace(shared, options={**shared.options, option: beta}) for beta in momenta]
     for row in rows:
         row.check(objective)
@@ -65,7 +67,7 @@ def _default_rates(
 def _sweep(body: SweepRequest) -> dict[str, Any]:
     if body.learning_rate is not None:
         message = "`learning_rate` is what varies here. Give its values in `rates`."
-        raise Refusal(message, "learning_rate")
+        raise InvalidInput(message, "learning_rate")
     subject = body.subject()
     objective, start = subject.objective, body.checked_start(subject)
     axis, window = axis_of(subject, body.variable), window_or_frame(subject, body.domain)

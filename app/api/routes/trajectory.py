@@ -6,18 +6,18 @@ import numpy as np
 from fastapi import Request, Response
 from pydantic import Field
 
-from app import work
-from app.analysis.runs.narration import judge
 from app.api.query import from_query, query_schema
 from app.api.routing import new_router
 from app.api.scheduling import answer
 from app.api.start_request import StartRequest
 from app.api.strict import example
-from app.descent.rolling import batches
-from app.descent.schedules import rate_factors
-from app.descent.settings import Settings
-from app.descent.trajectory import Trajectory, descend
-from app.objective import Objective
+from descent_lab import work
+from descent_lab.analysis.runs.narration import judge
+from descent_lab.objective import Objective
+from descent_lab.optimizers.runner import batches
+from descent_lab.optimizers.schedules import rate_factors
+from descent_lab.optimizers.settings import Settings
+from descent_lab.optimizers.trajectory import Trajectory, descend
 
 router = new_router("Descent")
 

@@ -6,9 +6,9 @@ from collections import Counter
 import mpmath
 import numpy as np
 
-from app.analysis.convexity.verdict import decide
-from app.errors import Refusal
-from app.formula.formula import formula_from
+from descent_lab.analysis.convexity.verdict import decide
+from descent_lab.errors import InvalidInput
+from descent_lab.formula.formula import formula_from
 from tests.random_formulas import DIGITS, RandomFormula, case_count, random_formula
 
 
@@ -66,7 +66,7 @@ def test_random_formulas():
         case = near_convex(seed)
         try:
             formula, window = formula_from(case.text), np.array(case.window, float)
-        except Refusal:  # it holds a constant too large for a float
+        except InvalidInput:  # it holds a constant too large for a float
             unjudged.append(seed)
             continue
         with np.errstate(all="ignore"):

@@ -8,12 +8,12 @@ from contextlib import suppress
 
 import numpy as np
 
-from app.analysis.convexity.preparation import obstacle, simplified
-from app.analysis.convexity.regions import Budget, Exhausted, Region
-from app.analysis.convexity.rules import Prover
-from app.analysis.convexity.signs import Signs
-from app.analysis.convexity.witness import Search, rough_places
-from app.formula.formula import formula_from
+from descent_lab.analysis.convexity.preparation import obstacle, simplified
+from descent_lab.analysis.convexity.regions import Budget, Exhausted, Region
+from descent_lab.analysis.convexity.rules import Prover
+from descent_lab.analysis.convexity.signs import Signs
+from descent_lab.analysis.convexity.witness import Search, rough_places
+from descent_lab.formula.formula import formula_from
 from tests.random_formulas import case_count
 
 POWERS = ["2", "2", "3", "4", "1/2", "1/3", "2/3", "3/2", "4/3", "-1", "-2", "-1/2", "1/4", "pi"]

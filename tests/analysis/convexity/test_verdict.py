@@ -3,8 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from app.analysis.convexity.verdict import decide
-from app.formula.formula import formula_from
+from descent_lab.analysis.convexity.verdict import decide
+from descent_lab.formula.formula import formula_from
 
 
 def study(text, sides):

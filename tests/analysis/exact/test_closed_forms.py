@@ -3,8 +3,8 @@ from math import e, log, pi, sqrt
 import numpy as np
 import pytest
 
-from app.analysis.exact.closed_forms import closed_forms
-from app.formula.formula import formula_from
+from descent_lab.analysis.exact.closed_forms import closed_forms
+from descent_lab.formula.formula import formula_from
 
 
 def forms_of(text, *points):

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from app.analysis.pictures.framing import frame
 from app.api.model_spec import ModelSpec
-from app.formula.formula import formula_from
+from descent_lab.analysis.pictures.framing import frame
+from descent_lab.formula.formula import formula_from
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from mpmath import cosh, exp, log
 
-from app.formula.formula import formula_from
+from descent_lab.formula.formula import formula_from
 
 
 def sigmoid(z):

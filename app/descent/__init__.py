@@ -1,6 +1,0 @@
-"""Optimizers, schedules, gradient sources and the one stepping loop."""
-
-# Importing a file of optimizers registers them, in the order of the page's menu.
-from app.descent import optimizers, probing_optimizers
-
-__all__ = ["optimizers", "probing_optimizers"]

@@ -1,1 +1,0 @@
-"""The stages by which `app.formula.parser` reads a text."""

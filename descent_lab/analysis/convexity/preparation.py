@@ -1,0 +1,82 @@
+"""What a proof starts from: a function with a value inside the window, and no jumps on it."""
+
+from fractions import Fraction
+
+from descent_lab.analysis.convexity.signs import (
+    NOT_NEGATIVE,
+    NOT_POSITIVE,
+    NOT_ZERO,
+    POSITIVE,
+    Signs,
+    SignSet,
+)
+from descent_lab.formula.graph import MINUS_ONE, ONE, ZERO, Node, apply, fold, rebuild
+from descent_lab.formula.operations import OPERATIONS
+from descent_lab.formula.singularities import corner_of, kink_of, need_of
+
+_SWITCHES = ("abs", "relu", "sign", "max", "min")
+_FEW_SWITCHES = 12
+_NEEDED = {"positive": POSITIVE, "not negative": NOT_NEGATIVE, "not zero": NOT_ZERO}
+
+
+def obstacle(root: Node, signs: Signs) -> Node | None:
+    """The first part not proved to have a value inside the window, and no jump up to its edges.
+
+    Without one, convexity inside the window carries over to each edge point with a value.
+    """
+    for node in signs.region.budget.walk([root]):
+        need = need_of(node)
+        if (need and not signs.shows(need[0], _NEEDED[need[1]])) or _may_jump(node, signs):
+            return node
+    return None
+
+
+def _may_jump(node: Node, signs: Signs) -> bool:
+    def clear_of_zero(arg: Node) -> bool:
+        return signs.region.everywhere([arg], lambda found: abs(found.bounds).low[:, 0] > 0)
+
+    if node.op != "pow":
+        step = corner_of(node) if node.args and OPERATIONS[node.op].jumps else None
+        return step is not None and not clear_of_zero(step)
+    # 0^b jumps at b = 0, though not along a^a.
+    base, exponent = node.args
+    if signs.shows(base, POSITIVE):
+        return not (base is exponent or clear_of_zero(base) or clear_of_zero(exponent))
+    return not (signs.shows(exponent, POSITIVE) and clear_of_zero(exponent))
+
+
+def simplified(root: Node, signs: Signs) -> Node:
+    """The same function inside the window, without the kinks that it never reaches."""
+    thorough = (
+        sum(node.op in _SWITCHES for node in signs.region.budget.walk([root])) <= _FEW_SWITCHES
+    )
+
+    def keeps(node: Node, decider: Node, allowed: SignSet) -> bool:
+        if thorough or node.op == "sign":
+            return signs.shows(decider, allowed)
+        return signs.evident(decider) <= allowed
+
+    def visit(node: Node, args: list[Node]) -> Node:
+        if node.op == "pow" and signs.shows(args[0], POSITIVE):
+            return apply("exp", args[1] * apply("log", args[0]))
+        if node.op in _SWITCHES:
+            first, last = args[0], args[-1]
+            decider = kink_of(node.op, args)
+            above, below = {
+                "abs": (first, -first),
+                "relu": (first, ZERO),
+                "sign": (ONE, MINUS_ONE),
+                "max": (first, last),
+                "min": (last, first),
+            }[node.op]
+            if keeps(node, decider, NOT_NEGATIVE):
+                return above
+            if keeps(node, decider, NOT_POSITIVE):
+                return below
+        if node.op == "abs" and args[0].op == "power":
+            return apply("abs", *args[0].args) ** args[0].number
+        if node.op == "power" and node.number == Fraction(1, 2) and args[0].op == "power":
+            return apply("abs", *args[0].args) if args[0].number == 2 else rebuild(node, args)
+        return rebuild(node, args)
+
+    return fold([root], visit)[0]

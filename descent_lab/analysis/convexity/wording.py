@@ -1,0 +1,94 @@
+"""Parts of a formula as short plain text, for the sentences of a proof."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from descent_lab.formula.graph import Node, fold
+from descent_lab.objective import Array
+
+LONGEST_POINT = 4
+_LONGEST = 60
+_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+_SIGNS = {
+    "add": (" + ", _SUM),
+    "sub": (" − ", _SUM),
+    "mul": ("·", _PRODUCT),
+    "div": ("/", _PRODUCT),
+}
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+_Text = tuple[str, int]  # with how tightly it binds
+
+
+def shape(side: int) -> str:
+    return "convex" if side > 0 else "concave"
+
+
+def number(value: float, digits: int = 6) -> str:
+    return f"{value + 0.0:.{digits}g}".replace("-", "−")
+
+
+def place(point: Array, digits: int = 6) -> str:
+    shown = ", ".join(number(x, digits) for x in point[:LONGEST_POINT])
+    shown += ", …" if len(point) > LONGEST_POINT else ""
+    return shown if len(point) == 1 else f"({shown})"
+
+
+def listed(items: Iterable[str]) -> str:
+    *first, last = list(items) or [""]
+    if len(first) > 3:
+        first, last = first[:3], f"{len(first) - 2} more"
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def _constant(value: Fraction) -> _Text:
+    decimal = number(float(value))
+    if value.denominator > 999 or Fraction(f"{float(value):.6g}") == value:
+        return decimal, _ATOM if value >= 0 else _SUM
+    return str(value).replace("-", "−"), _PRODUCT if value >= 0 else _SUM
+
+
+def _bound(text: _Text, tightness: int) -> str:
+    return text[0] if text[1] >= tightness else f"({text[0]})"
+
+
+def _power(base: _Text, exponent: Fraction) -> _Text:
+    if exponent == Fraction(1, 2):
+        return f"√{_bound(base, _ATOM)}", _POWER
+    if exponent.denominator == 1:
+        return _bound(base, _ATOM) + str(exponent).translate(_RAISED), _POWER
+    return f"{_bound(base, _ATOM)}^{_bound(_constant(exponent), _ATOM)}", _POWER
+
+
+def _operation(node: Node, args: list[_Text]) -> _Text:
+    if node.op in _SIGNS:
+        sign, tightness = _SIGNS[node.op]
+        right = _bound(args[1], tightness + (node.op in ("sub", "div")))
+        if node.op == "add" and right.startswith("−"):
+            sign, right = " − ", right[1:]
+        left = args[0][0] if node.args[0].op == "constant" and node.op == "mul" else None
+        text = (left or _bound(args[0], tightness)) + sign + right
+        return text, _SUM if text.startswith("−") else tightness
+    if node.op == "neg":
+        return f"−{_bound(args[0], _PRODUCT)}", _SUM
+    if node.op == "power":
+        return _power(args[0], node.number)
+    if node.op == "pow":
+        return f"{_bound(args[0], _ATOM)}^{_bound(args[1], _ATOM)}", _POWER
+    if node.op == "abs":
+        return f"|{args[0][0]}|", _ATOM
+    if node.op == "logaddexp":
+        return f"log(exp({args[0][0]}) + exp({args[1][0]}))", _ATOM
+    return f"{node.op}({', '.join(text for text, _ in args)})", _ATOM
+
+
+def written(root: Node, names: Sequence[str]) -> str:
+    def visit(node: Node, args: list[_Text]) -> _Text:
+        if node.op == "constant":
+            return _constant(node.number)
+        if not node.args:
+            return ("π" if node.op == "pi" else names[node.index]), _ATOM
+        text, tightness = _operation(node, args)
+        return (text if len(text) <= _LONGEST else f"{text[: _LONGEST - 1]}…"), tightness
+
+    return fold([root], visit)[0][0]

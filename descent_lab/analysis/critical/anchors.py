@@ -1,0 +1,175 @@
+"""Points known exactly, although no float may hold them: 1/3, π, or a root of x² − 2."""
+
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from descent_lab.analysis.critical.boxes import join, plainest
+from descent_lab.analysis.critical.problem import NODE_COST, Problem
+from descent_lab.formula.graph import MOST_BITS, Node, apply, bits, fold_into, varying
+from descent_lab.formula.intervals import EMPTY, PI, Interval
+from descent_lab.formula.operations import OPERATIONS, operands
+from descent_lab.formula.singularities import corner_of, pole_of
+
+_NONE = Fraction(0)
+
+
+class Exact(NamedTuple):
+    """The number `rational` + `turns`·π."""
+
+    rational: Fraction
+    turns: Fraction = _NONE
+
+    def times(self, factor: Fraction | int) -> "Exact":
+        return Exact(self.rational * factor, self.turns * factor)
+
+    def plus(self, other: "Exact") -> "Exact":
+        return Exact(self.rational + other.rational, self.turns + other.turns)
+
+    @property
+    def bits(self) -> int:
+        return max(map(bits, self))
+
+    @property
+    def bounds(self) -> Interval:
+        rational = Interval.around(self.rational)
+        return rational + Interval.around(self.turns) * PI if self.turns else rational
+
+
+class Value(NamedTuple):
+    bounds: Interval
+    defined: bool
+    exact: Exact | None
+
+    @property
+    def is_zero(self) -> bool:
+        return self.defined and bool(self.bounds.is_zero[0])
+
+
+def _exactly(node: Node, args: list[Exact]) -> Exact | None:
+    a, b = args[0], args[-1]
+    match node.op:
+        case "add":
+            return a.plus(b)
+        case "sub":
+            return a.plus(b.times(-1))
+        case "neg":
+            return a.times(-1)
+        case "mul" if not (a.turns and b.turns):
+            return b.times(a.rational) if b.turns else a.times(b.rational)
+        case "div" if not b.turns:
+            return a.times(1 / b.rational)
+        case "div" if not (a.rational or b.rational):
+            return Exact(a.turns / b.turns)
+        case "power" if not a.turns and node.number.denominator == 1:
+            return Exact(a.rational**node.index) if a.bits * node.index <= MOST_BITS else None
+        case "abs" if not a.turns:
+            return Exact(abs(a.rational))
+        case "sin" | "cos" if not a.rational and (2 * a.turns).denominator == 1:
+            return Exact(Fraction((0, 1, 0, -1)[(int(2 * a.turns) + (node.op == "cos")) % 4]))
+    return None
+
+
+def _known(exact: Exact) -> Value:
+    return Value(exact.bounds, True, exact)
+
+
+class Anchor:
+    """A point. A coordinate given as an interval lies somewhere in it, where `zero` vanishes."""
+
+    def __init__(self, coordinates: Sequence[Exact | Interval], zero: Node | None = None) -> None:
+        self.coordinates = [
+            _known(x) if isinstance(x, Exact) else Value(x, True, None) for x in coordinates
+        ]
+        self.box = join([x.bounds for x in self.coordinates]).reshape(1, -1)
+        self.at = plainest(self.box)[0]
+        self._values = {zero: _known(Exact(_NONE))} if zero else {}
+
+    def __getitem__(self, root: Node) -> Value:
+        return fold_into(self._values, root, self._evaluate)
+
+    def _evaluate(self, node: Node, args: list[Value]) -> Value:
+        if node.op == "variable":
+            return self.coordinates[node.index]
+        if not node.args:
+            return _known(Exact(_NONE, Fraction(1)) if node.op == "pi" else Exact(node.number))
+        row = OPERATIONS[node.op]
+        inputs = operands(node, [arg.bounds for arg in args])
+        defined = all(arg.defined for arg in args)
+        defined = defined and (row.defined is None or bool(np.all(row.defined(*inputs))))
+        known = [arg.exact for arg in args if arg.exact is not None]
+        if defined and len(known) == len(args):
+            exact = _exactly(node, known)
+            if exact is not None and exact.bits <= MOST_BITS:
+                return _known(exact)
+        at_pole = node.op == "tan" and self[apply("cos", *node.args)].is_zero
+        bounds = EMPTY if at_pole else row.interval(*inputs)
+        single = defined and bounds.low[0] == bounds.high[0]
+        return Value(bounds, defined, Exact(Fraction(bounds.low[0])) if single else None)
+
+
+def _simplest(low: Fraction, high: Fraction) -> Fraction:
+    """The fraction in [low, high] with the least denominator, by continued fractions."""
+    if low <= 0 <= high:
+        return _NONE
+    if high < 0:
+        return -_simplest(-high, -low)
+    if math.ceil(low) <= high:
+        return Fraction(math.ceil(low))
+    whole = math.floor(low)
+    return whole + 1 / _simplest(1 / (high - whole), 1 / (low - whole))
+
+
+def _snapped(low: float, high: float, periodic: bool) -> Exact:
+    rational = _simplest(Fraction(low), Fraction(high))
+    if periodic and rational:
+        pi = Fraction("3.14159265358979323846264338327950288")
+        turns = _simplest(Fraction(low) / pi, Fraction(high) / pi)
+        if turns.denominator <= min(12, rational.denominator):
+            return Exact(_NONE, turns)
+    return Exact(rational)
+
+
+def _crossings(problem: Problem, box: Interval, through: list[Exact]) -> Iterator[Anchor]:
+    """Points where a part of the formula changes sign, on a segment along an axis."""
+    parts = [
+        part for node in problem.nodes for part in (corner_of(node) or pole_of(node), node) if part
+    ]
+    for axis in range(problem.dimension):
+        problem.spend(3 * NODE_COST * len(parts))
+        side = box[0, axis]
+        choices = (Exact(Fraction(side.low[0])), Exact(Fraction(side.high[0])), side)
+        start, end, segment = ([*through[:axis], x, *through[axis + 1 :]] for x in choices)
+        first, last = Anchor(start), Anchor(end)
+        for part in parts:
+            a, b = first[part].bounds, last[part].bounds
+            if part.args and (a.high[0] < 0 < b.low[0] or b.high[0] < 0 < a.low[0]):
+                anchor = Anchor(segment, part)
+                if problem.run(problem.tape([part]), anchor.box).continuous[0]:
+                    yield anchor
+                break
+
+
+def anchors_in(problem: Problem, box: Interval, crossings: bool) -> Iterator[Anchor]:
+    """The points of one box where something special is most likely to happen."""
+    problem.spend(NODE_COST * (10 * problem.dimension + 2 * len(problem.nodes)))
+    sides = list(zip(box.low[0], box.high[0], strict=True))
+    rational = [_snapped(low, high, False) for low, high in sides]
+    if any(node.op in ("sin", "cos", "tan", "pi") for node in problem.nodes):
+        periodic = [_snapped(low, high, True) for low, high in sides]
+        if periodic != rational:
+            yield Anchor(periodic)
+    yield Anchor(rational)
+    if crossings and problem.dimension <= 4:
+        yield from islice(_crossings(problem, box, rational), 2)
+
+
+def is_singular(problem: Problem, anchor: Anchor) -> bool:
+    """Whether a corner, a pole or the end of the domain lies exactly at the anchor."""
+    moving = varying(problem.nodes)
+    edges = (corner_of(node) or pole_of(node) for node in problem.nodes if node in moving)
+    return any(anchor[edge].is_zero for edge in edges if edge)

@@ -1,0 +1,102 @@
+"""Branch and bound on the values of f: which boxes may hold the infimum."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from descent_lab.analysis.critical.boxes import join, padded, sizes, split
+from descent_lab.analysis.critical.problem import Problem
+from descent_lab.formula.intervals import Interval
+from descent_lab.objective import Array
+
+# The gap that may stay between the bounds, as a share of how far f typically lies above them.
+_TOLERANCE = 1e-10
+_SAMPLES = 33
+
+
+class Place(NamedTuple):
+    """A point where f has a value."""
+
+    at: Array
+    low: float
+    high: float
+
+    @staticmethod
+    def of(at: Array, value: Interval) -> "Place":
+        return Place(at, value.low.item(), value.high.item())
+
+
+class Survivors(NamedTuple):
+    boxes: Interval
+    # A lower bound of f on each.
+    lows: Array
+
+
+class Bounding:
+    def __init__(self, problem: Problem, known: list[Place]) -> None:
+        self.problem = problem
+        self.best = min(known, key=lambda place: place.high, default=None)
+        window = problem.window
+        shares = np.random.default_rng(0).random((_SAMPLES, problem.dimension))
+        found = problem.run(problem.value, Interval.of(window.low + window.width * shares))
+        values = np.sort(found.bounds.middle[np.isfinite(found.bounds.width)])
+        self._typical = float(values[len(values) // 4]) if len(values) else -math.inf
+
+    @property
+    def ceiling(self) -> float:
+        """The infimum is at most this."""
+        return self.best.high if self.best else math.inf
+
+    @property
+    def tolerance(self) -> float:
+        if self.best is None or not math.isfinite(self.best.high - self.best.low):
+            return 0.0
+        rounding = self.best.high - self.best.low + 2.0**-50 * abs(self.best.high)
+        return _TOLERANCE * max(self._typical - self.best.high, 0) + 16 * rounding + 1e-300
+
+    def offer(self, place: Place) -> None:
+        if self.best is None or place.high < self.ceiling:
+            self.best = place
+
+    def _round(self, boxes: Interval) -> tuple[Survivors, Array]:
+        """Also gives f at the survivors' middles."""
+        problem, window = self.problem, self.problem.window
+        problem.spend(3e5 + 200 * boxes.low.size)
+        # Slightly beyond each box, so that a slope is known to carry on through its faces.
+        solid = boxes.high > boxes.low
+        margin = solid * (2.0**-52 * boxes.magnitude + 1e-300)
+        found = problem.run(problem.screen, padded(boxes, margin).meet(window))
+        values, central = problem.values(boxes, found)
+        heights = np.where(central.everywhere, central.bounds.high[:, 0], math.inf)
+        if central.everywhere[index := int(heights.argmin())]:
+            self.offer(Place.of(boxes.middle[index], central.bounds[index]))
+        rising, falling = problem.slope_signs(found)
+        # Where f only rises along an axis, its lowest point lies on one face, and it goes on
+        # falling beyond that face unless the window ends there. A box without thickness may lie
+        # along a kink, where the slope across it means nothing.
+        beyond = (rising & (boxes.low > window.low)) | (falling & (boxes.high < window.high))
+        keep = (values.low <= self.ceiling) & ~(beyond & (solid | found.smooth[:, None])).any(
+            axis=1
+        )
+        low = np.where(falling, boxes.high, boxes.low)
+        high = np.where(rising, boxes.low, boxes.high)
+        return Survivors(Interval(low, high)[keep], values.low[keep]), heights[keep]
+
+    def refine(
+        self, boxes: Interval, floor: float, allowance: float, beam: int | None = None
+    ) -> Survivors:
+        """Split down to size `floor`. A `beam` keeps only the lowest few, to find low points."""
+        problem, window = self.problem, self.problem.window
+        until = problem.spent + allowance
+        while len(boxes):
+            # Measured first, so that a box which shrinks to a face gets that face's bounds.
+            last, before = sizes(boxes, window).max() <= floor, problem.spent
+            (boxes, lows), heights = self._round(boxes)
+            if last or problem.spent + 2 * (problem.spent - before) > until:
+                return Survivors(boxes[lows <= self.ceiling], lows[lows <= self.ceiling])
+            if beam:
+                boxes = boxes[np.lexsort([lows, heights])[:beam]]
+            small = sizes(boxes, window) <= floor
+            boxes = join([boxes[small], split(boxes[~small], window)])
+        return Survivors(boxes, np.empty(0))

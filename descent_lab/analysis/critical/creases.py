@@ -1,0 +1,96 @@
+"""Where f levels out on a slanted crease, which no test of one slope at a time can show.
+
+Write each |k| as s·k. At an extremum the gradient of that smooth function is zero, with s = ±1
+beside the crease, or with k = 0 and some s in [−1, 1] on it. Each choice is a system of equations.
+"""
+
+from itertools import product
+
+import numpy as np
+
+from descent_lab.analysis.critical.bounding import Bounding, Place
+from descent_lab.analysis.critical.boxes import faces, hull, join, padded
+from descent_lab.analysis.critical.clusters import clusters
+from descent_lab.analysis.critical.problem import Problem
+from descent_lab.analysis.critical.results import Kind
+from descent_lab.analysis.critical.roots import RootSearch
+from descent_lab.formula.derivatives import gradient
+from descent_lab.formula.graph import MINUS_ONE, ONE, Node, fold, rebuild, variable
+from descent_lab.formula.intervals import Interval
+from descent_lab.formula.singularities import IN_TERMS_OF_ABS, corners_among, kink_of
+
+_MOST_KINKS = 3
+# Work, in the unit of `descent_lab.work.claim`.
+_CLASSIFYING = 3e7
+
+
+def _kinks_in(problem: Problem, box: Interval) -> list[Node]:
+    edges = corners_among(problem.nodes)
+    touched = problem.run(problem.tape(list(edges.values())), box).bounds.holds_zero[0]
+    return [node for node, touches in zip(edges, touched, strict=True) if touches]
+
+
+def _piece(problem: Problem, box: Interval, sides: dict[Node, int]) -> tuple[Problem, list[Node]]:
+    """The system for one choice of sides (0 is on the crease), and what must not be negative."""
+    on_crease = [node for node, side in sides.items() if not side]
+    shares = {node: variable(index) for index, node in enumerate(on_crease, problem.dimension)}
+    zeros: list[Node] = []
+    conditions: list[Node] = []
+
+    def unfold(node: Node, args: list[Node]) -> Node:
+        if node not in sides:
+            return rebuild(node, args)
+        kink = kink_of(node.op, args)
+        size = (shares.get(node) or (ONE if sides[node] > 0 else MINUS_ONE)) * kink
+        zeros.extend([] if sides[node] else [kink])
+        conditions.append(size if sides[node] else ONE)
+        return IN_TERMS_OF_ABS[node.op](args, size)
+
+    graph, extra = fold([problem.graph], unfold)[0], np.ones((1, len(on_crease)))
+    window = Interval(np.hstack([box.low, -extra]), np.hstack([box.high, extra]))
+    return Problem(graph, window, [*gradient(graph, problem.dimension), *zeros]), conditions
+
+
+def level_points(problem: Problem, box: Interval, until: float) -> Interval | None:
+    """Tiny boxes that hold every local extremum in `box`. None if that could not be shown."""
+    kinks = _kinks_in(problem, box)
+    if not 0 < len(kinks) <= _MOST_KINKS or any(node.op not in IN_TERMS_OF_ABS for node in kinks):
+        return None
+    if not problem.run(problem.value, box).continuous[0]:
+        return None
+    found = [problem.nothing]
+    for sides in product((1, -1, 0), repeat=len(kinks)):
+        piece, conditions = _piece(problem, box, dict(zip(kinks, sides, strict=True)))
+        search = RootSearch(piece)
+        left = search.refine(piece.window, 2.0**-12, min(until - problem.spent, 4 * _CLASSIFYING))
+        roots = join(search.roots)
+        allowed = (piece.run(piece.tape(conditions), roots).bounds.high >= 0).all(axis=1)
+        problem.spent += piece.spent
+        if len(join([left, *search.plateaus, *search.creases, *search.broken])):
+            return None
+        found.append(roots[allowed][:, : problem.dimension])
+    points = join(found)
+    hulls = [hull(points[group]) for group in clusters(points, problem.window)]
+    points = join([problem.nothing, *hulls]).meet(box)
+    return points[~points.empty.any(axis=1)]
+
+
+def extremum_kind(problem: Problem, points: Interval, index: int, box: Interval) -> Kind:
+    """Of one of the `level_points` of `box`.
+
+    Take a box around it that holds no other. If f's lowest point there is on no face, it is this.
+    """
+    point, scale = points[index : index + 1], problem.window.width
+    gaps = np.delete((abs(points.middle - point.middle) / scale).max(axis=1), index)
+    around = padded(point, scale * min(2.0**-10, gaps.min(initial=1) / 2)).meet(box)
+    if not ((around.low < point.low) & (point.high < around.high)).all():
+        return "undecided"
+    choices: dict[Kind, Node] = {"minimum": problem.graph, "maximum": -problem.graph}
+    for kind, graph in choices.items():
+        near = Problem(graph, around)
+        search = Bounding(near, [Place.of(point.middle[0], near.run(near.value, point).bounds)])
+        survivors = search.refine(faces(around), 2.0**-24, _CLASSIFYING)
+        problem.spent += near.spent
+        if not len(survivors.boxes):
+            return kind
+    return "undecided"

@@ -1,0 +1,228 @@
+"""How a formula behaves as a point is approached, where plain intervals say nothing.
+
+Put xᵢ = anchorᵢ + t^wᵢ·uᵢ, with t in (0, reach] and u in a box of directions. Each part of the
+formula is then written as base + t^e·(−log t)^m·S, with S an interval that is free of t. So the
+sign of S holds however close the point comes: |x| + y² is t²·(|u| + v²) with weights 2 and 1.
+"""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from descent_lab.analysis.critical.anchors import Anchor
+from descent_lab.formula import interval_rules as rules
+from descent_lab.formula.derivatives import gradient
+from descent_lab.formula.enclosures import Tape
+from descent_lab.formula.graph import Node, apply, fold, rebuild, variable
+from descent_lab.formula.intervals import EVERYTHING, Flags, Interval
+from descent_lab.formula.operations import OPERATIONS, operands
+from descent_lab.formula.singularities import corner_of
+
+_ZERO, _NIL = Interval.of(0), Fraction(0)
+_HIGHEST_POWER = 10**6
+# For t > 0, each of these has f(t·x) = t^degree·f(x). Here `div` is 1/x.
+_DEGREES = {"abs": Fraction(1), "relu": Fraction(1), "sign": _NIL, "div": Fraction(-1)}
+# The order of a term that neither vanishes nor grows.
+STEADY = (_NIL, _NIL)
+
+
+class Term(NamedTuple):
+    """t^power·(−log t)^logs·size, with one size for each box of directions, or one for all."""
+
+    size: Interval
+    power: Fraction = _NIL
+    logs: Fraction = _NIL
+
+    @property
+    def order(self) -> tuple[Fraction, Fraction]:
+        """Above `STEADY` the term vanishes with t; below, it grows without bound."""
+        return self.power, -self.logs
+
+    @property
+    def is_zero(self) -> bool:
+        return bool((self.size.is_zero | self.size.empty).all())
+
+    @property
+    def vanishes(self) -> bool:
+        return self.order > STEADY or self.is_zero
+
+    def sized(self, size: Interval) -> "Term":
+        return Term(size, self.power, self.logs)
+
+    def times(self, other: "Term") -> "Term":
+        return Term(self.size * other.size, self.power + other.power, self.logs + other.logs)
+
+
+class Germ(NamedTuple):
+    base: Interval
+    change: Term
+    # Whether `base` is the value at the anchor.
+    anchored: bool = False
+
+
+@lru_cache(256)
+def _two_derivatives(operation: Node) -> Tape:
+    slope = gradient(operation, 1)[0]
+    return Tape([operation], [slope, gradient(slope, 1)[0]])
+
+
+def _in_fewer_operations(node: Node, args: list[Node]) -> Node:
+    if node.op == "tan":
+        return apply("sin", *args) / apply("cos", *args)
+    if node.op == "logaddexp":
+        return args[1] + apply("softplus", args[0] - args[1])
+    return rebuild(node, args)
+
+
+class Approach:
+    """Germs at one anchor. Variables beyond those of `directions` stay put; `reach` is below 1."""
+
+    def __init__(
+        self, anchor: Anchor, weights: Sequence[Fraction], directions: Interval, reach: float
+    ) -> None:
+        self._anchor, self._weights, self._directions = anchor, weights, directions
+        self._reach = Interval.of(reach)
+        # For each box of directions: all that was expanded so far is smooth there, for every t.
+        self.smooth: Flags = np.ones(len(directions), bool)
+
+    def germs(self, roots: Sequence[Node]) -> list[Germ]:
+        return fold(fold(roots, _in_fewer_operations), self._visit)
+
+    def whole(self, germ: Germ) -> Term:
+        return self._plus(Term(germ.base), germ.change)
+
+    def range(self, germ: Germ) -> Interval:
+        change = germ.change
+        return germ.base + change.size * self._scale(change.power, change.logs)
+
+    def _scale(self, power: Fraction, logs: Fraction) -> Interval:
+        """The range of t^power·(−log t)^logs."""
+        if (power, -logs) < STEADY:
+            return 1 / self._scale(-power, -logs)
+        if not power and not logs:
+            return Interval.of(1)
+        top = rules.power(self._reach, power) if power else Interval.of(1)
+        if logs:
+            depth = -rules.log(self._reach)
+            factor = rules.power(depth, abs(logs))
+            top = top * factor if logs > 0 else top / factor
+            if power * Fraction(depth.low[0]) < logs:  # then it peaks before t reaches `reach`
+                return Interval.of(0, math.inf)
+        return Interval(_ZERO.low, top.high)
+
+    def _aligned(self, a: Term, b: Term) -> tuple[Term, Interval, Interval]:
+        """The term that dominates, and both sizes in its units."""
+        lead = a if b.is_zero or (a.order <= b.order and not a.is_zero) else b
+        first, second = (
+            term.size
+            if term.order == lead.order or term.is_zero
+            else term.size * self._scale(term.power - lead.power, term.logs - lead.logs)
+            for term in (a, b)
+        )
+        return lead, first, second
+
+    def _plus(self, a: Term, b: Term) -> Term:
+        lead, first, second = self._aligned(a, b)
+        return lead.sized(first + second)
+
+    def _visit(self, node: Node, args: list[Germ]) -> Germ:
+        if node.op == "variable" and node.index < len(self._weights):
+            change = Term(self._directions[:, node.index], self._weights[node.index])
+            return Germ(self._anchor[node].bounds, change, True)
+        still = all(arg.anchored and arg.change.size.is_zero.all() for arg in args)
+        if still and self._anchor[node].defined:
+            return Germ(self._anchor[node].bounds, Term(_ZERO), True)
+        germ = self._binary(node, *args) if len(args) == 2 else self._unary(node, args[0])
+        if abs(germ.change.power) > _HIGHEST_POWER:
+            return self._unknown()
+        if germ.anchored and (value := self._anchor[node]).defined:
+            return Germ(value.bounds, germ.change, True)
+        return Germ(germ.base, germ.change)
+
+    def _unknown(self) -> Germ:
+        self.smooth[:] = False
+        return Germ(_ZERO, Term(EVERYTHING))
+
+    def _product(self, a: Germ, b: Germ) -> Germ:
+        change = self._plus(a.change.times(self.whole(b)), b.change.times(Term(a.base)))
+        return Germ(a.base * b.base, change, a.anchored and b.anchored)
+
+    def _binary(self, node: Node, a: Germ, b: Germ) -> Germ:
+        anchored, x = a.anchored and b.anchored, variable(0)
+        if node.op in ("add", "sub"):
+            b = b if node.op == "add" else _negated(b)
+            return Germ(a.base + b.base, self._plus(a.change, b.change), anchored)
+        if node.op in ("mul", "div"):
+            return self._product(a, b if node.op == "mul" else self._function(1 / x, b))
+        if node.op == "pow":
+            if not (self.whole(a).size.low > 0).all():
+                return self._unknown()
+            exponent = self._product(b, self._function(apply("log", x), a))
+            return self._function(apply("exp", x), exponent)
+        rule, gap = OPERATIONS[node.op].interval, self.range(a) - self.range(b)
+        if (gap.low > 0).all() or (gap.high < 0).all():
+            chosen = a if (gap.low[0] > 0) == (node.op == "max") else b
+            return chosen._replace(anchored=anchored and a.change.vanishes and b.change.vanishes)
+        if anchored and self._anchor[node.args[0] - node.args[1]].is_zero:
+            lead, first, second = self._aligned(a.change, b.change)
+            self.smooth &= (first.low > second.high) | (first.high < second.low)
+            return Germ(a.base, lead.sized(rule(first, second)), True)
+        self.smooth &= (gap.low > 0) | (gap.high < 0)
+        return Germ(_ZERO, Term(rule(self.range(a), self.range(b))))
+
+    def _unary(self, node: Node, a: Germ) -> Germ:
+        if node.op == "neg":
+            return _negated(a)
+        slope = OPERATIONS[node.op].partials(node, *node.args)[0]
+        level = a.anchored and self._anchor[slope].is_zero
+        return self._function(rebuild(node, [variable(0)]), a, level)
+
+    def _function(self, operation: Node, a: Germ, level: bool = False) -> Germ:
+        """`operation` is of variable 0. `level` says that its slope at `a.base` is exactly 0."""
+        tape, term = _two_derivatives(operation), self.whole(a)
+        homogeneous = operation.op == "power" and a.base.is_zero[0]
+        between = tape(self.range(a).hull(a.base).reshape(-1, 1))
+        if between.smooth.all() and a.change.vanishes and not homogeneous:
+            change = a.change.times(Term(between.bounds[:, 1]))
+            if level:
+                square = a.change.times(a.change).sized(rules.power(a.change.size, Fraction(2)))
+                change = square.times(Term(between.bounds[:, 2] / 2))
+            return Germ(tape(a.base.reshape(1, 1)).bounds[0, 0], change, a.anchored)
+        return self._singular(operation, a, term)
+
+    def _singular(self, operation: Node, a: Germ, term: Term) -> Germ:
+        op, size, row = operation.op, term.size, OPERATIONS[operation.op]
+        exponents = _DEGREES | {"power": operation.number}
+        signed = (size.low > 0) | (size.high < 0)
+        if op in exponents:
+            result = 1 / size if op == "div" else row.interval(*operands(operation, [size]))
+            if op == "div" or corner_of(operation):
+                self.smooth &= signed & ~result.empty
+            change = Term(result, term.power * exponents[op], term.logs * exponents[op])
+            return Germ(_ZERO, change, a.anchored and bool(a.base.is_zero[0]))
+        if op == "log" and not term.logs:
+            self.smooth &= size.low > 0
+            leading = Term(Interval.around(-term.power), _NIL, Fraction(1))
+            return Germ(_ZERO, self._plus(leading, Term(rules.log(size))))
+        if op in ("asin", "acos") and a.anchored and abs(a.base).low[0] == abs(a.base).high[0] == 1:
+            # At a depth d inside the domain, the angle has moved by √d times √2 to π/√2.
+            side = a.base.low[0]
+            depth = Germ(_ZERO, a.change.sized(a.change.size * -side))
+            root = self._function(variable(0) ** Fraction(1, 2), depth).change
+            self.smooth &= self.range(depth).high < 2
+            factor = Interval.of(1.41, 2.23) * (side if op == "acos" else -side)
+            return Germ(row.interval(a.base), root.times(Term(factor)), True)
+        if op in ("exp", "sinh", "cosh") and term.order < STEADY and (size.low > 0).all():
+            # Each exceeds its argument.
+            return Germ(_ZERO, term.sized(Interval(size.low, np.full(len(size), math.inf))))
+        found = _two_derivatives(operation)(self.range(a).reshape(-1, 1))
+        self.smooth &= found.smooth
+        return Germ(_ZERO, Term(found.bounds[:, 0]))
+
+
+def _negated(a: Germ) -> Germ:
+    return Germ(-a.base, a.change.sized(-a.change.size), a.anchored)

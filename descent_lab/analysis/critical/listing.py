@@ -1,0 +1,221 @@
+"""The list of critical points: the search in stages, and the kind of each point it finds."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from descent_lab.analysis.critical import creases, local
+from descent_lab.analysis.critical.boxes import (
+    hull,
+    is_sharp,
+    join,
+    overlap,
+    padded,
+    plainest,
+    sizes,
+    split,
+)
+from descent_lab.analysis.critical.clusters import clusters, components
+from descent_lab.analysis.critical.matrices import curvature_signs
+from descent_lab.analysis.critical.problem import Problem
+from descent_lab.analysis.critical.results import Kind
+from descent_lab.analysis.critical.roots import RootSearch
+from descent_lab.formula.intervals import Interval
+from descent_lab.objective import Array
+
+# Work, in the unit of `descent_lab.work.claim`.
+_FIRST_SEARCH, _LATER_SEARCH, _EXAMINING = 1e9, 6e7, 4e8
+# The sizes, as shares of the window, at which the search pauses to examine what is left.
+_FLOORS = (2.0**-11, 2.0**-24, 0.0)
+# A cluster this small may be one point. One with few boxes may still shrink.
+_COMPACT, _FEW = 2.0**-6, 256
+
+_BY_CURVATURE: dict[Kind, str] = {
+    "minimum": "The gradient is zero and f curves up in every direction.",
+    "maximum": "The gradient is zero and f curves down in every direction.",
+    "saddle": "The gradient is zero, and f curves up in one direction and down in another.",
+}
+_NEARBY: dict[Kind, str] = {
+    "minimum": "no point nearby is lower",
+    "maximum": "no point nearby is higher",
+    "saddle": "f rises in some directions and falls in others",
+    "inflection": "f rises on one side and falls on the other",
+    "undecided": "no other test settled its kind",
+}
+
+
+class Found(NamedTuple):
+    """A critical point somewhere in `box`, of shape (1, dimension)."""
+
+    box: Interval
+    at: Array
+    value: Interval
+    kind: Kind
+    smooth: bool
+    reason: str
+    # False for an extremum that may be level with the points around it.
+    strict: bool = True
+
+
+@dataclass
+class Listing:
+    points: list[Found]
+    # These may hold more critical points.
+    open: Interval
+    creases: Interval
+    # Parts of creases that are proved to hold no extremum but those listed.
+    slanted: Interval
+    # These hold none, but f may have a pole, a hole or a jump there.
+    broken: Interval
+
+
+def _beyond_curvature(box: Interval, value: Interval, kind: Kind, smooth: bool) -> Found:
+    why = "The second-derivative test cannot decide" if smooth else "There is no derivative here"
+    link = "and" if kind == "undecided" or not smooth else "but"
+    return Found(box, plainest(box)[0], value, kind, smooth, f"{why}, {link} {_NEARBY[kind]}.")
+
+
+def point_of(problem: Problem, finding: local.Finding) -> list[Found]:
+    anchor, kind = finding.anchor, finding.kind
+    if kind is None:
+        return []
+    found = _beyond_curvature(anchor.box, anchor[problem.graph].bounds, kind, finding.smooth)
+    return [found._replace(strict=finding.strict)]
+
+
+def _values(problem: Problem, boxes: Interval) -> Interval:
+    return problem.values(boxes, problem.run(problem.gradient, boxes))[0]
+
+
+def classified_roots(search: RootSearch, until: float) -> list[Found]:
+    problem = search.problem
+    roots, surroundings = join(search.roots), join(search.surroundings)
+    distinct = components(roots, problem.window) == np.arange(len(roots))
+    wanted = distinct & overlap(roots, problem.window)
+    roots, surroundings = roots[wanted], surroundings[wanted]
+    if not len(roots):
+        return []
+    values, places = _values(problem, roots), plainest(roots)
+    up, down, both = curvature_signs(problem.matrices(problem.run(problem.hessian, roots)))
+    points = []
+    for index in range(len(roots)):
+        box, value = roots[index : index + 1], values[index : index + 1]
+        kind: Kind = "minimum" if up[index] else "maximum" if down[index] else "saddle"
+        if up[index] or down[index] or both[index]:
+            points.append(Found(box, places[index], value, kind, True, _BY_CURVATURE[kind]))
+        else:
+            kind = _degenerate_kind(problem, box, surroundings[index : index + 1], until)
+            points.append(_beyond_curvature(box, value, kind, True))
+    return points
+
+
+def _degenerate_kind(problem: Problem, root: Interval, around: Interval, until: float) -> Kind:
+    kind: Kind = "undecided"
+    if problem.spent < until:
+        kind = local.kind_from_outside(problem, around)
+    if kind == "undecided" and problem.spent < until:
+        finding = local.examine(problem, root, until, crossings=True, isolate=False)
+        kind = (finding and finding.kind) or kind
+    return kind
+
+
+class _Lister:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.search = RootSearch(problem)
+        self.points: list[Found] = []
+        self.open = [problem.nothing]
+        self.slanted = [problem.nothing]
+        # Clusters whose point is listed as undecided.
+        self.doubtful: list[Interval] = []
+        self.examining = _EXAMINING
+
+    def descend(self, boxes: Interval, first_search: float) -> list[Interval]:
+        """Follow compact clusters through every stage, and give back the wide ones."""
+        problem = self.problem
+        wide: list[Interval] = []
+        for stage, floor in enumerate(_FLOORS):
+            allowance = _LATER_SEARCH if stage else first_search
+            left = self.search.refine(boxes, floor, problem.spent + allowance)
+            onward = [problem.nothing]
+            for group in clusters(left, problem.window):
+                cluster = left[group]
+                if sizes(hull(cluster), problem.window)[0] > _COMPACT:
+                    (onward if floor and len(cluster) <= _FEW else wide).append(cluster)
+                elif not self._settle(cluster, last=not floor):
+                    (onward if floor else self.open).append(cluster)
+            boxes = join(onward)
+        return wide
+
+    def unfold(self, cluster: Interval, until: float) -> list[Interval]:
+        """Reduce a cluster along creases to its level points. Gives back what stays wide."""
+        problem = self.problem
+        box = padded(hull(cluster), 2.0**-10 * problem.window.width).meet(problem.window)
+        points = creases.level_points(problem, box, until) if problem.spent < until else None
+        if points is None:
+            return [cluster]
+        self.slanted.append(cluster)
+        others = [problem.nothing]
+        for index in range(len(points)):
+            point = points[index : index + 1]
+            kind: Kind = "undecided"
+            if problem.spent < until and not problem.run(problem.value, point).smooth[0]:
+                kind = creases.extremum_kind(problem, points, index, box)
+            if kind == "undecided":
+                others.append(padded(point, 2.0**-44 * point.magnitude + 1e-30).meet(box))
+            else:
+                self.points.append(_beyond_curvature(point, _values(problem, point), kind, False))
+        return self.descend(join(others), _LATER_SEARCH)
+
+    def _settle(self, cluster: Interval, last: bool) -> bool:
+        """Whether the cluster is accounted for. The last stage lists whatever point it can."""
+        problem, box, started = self.problem, hull(cluster), self.problem.spent
+        if self.examining <= (0 if last else _EXAMINING / 2):
+            return False
+        until = started + min(self.examining, _EXAMINING / 4)
+        sharp = last and is_sharp(box, problem.window)
+        finding = local.examine(problem, box, until, crossings=sharp, isolate=True)
+        if finding and (finding.alone or (last and finding.kind != "undecided")):
+            self.points += point_of(problem, finding)
+        elif last:
+            kind = local.kind_from_outside(problem, box) if sharp else "undecided"
+            if kind in ("minimum", "maximum"):
+                smooth = bool(problem.run(problem.value, box).smooth[0])
+                self.points.append(_beyond_curvature(box, _values(problem, box), kind, smooth))
+            elif finding:
+                self.points += point_of(problem, finding)
+                self.doubtful.append(cluster)
+        self.examining -= problem.spent - started
+        if finding and finding.alone and not problem.run(problem.value, box).continuous[0]:
+            self.search.broken.append(cluster)
+        return bool(finding and finding.alone)
+
+
+def list_points(problem: Problem, guesses: list[Array]) -> Listing:
+    """`guesses` may lie next to critical points that the search would not reach."""
+    lister, window = _Lister(problem), problem.window
+    search = lister.search
+    if guesses:
+        search.prove(padded(Interval.of(guesses), 1e-9 * window.width))
+    allowance = _FIRST_SEARCH if problem.dimension <= 4 else _FIRST_SEARCH / 3
+    # Making the programs is a fixed cost, which must not eat the search's allowance.
+    until = search.round_cost(0) + problem.spent + allowance
+    # With many variables the whole window comes first: a quadratic needs no more.
+    start = split(window, window) if problem.dimension <= 2 else window
+    wide = lister.descend(start, allowance)
+    if problem.dimension in (2, 3):
+        deadline = problem.spent + _EXAMINING
+        wide = [rest for cluster in wide for rest in lister.unfold(cluster, deadline)]
+        for cluster in lister.doubtful.copy():
+            lister.unfold(cluster, deadline)
+    # A narrow valley looks like a line of critical points until the boxes are narrower still.
+    if wide and problem.spent < until:
+        spare = min(until - problem.spent, _FIRST_SEARCH / 10)
+        left = search.refine(join(wide), _FLOORS[1], problem.spent + spare)
+        wide = lister.descend(left, 0)
+    points = classified_roots(search, problem.spent + _EXAMINING / 2) + lister.points
+    unsettled = join([*lister.open, *wide, *search.plateaus])
+    return Listing(
+        points, unsettled, join(search.creases), join(lister.slanted), join(search.broken)
+    )

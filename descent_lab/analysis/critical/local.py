@@ -1,0 +1,203 @@
+"""The points that Krawczyk's test and the Hessian cannot settle: degenerate ones and kinks."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from descent_lab.analysis.critical.anchors import Anchor, anchors_in, is_singular
+from descent_lab.analysis.critical.boxes import faces, join, padded, split
+from descent_lab.analysis.critical.factors import with_same_zeros
+from descent_lab.analysis.critical.germs import Term
+from descent_lab.analysis.critical.problem import Problem
+from descent_lab.analysis.critical.results import Kind
+from descent_lab.analysis.critical.taylor import expansions
+from descent_lab.analysis.critical.views import (
+    FURTHEST,
+    View,
+    Weights,
+    approach_to,
+    cube,
+    germ_cost,
+    plain_view,
+    reach_of,
+)
+from descent_lab.formula.derivatives import gradient
+from descent_lab.formula.graph import ordered
+from descent_lab.formula.intervals import Flags, Interval
+
+_SPLITS, _MOST_DIRECTIONS = 10, 3000
+
+
+class Finding(NamedTuple):
+    anchor: Anchor
+    # None where f has no value.
+    kind: Kind | None
+    smooth: bool
+    # It is lower, or higher, than every point nearby.
+    strict: bool
+    # No other point of the box is critical.
+    alone: bool
+
+
+def _neither(dimension: int) -> Kind:
+    return "inflection" if dimension == 1 else "saddle"
+
+
+def _covers(size: int, settled: Callable[[Interval], Flags]) -> bool:
+    """Whether every direction is `settled`, once the cube's surface is cut finely enough."""
+    directions = faces(cube(size))
+    for _ in range(_SPLITS if size > 1 else 1):
+        directions = directions[~settled(directions)]
+        if not len(directions) or len(directions) > _MOST_DIRECTIONS:
+            break
+        directions = split(directions, cube(size))
+    return not len(directions)
+
+
+def _weightings(problem: Problem, view: View) -> list[Weights]:
+    """First those that make f change at one rate along every axis."""
+    size = problem.dimension
+    even = [Fraction(1)] * size
+    if not 1 < size <= 8:
+        return [even]
+    orders = []
+    for axis in np.eye(size):
+        approach = approach_to(problem, view, even, Interval.of([axis, -axis]))
+        change = approach.germs([view.graph])[0].change
+        clear = change.power > 0 and (abs(change.size).low > 0).any()
+        orders.append(change.power if clear else None)
+    highest = max((order for order in orders if order), default=Fraction(1))
+    balanced = [highest / (order or highest) for order in orders]
+    return [even] if balanced == even else [balanced, even]
+
+
+def _kind(problem: Problem, view: View, weights: Weights) -> tuple[Kind, bool]:
+    """The kind, and whether it is a strict extremum."""
+    rises = falls = False
+    # Over all directions, from the first and coarsest look.
+    changes: list[Interval] = []
+    signs: set[float] = set()
+
+    def settled(directions: Interval) -> Flags:
+        nonlocal rises, falls
+        approach = approach_to(problem, view, weights, directions)
+        germ = approach.germs([view.graph])[0]
+        change = germ.change
+        if not germ.anchored:
+            change = Term(approach.range(germ) - view.anchor[view.graph].bounds)
+        changes.append(change.size)
+        up, down = change.size.low > 0, change.size.high < 0
+        rises |= bool((up & approach.smooth).any())
+        falls |= bool((down & approach.smooth).any())
+        signs.update(np.sign(change.size.low[up | down]))
+        return np.broadcast_to(up | down | change.size.empty | (rises and falls), len(directions))
+
+    covered = _covers(problem.dimension, settled)
+    if rises and falls:
+        return _neither(problem.dimension), False
+    if covered and len(signs) == 1:
+        return ("minimum" if 1 in signs else "maximum"), True
+    if not (changes[0].low < 0).any():
+        return "minimum", False
+    return ("undecided" if (changes[0].high > 0).any() else "maximum"), False
+
+
+def _alone(problem: Problem, view: View, weights: Weights) -> bool:
+    reach = reach_of(view.offsets, weights)
+    if reach > FURTHEST:
+        return False
+    slopes = gradient(view.graph, problem.dimension)
+    equations = [*slopes, *with_same_zeros(slopes)]
+    equation_nodes = len(ordered(equations))
+
+    def settled(directions: Interval) -> Flags:
+        approach = approach_to(problem, view, weights, directions, reach)
+        empty = approach.germs([view.graph])[0].change.size.empty
+        smooth, sloping = approach.smooth.copy(), np.zeros(len(directions), bool)
+        problem.spend(germ_cost(equation_nodes, len(directions)))
+        for germ in approach.germs(equations):
+            sloping |= abs(approach.whole(germ).size).low > 0
+        return empty | (smooth & sloping)
+
+    return _covers(problem.dimension, settled)
+
+
+def _views(problem: Problem, anchor: Anchor, box: Interval, smooth: bool) -> Iterator[View]:
+    yield plain_view(problem, anchor, box)
+    if smooth:
+        yield from expansions(problem, anchor, box)
+
+
+def _has_derivative(problem: Problem, view: View) -> bool:
+    """For a corner of the formula that is none of f, as in x·|x|: f changes less than linearly."""
+    even = [Fraction(1)] * problem.dimension
+    germ = approach_to(problem, view, even, cube(problem.dimension)).germs([view.graph])[0]
+    bounded = germ.anchored and bool(np.isfinite(germ.change.size.width).all())
+    return bounded and germ.change.order > (Fraction(1), Fraction(0))
+
+
+def _is_arbitrary(anchor: Anchor, box: Interval) -> bool:
+    """Whether any box of this size would hold a point that is as simple."""
+    pairs = zip(anchor.coordinates, box.width[0] + 2.0**-50 * box.magnitude[0], strict=True)
+    return any(
+        x.exact and max(n.denominator for n in x.exact) > 0.03 / width**0.5 for x, width in pairs
+    )
+
+
+def examine(
+    problem: Problem, box: Interval, until: float, crossings: bool, isolate: bool
+) -> Finding | None:
+    """The special point of a small box, if it can be named exactly.
+
+    `crossings` tries irrational points too. `isolate` tries to prove that it is alone.
+    """
+    for anchor in anchors_in(problem, box, crossings):
+        value = anchor[problem.graph]
+        smooth = bool(problem.run(problem.value, anchor.box).smooth[0])
+        if smooth and not all(anchor[slope].is_zero for slope in problem.slopes):
+            continue
+        if not smooth and not is_singular(problem, anchor):
+            continue
+        kind: Kind | None = "undecided" if value.defined else None
+        strict = alone = False
+        for view in _views(problem, anchor, box, smooth):
+            for weights in _weightings(problem, view):
+                if kind == "undecided" or (kind in ("minimum", "maximum") and not strict):
+                    verdict = _kind(problem, view, weights)
+                    kind, strict = (kind, strict) if verdict[0] == "undecided" else verdict
+                alone = alone or (isolate and _alone(problem, view, weights))
+            if (kind != "undecided" and alone == isolate) or problem.spent > until:
+                break
+        if kind == "saddle" and not (smooth or alone) and _is_arbitrary(anchor, box):
+            kind = "undecided"  # it may be a sloping point of a crease, right beside a minimum
+        if not smooth and value.defined:
+            smooth = _has_derivative(problem, plain_view(problem, anchor, box))
+        settled = value.defined or bool(value.bounds.empty[0])
+        return Finding(anchor, kind, smooth, strict, alone and settled)
+    return None
+
+
+def kind_from_outside(problem: Problem, box: Interval) -> Kind:
+    """The kind of a box's only critical point, from the slopes across the faces of the box.
+
+    If f rises outward through every face, its lowest point in the box lies inside.
+    """
+    size, sides = problem.dimension, faces(box)
+    # Some thickness, so that a face which lies along a kink sees both of its slopes.
+    thick = padded(sides, 2.0**-52 * sides.magnitude + 5e-324)
+    found = problem.run(problem.screen, join([thick, box]))
+    across = (np.arange(2 * size), np.arange(2 * size) % size)
+    rising, falling = (signs[across].reshape(2, size) for signs in problem.slope_signs(found))
+    if found.continuous[-1] and (falling[0] & rising[1]).all():
+        return "minimum"
+    if found.continuous[-1] and (rising[0] & falling[1]).all():
+        return "maximum"
+    # Along an axis where f never turns back, no point is lowest or highest.
+    inside = found.bounds[-1, 1 : 1 + size]
+    up = rising.all(axis=0) & ((inside.low >= 0) | (size == 1))
+    down = falling.all(axis=0) & ((inside.high <= 0) | (size == 1))
+    if found.smooth[-1] and (up | down).any():
+        return _neither(size)
+    return "undecided"

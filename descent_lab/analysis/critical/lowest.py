@@ -1,0 +1,153 @@
+"""The lowest point of the window, edges included, and every place that ties with it."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from descent_lab.analysis.critical import floors, poles
+from descent_lab.analysis.critical.anchors import anchors_in, is_singular
+from descent_lab.analysis.critical.bounding import Bounding, Place, Survivors
+from descent_lab.analysis.critical.boxes import faces, hull, is_sharp, join, overlap, padded, sizes
+from descent_lab.analysis.critical.clusters import clusters, gathered
+from descent_lab.analysis.critical.listing import Listing, list_points
+from descent_lab.analysis.critical.problem import Problem
+from descent_lab.formula.intervals import Interval
+from descent_lab.objective import Array
+
+# Work, in the unit of `descent_lab.work.claim`.
+_SEARCH, _DIVE, _EXAMINING = 1.5e8, 5e7, 1e8
+# Sizes, as shares of the window: where the search pauses, and what counts as one place.
+_COARSE, _SPOT = 2.0**-9, 2.0**-18
+_BEAM, _FEW, _MANY = 4, 64, 2000
+
+
+@dataclass(frozen=True)
+class Lowest:
+    """The infimum lies in [floor, ceiling]. Both are −inf when f is unbounded below."""
+
+    floor: float
+    ceiling: float
+    places: list[Place]
+    proved: bool
+    # Those of `places` that stand alone and are no listed points.
+    spots: list[Place] = field(default_factory=list)
+
+
+def _starting_boxes(problem: Problem, listing: Listing) -> Interval:
+    """Everywhere that the infimum may be, apart from the listed points."""
+    if problem.dimension > 1 and len(listing.open) > (_FEW if problem.dimension > 2 else _MANY):
+        return problem.window
+    return join([faces(problem.window), listing.open, listing.creases, listing.broken])
+
+
+def _is_bottomless(problem: Problem, survivors: Survivors) -> bool:
+    boxes, until = survivors.boxes[survivors.lows == -math.inf], problem.spent + _EXAMINING
+    groups = clusters(boxes, problem.window)[:8]
+    # Along a line of poles, any one box will do.
+    groups += [g[[len(g) * k // 4]] for g in groups if len(g) > 4 for k in (1, 2, 3)]
+    tries = (hull(boxes[group]) for group in groups if problem.spent < until)
+    return any(poles.falls_without_bound(problem, box) for box in tries)
+
+
+def _floor_of_a_crowd(search: Bounding, boxes: Interval) -> Array:
+    problem = search.problem
+    lows = floors.floor_by_squares(problem, boxes, search.ceiling)
+    short = lows.min() < search.ceiling - search.tolerance
+    if short and (outer := floors.outer_problem(problem, boxes)):
+        return np.maximum(lows, find_lowest(outer, list_points(outer, []), []).floor)
+    return lows
+
+
+def _narrowed(search: Bounding, coarse: Survivors) -> Survivors:
+    """Refines all but the lines and plateaus that already lie at the lowest level."""
+    problem, (boxes, lows) = search.problem, coarse
+    if np.isinf(lows).any():
+        lows = np.maximum(lows, floors.floor_by_entropy(problem, boxes))
+        boxes, lows = boxes[lows <= search.ceiling], lows[lows <= search.ceiling]
+    crowded, level = np.zeros((2, len(boxes)), bool)
+    crowds = [group for group in clusters(boxes, problem.window) if len(group) > _FEW]
+    for rank, group in enumerate(reversed(crowds)):
+        crowded[group] = True
+        if rank < 3 and problem.dimension <= 8:
+            search.refine(boxes[group[:: 1 + len(group) // _MANY]], 0, _DIVE, _BEAM)
+            if (
+                lows[group].min() < search.ceiling - search.tolerance
+                and abs(search.ceiling) < 1e250
+            ):
+                lows[group] = np.maximum(lows[group], _floor_of_a_crowd(search, boxes[group]))
+        level[group] = lows[group].min() >= search.ceiling - search.tolerance
+    # Apart, so that a line which cannot be settled does not starve the single points.
+    parts = [search.refine(boxes[chosen], 0, _SEARCH) for chosen in (~crowded, crowded & ~level)]
+    level &= lows <= search.ceiling
+    parts.append(Survivors(boxes[level], lows[level]))
+    return Survivors(join([p.boxes for p in parts]), np.concatenate([p.lows for p in parts]))
+
+
+def _representative(search: Bounding, cluster: Interval) -> Place | None:
+    """The plainest of a cluster's lowest points. None if f only tends to its lowest value there."""
+    problem, box = search.problem, hull(cluster)
+    whole = problem.run(problem.value, box)
+    crossings = is_sharp(box, problem.window) and not whole.smooth[0]
+    anchors = list(anchors_in(problem, box, crossings))
+    compact = sizes(box, problem.window)[0] <= _COARSE
+    singular = [anchor for anchor in anchors if compact and is_singular(problem, anchor)]
+    values = [(anchor.at, anchor[problem.graph]) for anchor in singular or anchors]
+    places = [Place.of(at, value.bounds) for at, value in values if value.defined]
+    if whole.continuous[0] or not singular:
+        middles = cluster.middle
+        if search.best and overlap(Interval.of(search.best.at), box)[0]:
+            middles = np.vstack([middles, search.best.at])
+        for points in (np.round(middles) + 0.0, middles):
+            points = np.clip(points, box.low, box.high)
+            found = problem.run(problem.value, Interval.of(points))
+            index = int(np.where(found.everywhere, found.bounds.high[:, 0], math.inf).argmin())
+            if found.everywhere[index]:
+                places.append(Place.of(points[index], found.bounds[index]))
+    for place in places:
+        search.offer(place)
+    least = min((place.high for place in places), default=math.inf)
+    return next((place for place in places if place.low <= least), None)
+
+
+def _conclude(search: Bounding, survivors: Survivors, listed: list[Place]) -> Lowest:
+    problem, (boxes, lows) = search.problem, survivors
+    listed = [place for place in listed if place.low <= search.ceiling]
+    known = Interval.of(np.reshape([place.at for place in listed], (-1, problem.dimension)))
+    floor = min((place.low for place in listed), default=math.inf)
+    spots: list[Place] = []
+    sets: list[Place] = []
+    until = problem.spent + 2 * _EXAMINING
+    for group in sorted(gathered(boxes, problem.window), key=lambda group: lows[group].min()):
+        box, low = hull(boxes[group]), float(lows[group].min())
+        if low > search.ceiling or problem.spent > until:
+            floor = min(floor, low)
+            break
+        continuous = problem.run(problem.value, box).continuous[0]
+        if not continuous:
+            low = max(low, poles.floor_near_hole(problem, box))
+        floor, size = min(floor, low), sizes(box, problem.window)[0]
+        if low > search.ceiling or overlap(known, padded(box, 2.0**-46 * box.magnitude)).any():
+            continue
+        if place := _representative(search, boxes[group]):
+            # The lowest point of a box that no float splits may lie below the nearest float's.
+            tightest = place._replace(low=low) if continuous and not size else place
+            (spots if size <= _SPOT else sets).append(tightest)
+    ceiling, tolerance = search.ceiling, search.tolerance
+    spots = [place for place in spots if place.low <= ceiling]
+    tied = [place for place in listed if place.low <= ceiling] + spots
+    tied += [place for place in sets if place.low <= ceiling + tolerance]
+    proved = bool(tied) and ceiling - floor <= tolerance
+    places = tied or ([search.best] if search.best else [])
+    return Lowest(min(floor, ceiling), ceiling, places, proved, spots)
+
+
+def find_lowest(problem: Problem, listing: Listing, guesses: list[Place]) -> Lowest:
+    listed = [Place.of(point.at, point.value) for point in listing.points]
+    search = Bounding(problem, listed + guesses)
+    survivors = search.refine(_starting_boxes(problem, listing), _COARSE, _SEARCH)
+    if not _is_bottomless(problem, survivors):
+        survivors = _narrowed(search, survivors)
+        if not _is_bottomless(problem, survivors):
+            return _conclude(search, survivors, listed)
+    return Lowest(-math.inf, -math.inf, [], False)

@@ -1,0 +1,128 @@
+"""From enclosures to the numbers and verdicts of a `CriticalPoints`."""
+
+import math
+
+import numpy as np
+
+from descent_lab.analysis.critical import local
+from descent_lab.analysis.critical.boxes import hull, join, overlap, padded, plainest, sizes
+from descent_lab.analysis.critical.clusters import components, gathered
+from descent_lab.analysis.critical.listing import Found, Listing, classified_roots, point_of
+from descent_lab.analysis.critical.lowest import Lowest
+from descent_lab.analysis.critical.problem import Problem
+from descent_lab.analysis.critical.results import CriticalPoints, Minimum, Point, Region, RegionKind
+from descent_lab.analysis.critical.roots import RootSearch
+from descent_lab.formula.intervals import Interval
+
+_MOST_REGIONS, _SAMPLES = 64, 128
+_EXAMINING = 1e8
+
+
+def report(problem: Problem, listing: Listing, lowest: Lowest) -> CriticalPoints:
+    found = listing.points + _unlisted_minima(problem, listing, lowest)
+    return CriticalPoints(
+        _points(problem, found, lowest),
+        _regions(problem, listing, lowest),
+        _minimum(problem, found, lowest),
+        lowest.ceiling == -math.inf,
+    )
+
+
+def _unlisted_minima(problem: Problem, listing: Listing, lowest: Lowest) -> list[Found]:
+    """Lowest points inside what the list left open, such as one on a slanted crease."""
+    found: list[Found] = []
+    window, until = problem.window, problem.spent + _EXAMINING
+    unsettled = join([listing.open, listing.creases, listing.slanted])
+    listed = join([problem.nothing, *(point.box for point in listing.points)])
+    for place in lowest.places[:_MOST_REGIONS] if len(unsettled) else []:
+        at = Interval.of([place.at])
+        box = padded(at, 2.0**-44 * at.magnitude)
+        if not overlap(unsettled, box).any() or overlap(listed, box).any():
+            continue
+        finding = None
+        if problem.spent < until:
+            search = RootSearch(problem)
+            if problem.has_curvature and not len(search.prove(box)):
+                found += classified_roots(search, until)
+                continue
+            finding = local.examine(problem, box, until, crossings=True, isolate=False)
+        inside = ((window.low < box.low) & (box.high < window.high)).all()
+        if finding and finding.strict:
+            found += point_of(problem, finding)
+        elif lowest.proved and inside and any(place is spot for spot in lowest.spots):
+            smooth = bool(problem.run(problem.value, padded(at, 1e-9 * window.width)).smooth[0])
+            value, reason = Interval.of(place.low, place.high), "No point of the window is lower."
+            found.append(Found(at, place.at, value, "minimum", smooth, reason))
+    return found
+
+
+def _has_lower_neighbours(point: Found, window: Interval) -> bool:
+    """Then it is no lowest point, even if rounding makes its value tie with the minimum."""
+    inside = bool(((window.low < point.box.low) & (point.box.high < window.high)).all())
+    if point.kind == "maximum":
+        return point.strict and (inside or point.smooth)
+    return inside and point.kind in ("saddle", "inflection")
+
+
+def _points(problem: Problem, found: list[Found], lowest: Lowest) -> tuple[Point, ...]:
+    if not found:
+        return ()
+    places = np.clip([point.at for point in found], problem.window.low, problem.window.high)
+    values = join([point.value for point in found])
+    shown, higher = plainest(values), values.low > lowest.ceiling
+    points = []
+    # A point may be found twice, by different tests. The first that settled its kind stays.
+    boxes = join([point.box for point in found])
+    labels = components(padded(boxes, 2.0**-42 * boxes.magnitude), problem.window)
+    ranked = np.argsort([point.kind == "undecided" for point in found], kind="stable")
+    kept = ranked[np.unique(labels[ranked], return_index=True)[1]]
+    for index in kept[np.lexsort(places[kept].T[::-1])]:
+        point, at, value = found[index], places[index], float(shown[index])
+        beaten = higher[index] or _has_lower_neighbours(point, problem.window)
+        is_global = False if beaten else lowest.proved or None
+        points.append(Point(at, value, point.kind, is_global, point.smooth, point.reason))
+    return tuple(points)
+
+
+def _minimum(problem: Problem, found: list[Found], lowest: Lowest) -> Minimum | None:
+    if not lowest.places:
+        return None
+    window, best = problem.window, min(lowest.places, key=lambda place: place.high)
+    tied = [point for point in found if point.value.low[0] <= lowest.ceiling]
+    beaten = {tuple(point.at) for point in tied if _has_lower_neighbours(point, window)}
+    places = [place for place in lowest.places if tuple(place.at) not in beaten] or [best]
+    at = np.unique(np.clip([place.at for place in places], window.low, window.high), axis=0)
+    twins = components(padded(Interval.of(at), 2.0**-42 * abs(at)), window)
+    at = at[np.sort(np.unique(twins, return_index=True)[1])]
+    # On a line of minima that no float hits, the infimum is 0 and the best point's value is 1e-33.
+    reaches_zero = lowest.proved and lowest.floor <= 0 <= lowest.ceiling
+    value = 0.0 if reaches_zero else plainest(Interval.of(best.low, best.high)).item()
+    on_boundary = bool(((at == window.low) | (at == window.high)).any())
+    return Minimum(value, at, on_boundary, lowest.proved, (lowest.floor, lowest.ceiling + 0.0))
+
+
+def _region(problem: Problem, boxes: Interval, lowest: Lowest) -> Region:
+    # In proportion to size, so that a swarm of tiny boxes does not stand for the whole.
+    lengths = np.cumsum(sizes(boxes, problem.window))
+    chosen = np.searchsorted(lengths, np.linspace(0, lengths[-1], _SAMPLES, endpoint=False))
+    box, some = hull(boxes), boxes[np.unique(chosen)]
+    found = problem.run(problem.value, some)
+    # A box next to a line of minima is often left open too.
+    lows = problem.run(problem.value, padded(some, some.width)).bounds.low[:, 0]
+    flat = found.bounds.width[:, 0] == 0
+    # Boxes too coarse to bound f would all seem to reach the lowest level.
+    traced = (sizes(some, problem.window) <= 2.0**-6) & (lows <= lowest.ceiling)
+    low_enough = np.where(flat, found.bounds.low[:, 0] <= lowest.ceiling, traced)
+    level = lowest.proved and low_enough.mean() > 0.8
+    kind: RegionKind = "crease" if found.corner.mean() > 0.5 else "open"
+    if level and sizes(box, problem.window)[0] > 2.0**-6:
+        kind = "minima"
+    return Region(np.column_stack([box.low[0], box.high[0]]), kind, some.middle)
+
+
+def _regions(problem: Problem, listing: Listing, lowest: Lowest) -> tuple[Region, ...]:
+    boxes = join([listing.open, listing.creases, listing.slanted])
+    groups = gathered(boxes, problem.window)[::-1]
+    if len(groups) > _MOST_REGIONS:
+        groups[_MOST_REGIONS - 1 :] = [np.concatenate(groups[_MOST_REGIONS - 1 :])]
+    return tuple(_region(problem, boxes[group], lowest) for group in groups)

@@ -1,0 +1,64 @@
+"""What a survey reports. docs/proofs.md says what each claim means."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from descent_lab.objective import Array
+
+Kind = Literal["minimum", "maximum", "saddle", "inflection", "undecided"]
+# `minima` lies at the window's lowest value; on a `crease` f may have no derivative.
+RegionKind = Literal["minima", "crease", "open"]
+
+
+@dataclass(frozen=True)
+class Point:
+    at: Array
+    value: float
+    kind: Kind
+    # None when it is proved neither way.
+    is_global: bool | None
+    smooth: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class Region:
+    """A connected part of the window that may hold more critical points."""
+
+    box: Array  # (dimension, 2), around all of it
+    kind: RegionKind
+    samples: Array  # points that trace its shape
+
+    @staticmethod
+    def unexplored(window: Array) -> "Region":
+        return Region(window, "open", np.empty((0, len(window))))
+
+
+@dataclass(frozen=True)
+class Minimum:
+    value: float
+    at: Array  # (places, dimension); a line or plateau gives one place
+    on_boundary: bool
+    proved: bool
+    # These hold the infimum, proved or not.
+    bounds: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class CriticalPoints:
+    points: tuple[Point, ...]
+    regions: tuple[Region, ...]
+    # None when f is unbounded below, or no point with a value was found.
+    minimum: Minimum | None
+    unbounded: bool = False
+
+    @property
+    def complete(self) -> bool:
+        return not self.regions
+
+    @property
+    def unresolved(self) -> Array:
+        """Shape (regions, dimension, 2)."""
+        return np.array([region.box for region in self.regions])

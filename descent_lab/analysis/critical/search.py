@@ -1,0 +1,79 @@
+"""Chooses how to survey a formula, and remembers the result."""
+
+import threading
+
+import numpy as np
+from cachetools import LRUCache, cached
+
+from descent_lab import work
+from descent_lab.analysis.critical.guesses import low_points, lowest_if_convex
+from descent_lab.analysis.critical.listing import list_points
+from descent_lab.analysis.critical.lowest import find_lowest
+from descent_lab.analysis.critical.problem import Problem
+from descent_lab.analysis.critical.report import report
+from descent_lab.analysis.critical.results import CriticalPoints, Region
+from descent_lab.analysis.critical.separable import Part, combined, parts_of
+from descent_lab.analysis.windows import as_box
+from descent_lab.formula.formula import Formula
+from descent_lab.formula.graph import Node, ordered
+from descent_lab.objective import Array
+
+# In the unit of `descent_lab.work.claim`. Past this, the remaining parts of a sum are left open.
+_ALL_PARTS = 2.5e9
+# The cache counts points, samples, and the nodes of the graphs that its keys keep alive.
+_CACHE_SIZE = 200_000
+
+
+def find_critical_points(formula: Formula, window: Array) -> CriticalPoints:
+    """`window` has one [low, high] row for each variable."""
+    return _remembered(formula.graph, np.asarray(window, dtype=float).tobytes())[0]
+
+
+@cached(LRUCache(_CACHE_SIZE, getsizeof=lambda entry: entry[1]), lock=threading.Lock())
+def _remembered(graph: Node, window: bytes) -> tuple[CriticalPoints, int]:
+    result = search_graph(graph, np.frombuffer(window).reshape(-1, 2))
+    return result, 100 + len(ordered([graph])) + len(result.points) + 32 * len(result.regions)
+
+
+def search_graph(graph: Node, window: Array) -> CriticalPoints:
+    """Without the cache."""
+    work.claim(2e7)
+    with np.errstate(all="ignore"):
+        # In two variables the joint search comes first, because it traces lines and creases.
+        joint = _jointly(graph, window)[0] if len(window) <= 2 else None
+        if joint and _is_settled(joint):
+            return joint
+        parts = parts_of(graph, len(window))
+        in_parts = _in_parts(parts, window) if parts else None
+        if in_parts and (joint is None or _is_settled(in_parts)):
+            return in_parts
+        return joint or _jointly(graph, window)[0]
+
+
+def _is_settled(found: CriticalPoints) -> bool:
+    decided = all(point.kind != "undecided" for point in found.points)
+    return decided and (found.unbounded or bool(found.minimum and found.minimum.proved))
+
+
+def _jointly(graph: Node, window: Array) -> tuple[CriticalPoints, float]:
+    """Also gives the work spent."""
+    problem = Problem(graph, as_box(window))
+    guesses = low_points(problem) if problem.dimension > 2 and problem.has_curvature else []
+    listing = list_points(problem, [place.at for place in guesses])
+    lowest = lowest_if_convex(problem, guesses) if guesses else None
+    result = report(problem, listing, lowest or find_lowest(problem, listing, guesses))
+    return result, problem.spent
+
+
+def _in_parts(parts: list[Part], window: Array) -> CriticalPoints:
+    done: dict[tuple[Node, bytes], CriticalPoints] = {}
+    surveys, spent = [], 0.0
+    for graph, axes in parts:
+        key = (graph, window[axes].tobytes())
+        if key not in done and spent < _ALL_PARTS:
+            done[key], cost = _jointly(graph, window[axes])
+            spent += cost
+        surveys.append(
+            done.get(key) or CriticalPoints((), (Region.unexplored(window[axes]),), None)
+        )
+    return combined(parts, surveys, window)

@@ -1,0 +1,120 @@
+"""A sum of parts that share no variable is surveyed part by part."""
+
+import math
+from collections.abc import Sequence
+from itertools import islice, product
+from typing import NamedTuple
+
+import numpy as np
+
+from descent_lab.analysis.critical.results import CriticalPoints, Kind, Minimum, Point, Region
+from descent_lab.formula.graph import ZERO, Node, ordered, substitute, variable
+from descent_lab.formula.intervals import Interval
+from descent_lab.formula.sums import sum_of, terms_of
+from descent_lab.objective import Array
+from descent_lab.optimizers.step import Integers
+
+_MOST_POINTS, _MOST_TIES = 10_000, 1024
+_REASONS: dict[Kind, str] = {
+    "minimum": "Each independent part of f has a minimum here.",
+    "maximum": "Each independent part of f has a maximum here.",
+    "saddle": "f rises in some directions and falls in others.",
+    "undecided": "No test settled its kind.",
+}
+
+
+class Part(NamedTuple):
+    # Its variables are numbered from 0, and stand for these of the whole.
+    graph: Node
+    axes: list[int]
+
+
+def _has_a_value_everywhere(node: Node) -> bool:
+    if node.op == "div":
+        return node.args[1].op == "constant" and node.args[1] is not ZERO
+    return node.op in ("add", "sub", "neg", "mul")
+
+
+def parts_of(graph: Node, dimension: int) -> list[Part]:
+    """The independent parts; or none, if there are not several."""
+    terms = terms_of(graph)
+    kept = set(ordered(terms))
+    for node in ordered([graph]):
+        if node.args and node not in kept and not _has_a_value_everywhere(node):
+            return []  # a term that cancels, as in log x − log x, still limits the domain
+    group = list(range(dimension))
+    first_axis = {}
+    for term in terms:
+        axes = [node.index for node in ordered([term]) if node.op == "variable"] or [0]
+        linked = {group[axis] for axis in axes}
+        group = [min(linked) if label in linked else label for label in group]
+        first_axis[term] = axes[0]
+    if len(set(group)) < 2:
+        return []
+    parts = []
+    for label in sorted(set(group)):
+        axes = [axis for axis in range(dimension) if group[axis] == label]
+        own = sum_of(item for item in terms.items() if group[first_axis[item[0]]] == label)
+        renamed = {variable(axis): variable(index) for index, axis in enumerate(axes)}
+        parts.append(Part(substitute(own, renamed), axes))
+    return parts
+
+
+def _kind(kinds: set[Kind]) -> Kind:
+    if kinds & {"saddle", "inflection"} or kinds >= {"minimum", "maximum"}:
+        return "saddle"
+    return next(iter(kinds)) if len(kinds) == 1 else "undecided"
+
+
+def _point(pieces: Sequence[Point], order: Integers) -> Point:
+    kind, verdicts = _kind({p.kind for p in pieces}), {p.is_global for p in pieces}
+    is_global = False if False in verdicts else None if None in verdicts else True
+    at = np.concatenate([p.at for p in pieces])[order]
+    smooth = all(p.smooth for p in pieces)
+    return Point(at, sum(p.value for p in pieces), kind, is_global, smooth, _REASONS[kind])
+
+
+def _minimum(minima: list[Minimum], order: Integers) -> Minimum:
+    ties = islice(product(*(minimum.at for minimum in minima)), _MOST_TIES)
+    bounds = Interval.of(*np.transpose([[minimum.bounds for minimum in minima]], (2, 0, 1))).sum()
+    return Minimum(
+        sum(minimum.value for minimum in minima),
+        np.array([np.concatenate(tie)[order] for tie in ties]),
+        any(minimum.on_boundary for minimum in minima),
+        all(minimum.proved for minimum in minima),
+        (bounds.low.item(), bounds.high.item() + 0.0),
+    )
+
+
+def _region(region: Region, axes: list[int], window: Array, minimum: Minimum | None) -> Region:
+    box = window.copy()
+    box[axes] = region.box
+    samples = np.tile(minimum.at[0] if minimum else window.mean(axis=1), (len(region.samples), 1))
+    samples[:, axes] = region.samples
+    unproved = region.kind == "minima" and not (minimum and minimum.proved)
+    return Region(box, "open" if unproved else region.kind, samples)
+
+
+def combined(parts: list[Part], surveys: list[CriticalPoints], window: Array) -> CriticalPoints:
+    order = np.argsort([axis for part in parts for axis in part.axes])
+    minima = [found.minimum for found in surveys if found.minimum]
+    minimum = _minimum(minima, order) if len(minima) == len(parts) else None
+    regions = [
+        _region(region, part.axes, window, minimum)
+        for part, found in zip(parts, surveys, strict=True)
+        for region in found.regions
+    ]
+    if not all(point.smooth for found in surveys for point in found.points):
+        # A kink of one part stretches along every other variable.
+        regions.append(Region(window, "crease", np.empty((0, len(window)))))
+    if any(found.complete and not found.points for found in surveys):
+        # That part slopes everywhere, so the gradient is nowhere zero.
+        regions = [region for region in regions if region.kind == "crease"]
+    choices = [found.points for found in surveys]
+    most = _MOST_POINTS
+    if math.prod(map(len, choices)) > _MOST_POINTS:
+        choices = [tuple(point for point in points if point.is_global) for points in choices]
+        regions, most = [Region.unexplored(window)], _MOST_TIES
+    points = tuple(_point(pieces, order) for pieces in islice(product(*choices), most))
+    has_values = all(found.minimum or found.unbounded for found in surveys)
+    return CriticalPoints(points, tuple(regions), minimum, has_values and minimum is None)

@@ -1,0 +1,204 @@
+"""Exact values of a graph at a point whose coordinates are closed forms."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import prod
+
+import numpy as np
+from flint import fmpz
+
+from descent_lab.formula.algebra import exact_value
+from descent_lab.formula.enclosures import enclose
+from descent_lab.formula.graph import ONE, PI, ZERO, Node, apply, constant, fold, rebuild
+from descent_lab.formula.intervals import Interval
+from descent_lab.formula.operations import HALF
+from descent_lab.formula.sums import sum_of, terms_of
+
+# Stands for "no value", or "its sign could not be told". The algebra proves nothing about it.
+UNKNOWN = ONE / ZERO
+
+_LARGEST_FACTORED = 2**48
+_ROOT_2, _ROOT_3 = constant(2) ** HALF, constant(3) ** HALF
+_SINES = {  # of these fractions of π
+    Fraction(0): ZERO,
+    Fraction(1, 6): constant(HALF),
+    Fraction(1, 4): _ROOT_2 / 2,
+    Fraction(1, 3): _ROOT_3 / 2,
+    HALF: ONE,
+}
+
+
+def bounds_of(constants: Sequence[Node]) -> Interval:
+    return enclose(constants, Interval.of(np.zeros((1, 1)))).bounds[0]
+
+
+def _sign(node: Node) -> int | None:
+    if node.op == "constant":
+        return (node.number > 0) - (node.number < 0)
+    bounds = bounds_of([node])
+    return 1 if bounds.low[0] > 0 else -1 if bounds.high[0] < 0 else None
+
+
+def _sine(turns: Fraction) -> Node | None:
+    """sin(turns·π)."""
+    within = turns % 1
+    value = _SINES.get(min(within, 1 - within))
+    return value and (-value if turns % 2 >= 1 else value)
+
+
+def _trigonometric(op: str, angle: Node) -> Node | None:
+    turns = exact_value(angle / PI)
+    if turns is None:
+        return None
+    sine, cosine = _sine(turns), _sine(turns + HALF)
+    if op == "tan":
+        return UNKNOWN if cosine is ZERO else sine and cosine and sine / cosine
+    return sine if op == "sin" else cosine
+
+
+def _angle(op: str, value: Node) -> Node | None:
+    for turns in (*_SINES, *(-turns for turns in _SINES)):
+        angle = constant(HALF - turns if op == "acos" else turns) * PI
+        known = _trigonometric(op.removeprefix("a"), angle)
+        if known and known is not UNKNOWN and exact_value(known - value) == 0:
+            return angle
+    return None
+
+
+def _prime_factors(number: Fraction) -> list[tuple[Node, int]]:
+    """Of a positive number. One that is too long to factor stands for itself."""
+    if max(number.as_integer_ratio()) > _LARGEST_FACTORED:
+        return [(constant(number), 1)]
+    return [
+        (constant(int(prime)), side * count)
+        for side, part in ((1, number.numerator), (-1, number.denominator))
+        for prime, count in fmpz(part).factor()
+    ]
+
+
+def _power(base: Node, exponent: Fraction) -> Node:
+    """In roots of primes where it can be, so that √6 and √2·√3 come out the same."""
+    if base is ZERO:
+        return ZERO if exponent > 0 else UNKNOWN
+    if base.op != "constant" or exponent.denominator == 1:
+        return base**exponent
+    if base.number < 0:
+        size = _power(-base, exponent)
+        return UNKNOWN if exponent.denominator % 2 == 0 else (-1) ** (exponent.numerator % 2) * size
+    parts = [(prime, *divmod(count * exponent, 1)) for prime, count in _prime_factors(base.number)]
+    return prod(
+        (
+            prime**whole * (prime**rest if rest else ONE)
+            for prime, whole, rest in parts
+            if whole or rest
+        ),
+        start=ONE,
+    )
+
+
+def _exp(argument: Node) -> Node:
+    terms = terms_of(argument)
+    logs = [term for term in terms if term.op == "log"]
+    powers = prod((_power(term.args[0], terms.pop(term)) for term in logs), start=ONE)
+    return powers * apply("exp", sum_of(terms.items())) if terms else powers
+
+
+def _log(argument: Node, depth: int = 6) -> Node:
+    if _sign(argument) != 1:
+        return UNKNOWN
+    if argument.op == "constant":
+        factors = _prime_factors(argument.number)
+        return sum_of((apply("log", prime), Fraction(count)) for prime, count in factors)
+    if argument.op == "exp":
+        return argument.args[0]
+    if depth and argument.op in ("mul", "div", "power") and _sign(argument.args[0]) == 1:
+        logs = [_log(arg, depth - 1) for arg in argument.args]
+        if argument.op == "power":
+            return constant(argument.number) * logs[0]
+        return logs[0] + logs[1] if argument.op == "mul" else logs[0] - logs[1]
+    return apply("log", argument)
+
+
+def _at_corner(op: str, a: Node, b: Node = ZERO) -> Node:
+    sign = _sign(_simplest(a - b))
+    if sign is None:
+        return UNKNOWN
+    if op in ("sign", "abs"):
+        return constant(sign) * (a if op == "abs" else ONE)
+    return a if (sign > 0) == (op != "min") else b
+
+
+def _simplest(node: Node) -> Node:
+    value = exact_value(node)
+    return (
+        node
+        if value is None or max(map(abs, value.as_integer_ratio())) > 1e200
+        else constant(value)
+    )
+
+
+def _evaluated(node: Node) -> Node:
+    """`node`, whose arguments are evaluated constants, with what is known of its function."""
+    op, args = node.op, [_simplest(arg) for arg in node.args]
+    match op:
+        case "div":
+            return UNKNOWN if _sign(args[1]) in (0, None) else args[0] / args[1]
+        case "power":
+            return _power(args[0], node.number)
+        case "pow" if args[1].op == "constant" and args[1].number.denominator == 1:
+            return _power(args[0], args[1].number)
+        case "pow":
+            logarithm = _log(args[0])
+            return UNKNOWN if logarithm is UNKNOWN else _exp(args[1] * logarithm)
+        case "exp":
+            return _exp(args[0])
+        case "log":
+            return _log(args[0])
+        case "sigmoid":
+            return 1 / (1 + _exp(-args[0]))
+        case "softplus" | "logaddexp":
+            return _log(_simplest(_exp(args[0]) + (_exp(args[1]) if args[1:] else ONE)))
+        case "sin" | "cos" | "tan":
+            return _trigonometric(op, args[0]) or apply(op, *args)
+        case "asin" | "acos" | "atan":
+            return _angle(op, args[0]) or apply(op, *args)
+        case "abs" | "sign" | "relu" | "max" | "min":
+            return _at_corner(op, *args)
+    return rebuild(node, args)
+
+
+class ExactValues:
+    """Evaluates graphs at many points, and does each distinct piece of algebra once."""
+
+    def __init__(self) -> None:
+        self._evaluated: dict[Node, Node] = {}
+        self._rationals: dict[Node, Fraction | None] = {}
+
+    @property
+    def pieces(self) -> int:
+        """How many pieces of algebra were done, which is what takes the time."""
+        return len(self._evaluated) + len(self._rationals)
+
+    def at(self, roots: Sequence[Node], point: Sequence[Node] = ()) -> list[Node]:
+        def visit(node: Node, args: list[Node]) -> Node:
+            if node.op == "variable":
+                return point[node.index]
+            if UNKNOWN in args:
+                return UNKNOWN
+            built = rebuild(node, args)
+            is_whole_power = node.op == "power" and node.number.denominator == 1
+            if not built.args or is_whole_power or node.op in ("add", "sub", "mul", "neg"):
+                return built
+            if built not in self._evaluated:
+                self._evaluated[built] = _evaluated(built)
+            return self._evaluated[built]
+
+        return fold(roots, visit)
+
+    def rational(self, value: Node) -> Fraction | None:
+        """The rational that a result of `at` is proved to equal, if any."""
+        if value.op == "constant":
+            return value.number
+        if value not in self._rationals:
+            self._rationals[value] = exact_value(value)
+        return self._rationals[value]

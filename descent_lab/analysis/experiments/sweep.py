@@ -1,0 +1,106 @@
+"""What becomes of one start at every learning rate, and at every momentum."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from descent_lab import work
+from descent_lab.analysis.experiments.trials import heights, short_decimals, variations
+from descent_lab.analysis.local_shape import rate_limit
+from descent_lab.analysis.runs.basins import Well, find_basins
+from descent_lab.objective import Array, Objective
+from descent_lab.optimizers import swarm
+from descent_lab.optimizers.endings import cycle_length
+from descent_lab.optimizers.settings import Settings
+from descent_lab.optimizers.step import Integers
+
+WATCHED_STEPS = 128
+_LONGEST_NEAR_CYCLE = 32
+_MOST_LIMITS = 3
+
+# How far 2/L stretches with momentum β, on a parabola. Other optimizers have no such law.
+_STRETCHES: dict[str, Callable[[float], float]] = {
+    **dict.fromkeys(["gd", "sgd"], lambda beta: 1.0),
+    "momentum": lambda beta: 1 + beta,
+    "nesterov": lambda beta: (1 + beta) / (1 + 2 * beta),
+}
+
+
+@dataclass(frozen=True)
+class Sweep:
+    fates: list[str]
+    periods: list[int | None]
+    steps: Integers
+    values: Array
+    ends: Array
+    late: Array  # the last points of each run; NaN for a lost ball
+
+
+def stretch(settings: Settings) -> float | None:
+    """The stable rate as a multiple of 2/L, where theory gives it."""
+    law, options = _STRETCHES.get(settings.optimizer.name), settings.all_options
+    plain = settings.schedule == "constant" and not options.get("weight_decay")
+    beta = options.get("momentum", 0.0)
+    return law(beta) if law and plain and beta < 1 else None
+
+
+def _is_chaotic(late: Array, twin: Array) -> bool:
+    """Wandering that neither fades nor nearly repeats, and that forgets a nudge to its start."""
+    if len(late) <= WATCHED_STEPS:
+        return False
+    half = len(late) // 2
+    swing, earlier = np.ptp(late[half:], axis=0).max(), np.ptp(late[:half], axis=0).max()
+    if swing < max(0.7 * earlier, 1e-9 * np.abs(late).max()):
+        return False
+    if not np.abs(late[half:] - twin[half:]).max() > swing / 10:
+        return False
+    lags = np.arange(1, _LONGEST_NEAR_CYCLE + 1)[:, None]
+    recent = np.arange(-_LONGEST_NEAR_CYCLE, 0)
+    return bool(np.abs(late[recent - lags] - late[recent]).max(axis=(1, 2)).min() > swing / 20)
+
+
+def sweep(objective: Objective, runs: list[Settings], start: Array, first_id: int) -> Sweep:
+    """`runs` may differ only in what `Settings.row` holds."""
+    shared, rows = runs[0], variations(runs)
+    frames = np.arange(max(0, shared.steps - WATCHED_STEPS), shared.steps + 1)
+    starts = np.tile(start, (len(runs), 1))
+    rolled = swarm.roll_swarm(objective, shared, starts, first_id, frames, rows)
+    late = np.where(np.isnan(rolled.ends)[:, None], np.nan, rolled.paths)
+    fates = np.array(["converged", "unsettled", "lost"], object)[rolled.statuses]
+    periods: list[int | None] = [None] * len(runs)
+    if not shared.is_random(objective):
+        moving = np.flatnonzero(rolled.statuses == swarm.UNSETTLED)
+        work.claim(len(moving) * (1e5 + 3e3 * len(start)), "the number of rates")
+        for run in moving:
+            periods[run] = cycle_length(late[run])
+        fates[[run for run in moving if periods[run]]] = "cycle"
+        if len(wandering := np.flatnonzero(fates == "unsettled")):
+            nudged = starts[wandering] + 1e-10 * (np.abs(start).max() or 1)
+            twins = swarm.roll_swarm(objective, shared, nudged, 0, frames, rows[wandering]).paths
+            fates[wandering[list(map(_is_chaotic, late[wandering], twins))]] = "chaos"
+    values = heights(objective, rolled.ends)
+    return Sweep(fates.tolist(), periods, rolled.steps, values, rolled.ends, late)
+
+
+def limits_at_minima(
+    objective: Objective, settings: Settings, window: Array, points: Array
+) -> list[tuple[Well, float]]:
+    """2/L at the minimum below the first point, then at those below most of the others."""
+    wells, basins = find_basins(objective, window, settings.bounds, points)
+    visits = np.bincount(basins[basins >= 0], minlength=len(wells))
+    visits[basins[:1][basins[:1] >= 0]] = len(points) + 1
+    busiest = [wells[i] for i in np.argsort(-visits, kind="stable")[:_MOST_LIMITS] if visits[i]]
+    limits = [(well, rate_limit(objective, well.at)) for well in busiest]
+    return [(well, limit) for well, limit in limits if limit]
+
+
+def even_rates(
+    objective: Objective, settings: Settings, start: Array, limit: float, count: int
+) -> Array:
+    """From near 0 to just past the last rate that keeps its ball, with `limit` in view."""
+    trials = limit * np.linspace(1.2, 4, 15)
+    rows = variations(replace(settings, learning_rate=rate) for rate in trials)
+    pilot = swarm.roll_swarm(objective, settings, np.tile(start, (len(rows), 1)), variations=rows)
+    top = trials[pilot.statuses != swarm.LOST].max(initial=limit) + 0.25 * limit
+    return short_decimals(np.linspace(0, top, count + 1)[1:], 5)

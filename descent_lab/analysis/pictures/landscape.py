@@ -1,0 +1,117 @@
+"""What a picture of a function needs: samples, a value axis, contour levels and good starts."""
+
+from typing import Any
+
+import numpy as np
+
+from descent_lab import work
+from descent_lab.analysis.pictures.planes import Plane
+from descent_lab.analysis.sampling import claimed_enclosure, grid, rounded, scatter, values_at
+from descent_lab.analysis.sections import Section
+from descent_lab.analysis.windows import as_box
+from descent_lab.formula.formula import Formula
+from descent_lab.objective import Array, Objective
+
+_LEVELS = 16
+_CURVE_SAMPLES = 601
+_LARGEST_SIDE, _SMALLEST_SIDE = 121, 21
+_USUAL_WORK = 3e8
+_LARGEST_SHOWN = 1e300  # differences of values must stay finite
+
+
+def curve(objective: Objective, window: Array, count: int | None, refine: bool) -> dict[str, Any]:
+    count = count or _affordable(objective, _CURVE_SAMPLES, 1)
+    work.claim_reply(2 * count, "the resolution")
+    places = np.linspace(window[0, 0], window[0, 1], count)
+    values = values_at(objective, places[:, None])
+    even = values
+    if refine:
+        places, values = Section(objective, np.zeros(1), np.ones(1)).refine(places, values)
+    limits = value_range(even, values, _may_be_unbounded(objective, window))
+    return {"axes": [places], "values": values, "range": limits}
+
+
+def surface(objective: Objective, plane: Plane, side: int | None, heights: bool) -> dict[str, Any]:
+    side = side or _affordable(objective, _LARGEST_SIDE, 2)
+    work.claim_reply(side**2 * (1 + heights), "the resolution")
+    work.claim(side**2 * objective.dimension * 10, "the resolution")
+    axes = [np.linspace(low, high, side) for low, high in plane.window]
+    values = np.concatenate(
+        [
+            values_at(objective, plane.points(rows))
+            for rows in np.array_split(
+                grid(axes), min(side, 1 + side**2 * objective.dimension // 2**20)
+            )
+        ]
+    )
+    corners = plane.points(grid(list(plane.window))).reshape(4, -1)
+    box = np.stack([corners.min(axis=0), corners.max(axis=0)], axis=1)
+    limits = value_range(values, values, _may_be_unbounded(objective, box))
+    scale = _Scale(values, *limits)
+    picture = {"axes": axes, "values": values, "range": limits, "levels": scale.levels()}
+    return picture | {"heights": scale.heights(values)} if heights else picture
+
+
+def _may_be_unbounded(objective: Objective, window: Array) -> bool:
+    if not isinstance(objective, Formula):
+        return False
+    box = as_box(window)
+    return not np.isfinite(claimed_enclosure([objective.graph], box).bounds.magnitude).all()
+
+
+def _affordable(objective: Objective, most: int, dimension: int) -> int:
+    """Samples per axis. A loss on much data gets fewer, so that its picture still comes soon."""
+    return int(np.clip((_USUAL_WORK / objective.cost) ** (1 / dimension), _SMALLEST_SIDE, most))
+
+
+def value_range(even: Array, values: Array, poles: bool) -> tuple[float, float]:
+    """All `values`, except those near a pole that dwarf the `even`ly spaced samples."""
+    even, values = (v[abs(v) < _LARGEST_SHOWN] for v in (even, values))
+    if not len(even):
+        return -1.0, 1.0
+    low, high = float(values.min()), float(values.max())
+    if poles:
+        bottom, top = (float(q) for q in np.quantile(even, [0.05, 0.95]))
+        room = top - bottom
+        low = bottom - room / 2 if room and low < bottom - 2 * room else low
+        high = top + room / 2 if room and high > top + 2 * room else high
+    if high - low <= 1e-14 * abs(high):
+        return low - (abs(low) or 1), high + (abs(high) or 1)
+    return low, high
+
+
+class _Scale:
+    """Linear in the value, or logarithmic above the bottom when most values are low."""
+
+    def __init__(self, values: Array, low: float, high: float) -> None:
+        self._low, self._span = low, high - low
+        known = values[~np.isnan(values)]
+        median = (float(np.median(known)) - low) / self._span if len(known) else 0.5
+        median = min(max(median, 0.0), 1.0)  # most values may be too large to show
+        # A bend of (1 - 2m)/m² would put the median m halfway up. More leaves levels for valleys.
+        self._bend = float(np.clip(10 * (1 - 2 * median) / max(median, 1e-6) ** 2, 1e-6, 1e6))
+        self._step = np.log1p(self._bend) / (_LEVELS + 1)
+
+    def levels(self) -> Array:
+        shares = np.expm1(self._step * np.arange(1, _LEVELS + 1)) / self._bend
+        return np.asarray(self._low + self._span * shares)
+
+    def heights(self, values: Array) -> Array:
+        shares = np.clip((values - self._low) / self._span, 0, 1)
+        return np.asarray(np.log1p(self._bend * shares) / self._step).round(4)
+
+
+def suggest_starts(objective: Objective, window: Array) -> Array:
+    """Up to two round points, far apart, from which a ball can roll."""
+    size = objective.dimension
+    shares = np.array([np.resize(row, size) for row in ([0.85, 0.8], [0.2, 0.3], [0.3, 0.8])])
+    usual = window[:, 0] + shares * (window[:, 1] - window[:, 0])
+    for candidates in (usual, scatter(window, 64)):
+        work.claim(len(candidates) * (objective.cost + 1000 * size))
+        points = rounded(candidates, window, 3)
+        values, gradients = objective.gradients(points)
+        usable = np.isfinite(values) & np.isfinite(gradients).all(axis=1)
+        if usable.sum() >= 2:
+            break
+    still = ~gradients[usable].any(axis=1)
+    return np.asarray(points[usable][np.argsort(still, kind="stable")[:2]])

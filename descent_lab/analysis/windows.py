@@ -1,0 +1,34 @@
+"""A window is an array with a row of [low, high] for each variable."""
+
+import numpy as np
+
+from descent_lab.formula.intervals import Flags, Interval
+from descent_lab.objective import Array
+
+# In widths of the window.
+_EDGE_SLACK = 1e-8
+
+
+def as_box(window: Array) -> Interval:
+    """A set of one box, as a `Tape` takes."""
+    return Interval.of(window[None, :, 0], window[None, :, 1])
+
+
+def allowed_part(window: Array, bounds: Array | None) -> Array | None:
+    """The window within the bounds, if that leaves a box."""
+    if bounds is None:
+        return window
+    low, high = np.maximum(window[:, 0], bounds[:, 0]), np.minimum(window[:, 1], bounds[:, 1])
+    return np.stack([low, high], axis=1) if (low < high).all() else None
+
+
+def within(window: Array, points: Array) -> Flags:
+    """For one point, or for each row of points. The edges count."""
+    return np.asarray(((window[:, 0] <= points) & (points <= window[:, 1])).all(axis=-1))
+
+
+def contains(window: Array, point: Array) -> bool:
+    """For a computed point, which may miss an edge that it lies on."""
+    return bool(
+        within(window + np.outer(np.ptp(window, axis=1), [-_EDGE_SLACK, _EDGE_SLACK]), point)
+    )

@@ -1,0 +1,20 @@
+"""A POST request as a shell command, and as Python that needs only the standard library."""
+
+import json
+import shlex
+from typing import Any
+
+from descent_lab.export.rendering import render
+
+
+def as_curl(url: str, body: dict[str, Any]) -> str:
+    # A quoted here-document expands nothing and, unlike an argument, has room for a data set.
+    # The JSON is one line, so no text inside it can end the document.
+    return (
+        f"curl -sS {shlex.quote(url)} -H 'Content-Type: application/json' -d @- <<'JSON'\n"
+        f"{json.dumps(body)}\nJSON\n"
+    )
+
+
+def as_python(url: str, body: dict[str, Any]) -> str:
+    return render("python", url=url, body=body)

@@ -1,0 +1,131 @@
+"""exp, log, sin and cos without branches, so that eight balls share each instruction.
+
+One ball runs the same arithmetic in one lane, which keeps its path identical to its path in a
+swarm. Each function is within 2 units in the last place.
+"""
+
+import math
+import sys
+from fractions import Fraction
+from typing import Any
+
+from descent_lab.formula.codegen.lanes import DOUBLE, INT64, Code, Lanes, Mask, lane_type
+
+_LN_2 = Fraction("0.693147180559945309417232121458176568075500134360255254")
+_HALF_PI = Fraction("1.570796326794896619231321691639751442098584699687552910487")
+# Adding this rounds to a whole number, and leaves that number in the low bits.
+_ROUNDER = 1.5 * 2**52
+_LARGEST_REDUCED_ANGLE = 1e6
+
+
+def _pieces(value: Fraction, count: int) -> list[float]:
+    """Floats that sum to `value`, short enough that their whole multiples are exact."""
+    pieces = []
+    for _ in range(count - 1):
+        fraction, exponent = math.frexp(value)
+        pieces.append(math.ldexp(math.floor(fraction * 2**32), exponent - 32))
+        value -= Fraction(pieces[-1])
+    return [*pieces, float(value)]
+
+
+def _reduce(x: Lanes, period: Fraction, piece_count: int) -> tuple[Lanes, Lanes]:
+    """Write x as k·period + rest, and give (k + _ROUNDER, rest)."""
+    tagged = x.instruction("fmuladd", float(1 / period), _ROUNDER)
+    whole = tagged - _ROUNDER
+    for piece in _pieces(period, piece_count):
+        x = whole.instruction("fmuladd", -piece, x)
+    return tagged, x
+
+
+def _polynomial(x: Lanes, coefficients: list[float]) -> Lanes:
+    """Estrin's scheme: pairs of terms do not wait for one another."""
+    terms = [x.code.number(coefficient) for coefficient in coefficients]
+    while len(terms) > 1:
+        pairs = zip(terms[::2], terms[1::2], strict=False)
+        unpaired = terms[len(terms) // 2 * 2 :]
+        terms = [high.instruction("fmuladd", x, low) for low, high in pairs] + unpaired
+        x = x * x
+    return terms[0]
+
+
+def _bits(x: Lanes) -> Any:
+    return x.code.builder.bitcast(x.value, lane_type(INT64, x.code.lanes))
+
+
+def _from_bits(code: Code, bits: Any) -> Lanes:
+    return Lanes(code, code.builder.bitcast(bits, lane_type(DOUBLE, code.lanes)))
+
+
+def _power_of_two(tagged: Lanes) -> Lanes:
+    code, builder = tagged.code, tagged.code.builder
+    biased = builder.add(_bits(tagged), code.integer(1023))
+    return _from_bits(code, builder.shl(biased, code.integer(52)))
+
+
+def _has_bit(tagged: Lanes, bit: int) -> Mask:
+    code, builder = tagged.code, tagged.code.builder
+    masked = builder.and_(_bits(tagged), code.integer(bit))
+    return Mask(code, builder.icmp_unsigned("!=", masked, code.integer(0)))
+
+
+def exp(x: Lanes) -> Lanes:
+    tagged, rest = _reduce((x > 710).choose(710, (x < -746).choose(-746, x)), _LN_2, 2)
+    tail = _polynomial(rest, [1 / math.factorial(n) for n in range(2, 14)])
+    # 2^k in two factors, because k may pass the largest exponent while the result does not.
+    half = (tagged - _ROUNDER).instruction("fmuladd", 0.5, _ROUNDER)
+    scaled = (1 + tail.instruction("fmuladd", rest * rest, rest)) * _power_of_two(half)
+    return scaled * _power_of_two(tagged - (half - _ROUNDER))
+
+
+def _split(x: Lanes) -> tuple[Lanes, Lanes]:
+    """Write a positive x as 2^k·m with m between √½ and √2, and give (k, m)."""
+    code, builder = x.code, x.code.builder
+    tiny = x < sys.float_info.min
+    bits = _bits(tiny.choose(x * 2.0**54, x))
+    k = builder.ashr(builder.sub(bits, _bits(code.number(math.sqrt(0.5)))), code.integer(52))
+    whole = _from_bits(code, builder.add(k, _bits(code.number(_ROUNDER)))) - _ROUNDER
+    m = _from_bits(code, builder.sub(bits, builder.shl(k, code.integer(52))))
+    return tiny.choose(whole - 54, whole), m
+
+
+def log(x: Lanes) -> Lanes:
+    """NaN at zero too: a pole is "no value", and infinity is kept for overflow."""
+    k, m = _split(x)
+    # log m = 2 atanh(s) = f - s·(f - tail), which keeps the rounding in the small part.
+    f = m - 1
+    s = f / (f + 2)
+    tail = s * s * _polynomial(s * s, [2 / (2 * n + 3) for n in range(10)])
+    high, low = _pieces(_LN_2, 2)
+    small = k.instruction("fmuladd", low, s * (tail - f))
+    result = k.instruction("fmuladd", high, f + small)
+    return (x > 0).choose((x < math.inf).choose(result, x), math.nan)
+
+
+def log1p(x: Lanes) -> Lanes:
+    """For finite x above -1. The quotient puts back what rounding took from 1 + x."""
+    total = 1 + x
+    return log(total) + (x - (total - 1)) / total
+
+
+def _wave(x: Lanes, name: str, quarter_turns: int) -> Lanes:
+    tagged, rest = _reduce(x, _HALF_PI, 4)
+    quadrant = tagged + quarter_turns
+    square = rest * rest
+    odd = _polynomial(square, [(-1) ** n / math.factorial(2 * n + 1) for n in range(1, 9)])
+    even = _polynomial(square, [(-1) ** n / math.factorial(2 * n) for n in range(1, 9)])
+    sine = odd.instruction("fmuladd", square * rest, rest)
+    size = _has_bit(quadrant, 1).choose(even.instruction("fmuladd", square, 1), sine)
+    result = _has_bit(quadrant, 2).choose(-size, size)
+
+    huge = abs(x) > _LARGEST_REDUCED_ANGLE
+    with x.code.builder.if_then(huge.any(), likely=False):
+        x.code.builder.ret(huge.choose(x.call_each(name), result).value)
+    return result
+
+
+def sin(x: Lanes) -> Lanes:
+    return _wave(x, "sin", 0)
+
+
+def cos(x: Lanes) -> Lanes:
+    return _wave(x, "cos", 1)

@@ -1,0 +1,69 @@
+"""A formula's derivatives as typeset equations."""
+
+from typing import Any
+
+from descent_lab import work
+from descent_lab.formula.derivatives import gradient
+from descent_lab.formula.graph import Node, ordered, substitute
+from descent_lab.formula.operations import OPERATIONS
+from descent_lab.formula.reading import Reading
+from descent_lab.formula.tidy import LARGEST_SIZE, tidied, written_size
+from descent_lab.formula.typeset import EQUALS, Maths, fenced, fraction, name, row, typeset
+
+_LARGEST_TOTAL_SIZE = 3_000
+_MOST_NODES = 1_000
+_PARTIAL = Maths(r"\partial ", '<mi mathvariant="normal">∂</mi>')
+# The glyph is raised already, so a superscript would set it too high.
+_PRIME = Maths("'", '<mo lspace="0.1em" rspace="0">′</mo>')
+_AT_CORNERS = (
+    "Where abs, sign, relu, max or min switches, f may have no derivative. "
+    "There this gives the value that descent uses, as PyTorch does."
+)
+
+
+def no_derivatives(reason: str) -> dict[str, Any]:
+    return {"derivatives": [], "reason": reason, "caveat": None}
+
+
+def derivative_equations(reading: Reading) -> dict[str, Any]:
+    """`derivatives`, one equation for each variable, or none and the `reason`; and any `caveat`."""
+    too_long = no_derivatives("The derivative is too long to write out.")
+    nodes = ordered([reading.graph])
+    if len(nodes) > _MOST_NODES:
+        return too_long
+    work.claim(2e4 * len(nodes) * len(reading.variables), "the formula's length")
+    familiar = _textbook_forms(nodes)
+    slopes = [substitute(s, familiar) for s in gradient(reading.graph, len(reading.variables))]
+    sizes = [written_size(slope) for slope in slopes]
+    if max(sizes) > LARGEST_SIZE or sum(sizes) > _LARGEST_TOTAL_SIZE:
+        return too_long
+
+    equations = []
+    for variable, slope in zip(reading.variables, slopes, strict=True):
+        tree = tidied(slope, reading.variables, reading.parameters)
+        if tree is None:
+            return no_derivatives("The derivative has no value anywhere.")
+        equations.append(row(_left_side(reading, variable), EQUALS, typeset(tree)).fields())
+    has_corners = any(node.args and OPERATIONS[node.op].kink for node in nodes)
+    return {
+        "derivatives": equations,
+        "reason": None,
+        "caveat": _AT_CORNERS if has_corners else None,
+    }
+
+
+def _textbook_forms(nodes: list[Node]) -> dict[Node, Node]:
+    """The engine writes the slope of tanh for accuracy, and a class knows it as 1 - tanh²."""
+    return {
+        OPERATIONS["tanh"].partials(node, *node.args)[0]: 1 - node**2
+        for node in nodes
+        if node.op == "tanh"
+    }
+
+
+def _left_side(reading: Reading, variable: str) -> Maths:
+    taken = reading.variables + reading.parameters
+    function = name(next((letter for letter in "fFL" if letter not in taken), "f"))
+    if len(reading.variables) > 1:
+        return fraction(row(_PARTIAL, function), row(_PARTIAL, name(variable)))
+    return row(function, _PRIME, fenced(name(variable)))

@@ -1,0 +1,139 @@
+"""A typed formula as an `Objective`, compiled on first use and kept in a bounded cache."""
+
+import difflib
+import threading
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from cachetools import LRUCache, cached
+
+from descent_lab import work
+from descent_lab.errors import InvalidInput
+from descent_lab.formula import derivatives
+from descent_lab.formula.codegen.compiler import ENTRY, compile_graph
+from descent_lab.formula.codegen.runtime import MachineCode
+from descent_lab.formula.graph import Node, constant, ordered, parameter, substitute
+from descent_lab.formula.parser import read
+from descent_lab.formula.reading import Reading
+from descent_lab.formula.singularities import corner_of
+from descent_lab.native import warm_up
+from descent_lab.objective import LANES, Array, Objective, Quantity, Routine
+
+Outputs = Callable[[Reading], list[Node]]
+
+DEFAULT_PARAMETER = 1.0
+
+_ARITHMETIC = {"add", "sub", "mul", "neg", "constant", "variable", "parameter", "pi"}
+# Beyond this, vector code is slow to compile and its stack frame grows large.
+_MOST_NODES_IN_LANES = 600
+# The cache counts nodes, and each formula's fixed cost as so many more: about 700 usual formulas.
+_CACHED_NODES, _NODES_PER_FORMULA = 80_000, 100
+
+
+class _Programs:
+    """The machine code of one text, shared by every value of its parameters."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self.nodes = ordered([reading.graph])
+        self.cost = sum(2.0 if node.op in _ARITHMETIC else 15.0 for node in self.nodes)
+        self.kinks = [kink for node in self.nodes if (kink := corner_of(node))]
+        self.compiled: dict[tuple[str, bool], tuple[int, MachineCode]] = {}
+
+
+_QUANTITIES: dict[Quantity, Outputs] = {
+    "value": lambda r: [r.graph],
+    "gradient": lambda r: [r.graph, *derivatives.gradient(r.graph, len(r.variables), gated=True)],
+    "curvature": lambda r: derivatives.hessian_times_vector(r.graph, len(r.variables)),
+}
+
+
+class Formula(Objective):
+    def __init__(self, programs: _Programs, parameters: dict[str, float]) -> None:
+        self._programs = programs
+        self.reading = programs.reading
+        self.variables = self.reading.variables
+        self.parameters = {n: parameters.get(n, DEFAULT_PARAMETER) for n in self.reading.parameters}
+        self.cost = programs.cost
+        self.has_lanes = len(programs.nodes) <= _MOST_NODES_IN_LANES
+        self._context = np.array([*self.parameters.values()], dtype=float)
+
+    @cached_property
+    def graph(self) -> Node:
+        """The graph with each parameter replaced by its value, read as the decimal it shows."""
+        values = enumerate(self.parameters.values())
+        known = {parameter(index): constant(Fraction(repr(value))) for index, value in values}
+        return substitute(self.reading.graph, known) if known else self.reading.graph
+
+    def routine(self, quantity: Quantity, wide: bool = False) -> Routine:
+        return self.compile(quantity, _QUANTITIES[quantity], wide)
+
+    def compile(self, name: str, outputs: Outputs, wide: bool = False) -> Routine:
+        """Machine code for some graphs made from this formula's, kept under `name`."""
+        compiled, size = self._programs.compiled, len(self._programs.nodes)
+        if (name, wide) not in compiled:
+            work.claim(4e6 + size * (6e5 if wide else 1.5e5), "the formula's length")
+            code = compile_graph(outputs(self.reading), LANES if wide else 1)
+            compiled[name, wide] = code.address(ENTRY), code
+        address, code = compiled[name, wide]
+        return Routine(address, self._context, code)
+
+    def values(self, points: Array) -> Array:
+        # The gradient comes almost free, and asking for it saves a compile.
+        return self._run("gradient", points)[:, 0].copy()
+
+    def describe(self) -> dict[str, Any]:
+        reading = self.reading
+        return {
+            "variables": reading.variables,
+            "parameters": self.parameters,
+            "latex": reading.latex,
+            "mathml": reading.mathml,
+            "notes": reading.notes,
+        }
+
+    def _values_of(self, name: str, nodes: list[Node], point: Array) -> Array:
+        return self.compile(name, lambda _: nodes).run(point[None], len(nodes))
+
+    def overflows_at(self, point: Array) -> bool:
+        # A pole or a hole gives NaN at once. Only a number too large for a float gives infinity.
+        if not np.isfinite(point).all() or np.isinf(self._run("gradient", point[None])).any():
+            return True
+        return bool(np.isinf(self._values_of("nodes", self._programs.nodes, point)).any())
+
+    def kinked_near(self, point: Array) -> bool:
+        if not self._programs.kinks:
+            return False
+        distances = np.abs(self._values_of("kinks", self._programs.kinks, point))
+        return bool((distances <= 1e-7 * max(1, np.abs(point).max())).any())
+
+
+@cached(
+    LRUCache(_CACHED_NODES, getsizeof=lambda programs: len(programs.nodes) + _NODES_PER_FORMULA),
+    lock=threading.Lock(),
+)
+def _programs(text: str, parameter_names: tuple[str, ...]) -> _Programs:
+    return _Programs(read(text, parameter_names))
+
+
+def formula_from(text: str, parameters: dict[str, float] | None = None) -> Formula:
+    parameters = parameters or {}
+    formula = Formula(_programs(text, tuple(sorted(parameters))), parameters)
+    for name in parameters.keys() - formula.parameters.keys():
+        known = difflib.get_close_matches(name, formula.parameters, 1, 0)
+        advice = f"Did you mean {known[0]}?" if known else "Remove it, or use it in the formula."
+        raise InvalidInput(f"The formula has no parameter called {name}. {advice}", "parameters")
+    return formula
+
+
+@warm_up
+def check_compiler() -> None:
+    """Fail at start-up, not in class, if generated code does not work on this machine."""
+    formula = formula_from("exp(x) + sin(x) + atan(x) + x^2")
+    for wide in (False, True):
+        value, slope = formula.routine("gradient", wide).run(np.zeros((LANES, 1)), 2)[0]
+        if (value, slope) != (1, 3):
+            raise RuntimeError("Compiled formulas give wrong numbers on this processor.")

@@ -1,0 +1,224 @@
+"""The expression graph. Equal expressions are one object, so shared work is done once.
+
+Nothing here simplifies a domain away: `x/x` and `0*log(x)` stay as they are.
+Graphs can be thousands of nodes deep, so walk them with `ordered` or `fold`, never by recursion.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from typing import TypeVar
+from weakref import WeakValueDictionary
+
+Result = TypeVar("Result")
+
+MOST_BITS = 900  # keeps every folded constant well inside float64's range
+_FOLDS = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "div": operator.truediv}
+_NO_NUMBER = Fraction(0)
+
+
+class Node:
+    """An operation of `descent_lab.formula.operations` on `args`, or a leaf.
+
+    `number` is the exact value of a `constant`, the index of a `variable` or `parameter`, and the
+    exponent of a `power` (positive, and never 1).
+    """
+
+    __slots__ = ("__weakref__", "args", "number", "op")
+
+    def __init__(self, op: str, args: tuple[Node, ...], number: Fraction) -> None:
+        self.op = op
+        self.args = args
+        self.number = number
+
+    @property
+    def index(self) -> int:
+        return self.number.numerator
+
+    def __add__(self, other: Node | int) -> Node:
+        return apply("add", self, _lift(other))
+
+    def __radd__(self, other: int) -> Node:
+        return constant(other) + self
+
+    def __sub__(self, other: Node | int) -> Node:
+        return apply("sub", self, _lift(other))
+
+    def __rsub__(self, other: int) -> Node:
+        return constant(other) - self
+
+    def __mul__(self, other: Node | int) -> Node:
+        return apply("mul", self, _lift(other))
+
+    def __rmul__(self, other: int) -> Node:
+        return constant(other) * self
+
+    def __truediv__(self, other: Node | int) -> Node:
+        return apply("div", self, _lift(other))
+
+    def __rtruediv__(self, other: int) -> Node:
+        return constant(other) / self
+
+    def __neg__(self) -> Node:
+        return apply("neg", self)
+
+    def __pow__(self, exponent: Node | Fraction | int) -> Node:
+        if isinstance(exponent, Node):
+            if self is E:
+                return apply("exp", exponent)
+            if exponent.op != "constant":
+                return apply("pow", self, exponent)
+            exponent = exponent.number
+        return _power(self, Fraction(exponent))
+
+
+_nodes: WeakValueDictionary[tuple[str, tuple[Node, ...], int, int], Node] = WeakValueDictionary()
+_nodes_lock = threading.Lock()
+
+
+def _intern(op: str, args: tuple[Node, ...] = (), number: Fraction = _NO_NUMBER) -> Node:
+    key = (op, args, number.numerator, number.denominator)
+    with _nodes_lock:
+        node = _nodes.get(key)
+        if node is None:
+            node = _nodes[key] = Node(op, args, number)
+        return node
+
+
+def constant(value: Fraction | int) -> Node:
+    """An exact rational, which must lie within float64's range."""
+    return _intern("constant", number=Fraction(value))
+
+
+def variable(index: int) -> Node:
+    return _intern("variable", number=Fraction(index))
+
+
+def parameter(index: int) -> Node:
+    return _intern("parameter", number=Fraction(index))
+
+
+ZERO, ONE, MINUS_ONE = constant(0), constant(1), constant(-1)
+PI = _intern("pi")
+E = _intern("exp", (ONE,))
+
+
+def _lift(value: Node | int) -> Node:
+    return value if isinstance(value, Node) else constant(value)
+
+
+def bits(value: Fraction) -> int:
+    return max(value.numerator.bit_length(), value.denominator.bit_length())
+
+
+def fits(number: Fraction) -> bool:
+    """Whether `number` is short enough to be made a constant."""
+    return bits(number) <= MOST_BITS
+
+
+def apply(op: str, *args: Node) -> Node:
+    """The node for `op(*args)`, with exact arithmetic done and neutral elements dropped."""
+    if op in _FOLDS and args[0].op == args[1].op == "constant" and (op, args[1]) != ("div", ZERO):
+        value = _FOLDS[op](args[0].number, args[1].number)
+        if fits(value):
+            return constant(value)
+    return _shortcut(op, args[0], args[-1]) or _intern(op, args)
+
+
+def _shortcut(op: str, left: Node, right: Node) -> Node | None:
+    if op == "neg" and left.op == "constant":
+        return constant(-left.number)
+    if op == "neg" and left.op == "neg":
+        return left.args[0]
+    if (op in ("add", "sub") and right is ZERO) or (op in ("mul", "div") and right is ONE):
+        return left
+    if (op == "add" and left is ZERO) or (op == "mul" and left is ONE):
+        return right
+    if op in ("sub", "mul") and left is (ZERO if op == "sub" else MINUS_ONE):
+        return -right
+    if op == "mul" and right is MINUS_ONE:
+        return -left
+    if op == "mul" and left is right:
+        return _power(left, Fraction(2))  # an interval knows that a square is not negative
+    return None
+
+
+def _power(base: Node, exponent: Fraction) -> Node:
+    if exponent < 0:
+        return ONE / _power(base, -exponent)
+    if exponent == 0:
+        return ZERO * base + ONE
+    if exponent == 1:
+        return base
+    whole = exponent.denominator == 1
+    if base.op == "constant" and whole and bits(base.number) * exponent <= MOST_BITS:
+        return constant(base.number**exponent.numerator)
+    return _intern("power", (base,), exponent)
+
+
+def rebuild(node: Node, args: Sequence[Node]) -> Node:
+    """The same operation on other arguments."""
+    if node.op == "power":
+        return args[0] ** node.number
+    if node.op == "pow" and args[1].op == "constant" and args[1].number.denominator == 1:
+        return args[0] ** args[1]
+    return apply(node.op, *args) if args else node
+
+
+def ordered(roots: Iterable[Node]) -> list[Node]:
+    """Every node under `roots` once, arguments before their users."""
+    done: dict[Node, None] = {}
+    stack = list(roots)[::-1]
+    while stack:
+        node = stack[-1]
+        waiting = [arg for arg in node.args if arg not in done]
+        if waiting:
+            stack.extend(reversed(waiting))
+        else:
+            done[stack.pop()] = None
+    return list(done)
+
+
+def varying(nodes: Sequence[Node], dimension: float = math.inf) -> set[Node]:
+    """Those of `ordered` nodes that depend on one of the first `dimension` variables."""
+    found: set[Node] = set()
+    for node in nodes:
+        is_input = node.op == "variable" and node.index < dimension
+        if is_input or any(arg in found for arg in node.args):
+            found.add(node)
+    return found
+
+
+def fold(roots: Sequence[Node], visit: Callable[[Node, list[Result]], Result]) -> list[Result]:
+    """Compute `visit(node, results of its arguments)` bottom-up, and give the roots' results."""
+    results: dict[Node, Result] = {}
+    for node in ordered(roots):
+        results[node] = visit(node, [results[arg] for arg in node.args])
+    return [results[root] for root in roots]
+
+
+def fold_into(
+    results: dict[Node, Result], root: Node, visit: Callable[[Node, list[Result]], Result]
+) -> Result:
+    """As `fold`, but it never looks below a node that `results` holds."""
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        if node in results:
+            continue
+        if waiting := [arg for arg in node.args if arg not in results]:
+            stack += [node, *waiting]
+        else:
+            results[node] = visit(node, [results[arg] for arg in node.args])
+    return results[root]
+
+
+def substitute(root: Node, replacements: dict[Node, Node]) -> Node:
+    def visit(node: Node, args: list[Node]) -> Node:
+        return replacements.get(node) or rebuild(node, args)
+
+    return fold([root], visit)[0]

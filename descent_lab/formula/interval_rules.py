@@ -1,0 +1,150 @@
+"""The functions of the language on intervals. Callers silence NumPy's floating-point warnings."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+import numpy as np
+
+from descent_lab.formula import interval_kernels as kernels
+from descent_lab.formula.intervals import EMPTY, EVERYTHING, NOT_NEGATIVE, Flags, Interval
+from descent_lab.objective import Array
+
+Rule = Callable[[Interval], Interval]
+
+UNIT = Interval.of(-1, 1)
+_ZERO = Interval.of(0)
+_LARGEST_WHOLE_EXPONENT = 2**40
+
+
+def _widened(
+    low: Array, high: Array, x: Interval, exact_at: float, floor: float, ceiling: float
+) -> Interval:
+    flat_low, flat_high = low.ravel(), high.ravel()
+    kernels.widen(x.low.ravel(), x.high.ravel(), flat_low, flat_high, exact_at, floor, ceiling)
+    return Interval(flat_low.reshape(low.shape), flat_high.reshape(low.shape))
+
+
+def rising(
+    function: Callable[[Array], Array],
+    exact_at: float = 0.0,
+    floor: float = -math.inf,
+    ceiling: float = math.inf,
+) -> Rule:
+    """The rule of an increasing library function, whose result at `exact_at` has no error."""
+    return lambda x: _widened(function(x.low), function(x.high), x, exact_at, floor, ceiling)
+
+
+exp = rising(np.exp, floor=0.0)
+atan = rising(np.arctan)
+sinh = rising(np.sinh)
+tanh = rising(np.tanh, floor=-1.0, ceiling=1.0)
+_log1p = rising(np.log1p)
+
+
+def log(x: Interval) -> Interval:
+    return rising(np.log, exact_at=1.0)(x.meet(NOT_NEGATIVE)).where(x.high > 0, EMPTY)
+
+
+def sin(x: Interval) -> Interval:
+    return x.mapped(kernels.wave, False)
+
+
+def cos(x: Interval) -> Interval:
+    return x.mapped(kernels.wave, True)
+
+
+def tan(x: Interval) -> Interval:
+    return EVERYTHING.where(cos(x).holds_zero, rising(np.tan)(x))
+
+
+def asin(x: Interval) -> Interval:
+    return rising(np.arcsin)(x.meet(UNIT))
+
+
+def acos(x: Interval) -> Interval:
+    return rising(lambda t: np.arccos(-t), exact_at=-1.0, floor=0.0)(-x.meet(UNIT))
+
+
+def cosh(x: Interval) -> Interval:
+    return rising(np.cosh, floor=1.0)(abs(x))
+
+
+def sigmoid(x: Interval) -> Interval:
+    return 1 / (1 + exp(-x))
+
+
+def _at_ends(rule: Rule, x: Interval) -> Interval:
+    """For an increasing `rule` that names its argument twice, and so is tight only at a point."""
+    low = rule(Interval.of(np.maximum(x.low, -kernels.LARGEST))).low
+    high = rule(Interval.of(np.minimum(x.high, kernels.LARGEST))).high
+    return Interval(low, high)
+
+
+def softplus(x: Interval) -> Interval:
+    return _at_ends(lambda t: relu(t) + _log1p(exp(-abs(t))), x)
+
+
+def logaddexp(a: Interval, b: Interval) -> Interval:
+    def at(p: Array, q: Array) -> Interval:
+        first, second = (Interval.of(np.clip(t, -kernels.LARGEST, kernels.LARGEST)) for t in (p, q))
+        return larger(first, second) + _log1p(exp(-abs(first - second)))
+
+    low = at(a.low, b.low).low
+    low[np.maximum(a.low, b.low) == -math.inf] = -math.inf
+    return Interval(low, at(a.high, b.high).high)
+
+
+def larger(a: Interval, b: Interval) -> Interval:
+    return Interval(np.maximum(a.low, b.low), np.maximum(a.high, b.high))
+
+
+def smaller(a: Interval, b: Interval) -> Interval:
+    return Interval(np.minimum(a.low, b.low), np.minimum(a.high, b.high))
+
+
+def relu(x: Interval) -> Interval:
+    return larger(x, _ZERO)
+
+
+def sign(x: Interval) -> Interval:
+    return Interval(np.sign(x.low), np.sign(x.high))
+
+
+def _positive_power(base: Interval, exponent: Interval) -> Interval:
+    """For a base of 0 or more. The extremes lie at corners, because log is monotone."""
+    result = EMPTY
+    for a in (abs(base.low), abs(base.high)):  # abs, because (-0.0) ** -1 is -inf
+        for b in (exponent.low, exponent.high):
+            value = np.power(a, b)
+            exact = Interval.of((a == 1) | (b == 0) | ((a == 0) & (b > 0)))
+            result = result.hull(_widened(value, value.copy(), exact, 1.0, 0.0, math.inf))
+    return result.where(~(base.empty | exponent.empty), EMPTY)
+
+
+def power(x: Interval, exponent: Fraction) -> Interval:
+    """To a positive rational power. An odd denominator takes the real root."""
+    numerator, denominator = exponent.numerator, exponent.denominator
+    if denominator <= 2 and numerator <= _LARGEST_WHOLE_EXPONENT:
+        root = x if denominator == 1 else x.mapped(kernels.square_root)
+        return root if numerator == 1 else root.mapped(kernels.whole_power, numerator)
+    right = _positive_power(x.meet(NOT_NEGATIVE), Interval.around(exponent))
+    if denominator % 2 == 0:
+        return right
+    left = _positive_power((-x).meet(NOT_NEGATIVE), Interval.around(exponent))
+    return right.hull(-left if numerator % 2 else left)
+
+
+def general_power(a: Interval, b: Interval) -> Interval:
+    right = _positive_power(a.meet(NOT_NEGATIVE), b).where((a.high > 0) | (b.high >= 0), EMPTY)
+    whole = Interval(np.ceil(b.low), np.floor(b.high))
+    left = _positive_power((-a).meet(NOT_NEGATIVE), whole)
+    single = whole.low == whole.high
+    signed = left.where(whole.low % 2 == 0, -left).where(single, left.hull(-left))
+    return right.hull(signed.where((a.low < 0) & (whole.low <= whole.high), EMPTY))
+
+
+def general_power_defined(a: Interval, b: Interval) -> Flags:
+    whole = (b.low == b.high) & (b.low == np.floor(b.low))
+    defined: Flags = (a.low > 0) | (((a.low == 0) | whole) & (b.low >= 0)) | (whole & (a.high < 0))
+    return defined

@@ -1,0 +1,117 @@
+"""Text to a `Reading`: respell, scan, parse, name the variables, build the graph, typeset."""
+
+from collections.abc import Collection
+from itertools import pairwise
+
+from lark import Token
+
+from descent_lab import limits, work
+from descent_lab.errors import InvalidInput
+from descent_lab.formula.graph import parameter, variable
+from descent_lab.formula.parsing.ambiguities import ambiguities
+from descent_lab.formula.parsing.brackets import (
+    OPERAND_ENDS,
+    OPERAND_STARTS,
+    check_commas,
+    position_of,
+)
+from descent_lab.formula.parsing.declaration import Declaration, declaration_of, name_in
+from descent_lab.formula.parsing.grammar import parse
+from descent_lab.formula.parsing.meaning import graph_of
+from descent_lab.formula.parsing.roles import check_superscripts, roles_of
+from descent_lab.formula.parsing.scanner import Scanner
+from descent_lab.formula.parsing.spelling import respelt
+from descent_lab.formula.reading import Reading
+from descent_lab.formula.syntax import mistake
+from descent_lab.formula.typeset import typeset
+from descent_lab.formula.vocabulary import SPELLINGS
+
+_WORK_PER_CHARACTER = 20_000
+
+
+def read(text: str, parameters: Collection[str] = ()) -> Reading:
+    """Read a formula, or raise a `InvalidInput` that points at the character at fault.
+
+    The reading lists those of `parameters` that the formula uses, spelt as they were given.
+    """
+    given = _by_full_name(parameters)
+    declaration, scanner = _scan(text, given)
+    tokens = scanner.tokens
+    if not tokens:
+        raise mistake("Type a formula, such as x^2 - 2x.", len(text))
+    check_commas(tokens)
+    tree = parse(tokens)
+
+    used = {str(token): position_of(token) for token in reversed(tokens) if token.type == "NAME"}
+    doubts = check_superscripts(scanner.with_attached_digits, used, scanner.declared)
+    roles = roles_of(used, declaration, given)
+    leaves = {name: variable(index) for index, name in enumerate(roles.variables)}
+    leaves |= {name: parameter(index) for index, name in enumerate(roles.parameters)}
+    graph = graph_of(tree, leaves)
+
+    notes = [*scanner.notes, *doubts, *ambiguities(tokens, tree, graph), *roles.notes]
+    return Reading(
+        graph=graph,
+        variables=roles.variables,
+        parameters=tuple(given.get(name, name) for name in roles.parameters),
+        notes=tuple(dict.fromkeys(notes)),
+        **typeset(tree).fields(),
+    )
+
+
+def bare_space(text: str, parameters: Collection[str] = ()) -> int | None:
+    """The position of the first space between two operands, where a URL may have lost a +."""
+    if " " not in text:
+        return None
+    try:
+        tokens = _scan(text, _by_full_name(parameters))[1].tokens
+    except InvalidInput:
+        return None  # `read` will say what is wrong
+    script_ends = _ends_of_function_scripts(tokens)
+    for index, (left, right) in enumerate(pairwise(tokens)):
+        if left.type in OPERAND_ENDS and right.type in OPERAND_STARTS and index not in script_ends:
+            space = text.find(" ", left.end_pos, right.start_pos)
+            if space >= 0:
+                return space
+    return None
+
+
+def _ends_of_function_scripts(tokens: list[Token]) -> set[int]:
+    """Where the scripts of `sin^2 x` and `log_{10} x` end: a space there joins no operands."""
+    ends, depth, in_script = set(), 0, False
+    for index, token in enumerate(tokens):
+        if token.type in ("POWER", "LOWER") and index and not in_script:
+            in_script = tokens[index - 1].type == "FUNCTION" or index - 1 in ends
+        elif in_script:
+            depth += (token.type == "OPEN") - (token.type == "CLOSE")
+            if depth == 0 and token.type in OPERAND_ENDS:
+                ends.add(index)
+                in_script = False
+    return ends
+
+
+def _by_full_name(parameters: Collection[str]) -> dict[str, str]:
+    given: dict[str, str] = {}
+    for written in parameters:
+        name = name_in(written)
+        if name is None or name in SPELLINGS or name == "pi" or name in given:
+            raise InvalidInput(
+                f"“{written[:30]}” cannot name a parameter. Use a free name, such as a or k1.",
+                "parameters",
+            )
+        given[name] = written
+    return given
+
+
+def _scan(text: str, given: Collection[str]) -> tuple[Declaration, Scanner]:
+    if len(text) > limits.FORMULA_CHARACTERS:
+        raise mistake(
+            f"The formula has {len(text):,} characters, and the limit is "
+            f"{limits.FORMULA_CHARACTERS:,}.",
+            limits.FORMULA_CHARACTERS,
+        )
+    work.claim(_WORK_PER_CHARACTER * len(text), "the length of the formula")
+    plain = respelt(text)
+    declaration = declaration_of(plain)
+    declared = {*declaration.variables, *declaration.parameters, *given}
+    return declaration, Scanner(plain, declaration.end, declared)

@@ -1,0 +1,1 @@
+"""The stages by which `descent_lab.formula.parser` reads a text."""

@@ -1,0 +1,95 @@
+"""A sentence for each place where a formula could have been meant another way."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from lark import Token
+
+from descent_lab.formula.graph import Node, ordered
+from descent_lab.formula.syntax import Syntax, walk
+from descent_lab.formula.vocabulary import INVERSES
+
+_AFTER_DIVISION = (
+    "A division covers only the next factor: 1/2x is read as (1/2)·x. For the other, write 1/(2x)."
+)
+_AFTER_EXPONENT = (
+    "An exponent covers only the next factor: e^2x is read as e²·x, and x^1/2 as x/2. "
+    "Put a longer exponent in brackets."
+)
+
+
+def _is_bare_exponent(tree: Syntax) -> bool:
+    return tree.kind == "power" and tree.children[1].kind != "group"
+
+
+def _exponent_may_go_on(tree: Syntax, divided: bool) -> bool:
+    """True of e^2 and 2^x, and of x^1 before a division, but not of x^2."""
+    if not _is_bare_exponent(tree):
+        return False
+    base, exponent = tree.children
+    size = exponent.children[0] if exponent.kind == "negative" else exponent
+    return base.text == "e" or size.kind != "number" or (divided and size.text == "1")
+
+
+def _loose_call(tree: Syntax) -> Syntax | None:
+    call = tree.children[0] if tree.kind == "power" else tree
+    return call if call.loose else None
+
+
+def _reach(call: Syntax) -> str:
+    return (
+        f"Without brackets, {call.text} covers what the reading shows and no more. "
+        "Put a longer or shorter argument in brackets."
+    )
+
+
+def _about_neighbours(left: Syntax, right: Syntax) -> Iterator[str]:
+    if right.unsigned and left.kind == "fraction" and not left.stacked:
+        yield _AFTER_DIVISION
+    is_operand = right.kind != "call" and not _loose_call(right) and not _is_bare_exponent(right)
+    if is_operand and _exponent_may_go_on(left, divided=False):
+        yield _AFTER_EXPONENT
+    if is_operand and (call := _loose_call(left)):
+        yield _reach(call)
+
+
+def _about_node(tree: Syntax) -> Iterator[str]:
+    if tree.kind == "product":
+        for left, right in pairwise(tree.children):
+            yield from _about_neighbours(left, right)
+    elif tree.kind == "fraction" and not tree.stacked:
+        above = tree.children[0]
+        last = above.children[-1] if above.kind == "product" else above
+        if _exponent_may_go_on(last, divided=True):
+            yield _AFTER_EXPONENT
+        if call := _loose_call(last):
+            yield _reach(call)
+    elif tree.kind == "power" and _is_bare_exponent(tree) and tree.children[1].kind == "power":
+        yield "A tower of powers is read from the top: 2^3^2 is 2^9."
+    elif tree.loose and tree.children[0].kind in ("product", "power"):
+        yield _reach(tree)
+
+
+def _about_functions(tokens: list[Token]) -> Iterator[str]:
+    for index, token in enumerate(tokens):
+        if token.type != "FUNCTION":
+            continue
+        following = tokens[index + 1 : index + 5]
+        script = [other for other in following if other.type != "OPEN"]
+        if token in INVERSES and following[0].type == "POWER" and script[1:3] == ["-", "1"]:
+            yield f"{token}^-1 was read as the inverse function, not as 1/{token}."
+        if following[0].type == "NUMBER" and following[0].start_pos == token.end_pos:
+            digits = following[0][:9]
+            yield f"The {digits} after {token} is in its argument. A power is {token}^{digits}(x)."
+
+
+def ambiguities(tokens: list[Token], tree: Syntax, graph: Node) -> Iterator[str]:
+    yield from _about_functions(tokens)
+    nodes = walk(tree)
+    for node in nodes:
+        yield from _about_node(node)
+    if any(node.kind == "power" and node.children[1].text != "2" for node in nodes) and any(
+        node.op == "power" and node.number.denominator % 2 and node.number.denominator > 1
+        for node in ordered([graph])
+    ):
+        yield "A power with an odd denominator takes the real root: (-8)^(1/3) is -2."

@@ -1,0 +1,113 @@
+"""Pairing brackets, and deciding which bars open and which close."""
+
+from collections.abc import Callable
+
+from lark import Token
+
+from descent_lab.formula.syntax import mistake
+from descent_lab.formula.vocabulary import FUNCTIONS
+
+OPERAND_ENDS = {"NUMBER", "NAME", "CONSTANT", "CLOSE", "CLOSE_BAR"}
+OPERAND_STARTS = {
+    *("NUMBER", "NAME", "CONSTANT", "OPEN", "OPEN_BAR"),
+    *("FUNCTION", "RADICAL", "ROOT", "FRACTION"),
+}
+STRAY_COMMA = "Give one formula. A comma can only separate arguments, as in max(x, y)."
+_PARTNERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
+
+# A bar between two operands may close or open. Each rule says whether it opens after such a token.
+_RULES: tuple[Callable[[Token], bool], ...] = (
+    lambda before: before.type == "NUMBER",
+    lambda before: False,
+    lambda before: True,
+)
+
+
+def position_of(token: Token) -> int:
+    return token.start_pos or 0
+
+
+def _sides(tokens: list[Token], opens_after: Callable[[Token], bool]) -> list[str] | None:
+    """Every token's type with the bars decided, or None if they do not pair up by this rule."""
+    types: list[str] = []
+    open_bars = [0]  # one count for each bracket that is open
+    for index, token in enumerate(tokens):
+        kind = token.type
+        if kind == "BAR":
+            closes = open_bars[-1] > 0 and types[-1] in OPERAND_ENDS
+            if closes and index + 1 < len(tokens) and tokens[index + 1].type in OPERAND_STARTS:
+                closes = not opens_after(tokens[index - 1])
+            kind = "CLOSE_BAR" if closes else "OPEN_BAR"
+            open_bars[-1] += -1 if closes else 1
+        elif kind in ("OPEN", "OPEN_BAR"):
+            open_bars.append(0)
+        elif kind in ("CLOSE", "CLOSE_BAR") and open_bars.pop():
+            return None
+        types.append(kind)
+    return None if open_bars[-1] else types
+
+
+def pair_brackets(tokens: list[Token]) -> list[str]:
+    """Refuse unpaired brackets, give each bar its side, and note any choice made."""
+    _check_pairs(tokens)
+    bars = [token for token in tokens if token.type == "BAR"]
+    if not bars:
+        return []
+    readings = [types for rule in _RULES if (types := _sides(tokens, rule))]
+    if not readings:
+        raise mistake(
+            "The bars | do not pair up. Close each one, or write abs(…).", position_of(bars[-1])
+        )
+    for token, kind in zip(tokens, readings[0], strict=True):
+        token.type = kind
+    if all(types == readings[0] for types in readings):
+        return []
+    return ["The bars can be paired in more than one way. Check the reading, or write abs(…)."]
+
+
+def _check_pairs(tokens: list[Token]) -> None:
+    unclosed: list[Token] = []
+    for token in tokens:
+        if token.type in ("OPEN", "OPEN_BAR"):
+            unclosed.append(token)
+        elif token.type in ("CLOSE", "CLOSE_BAR"):
+            if not unclosed:
+                raise mistake(f"This “{token}” closes nothing.", position_of(token))
+            opening = unclosed.pop()
+            if token != _PARTNERS[opening]:
+                raise mistake(
+                    f"The “{opening}” before it needs “{_PARTNERS[opening]}” here, not “{token}”.",
+                    position_of(token),
+                )
+    if unclosed:
+        raise mistake(
+            f"This “{unclosed[-1]}” is never closed. Add “{_PARTNERS[unclosed[-1]]}”.",
+            position_of(unclosed[-1]),
+        )
+
+
+def check_commas(tokens: list[Token]) -> None:
+    """Refuse a comma that does not separate a function's arguments."""
+    functions: list[str | None] = [None]  # whose arguments each open bracket holds
+    for before, token, after in zip([None, *tokens], tokens, [*tokens[1:], None], strict=False):
+        if token.type == "OPEN":
+            inherited = functions[-1] if before and before.type == "OPEN" else None
+            functions.append(before if before and before.type == "FUNCTION" else inherited)
+        elif token.type == "CLOSE":
+            functions.pop()
+        elif token.type == "COMMA":
+            in_number = (
+                before is not None
+                and after is not None
+                and before.type == after.type == "NUMBER"
+                and after.start_pos == token.end_pos
+            )
+            takes_several = FUNCTIONS[functions[-1]].fewest > 1 if functions[-1] else False
+            if token != "," or (in_number and not takes_several):
+                raise mistake(
+                    "A number cannot hold a comma. Write a decimal with a point (1.5), and "
+                    "thousands without a separator (1000).",
+                    position_of(token),
+                )
+            if functions[-1] is None:
+                raise mistake(STRAY_COMMA, position_of(token))

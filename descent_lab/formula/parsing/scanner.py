@@ -1,0 +1,162 @@
+"""Plain text to the grammar's tokens. A token's positions are offsets into the original input."""
+
+import re
+from collections.abc import Collection
+
+from lark import Token
+
+from descent_lab.formula.parsing.brackets import pair_brackets
+from descent_lab.formula.parsing.declaration import SUBSCRIPT, subscript_of
+from descent_lab.formula.parsing.spelling import CLOSING_BAR, OPENING_BAR, Plain
+from descent_lab.formula.parsing.words import AMPLITUDES, is_product, split_run, unknown_word
+from descent_lab.formula.syntax import mistake
+from descent_lab.formula.vocabulary import CONSTANTS, LETTER, SPELLINGS, full_name, name_parts
+
+_MODULE = r"(?:np|numpy|jnp|jax|math|Math|torch|F|nn|functional|tf|sp|sympy|scipy|special)\."
+_LEXEME = re.compile(
+    rf"""\s*(?:
+      (?P<NUMBER>(?:[0-9]+(?:_[0-9]{{3}})*(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    | (?P<module>(?:{_MODULE})+(?=[A-Za-z]))
+    | (?P<run>{LETTER}+)
+    | (?P<POWER>\.?\^|\*\*) | (?P<TIMES>\.?\*) | (?P<OVER>\.?/) | (?P<PLUS>\+) | (?P<MINUS>-)
+    | (?P<COMMA>,|\{{,\}}) | (?P<OPEN>[(\[{{]) | (?P<CLOSE>[)\]}}]) | (?P<LOWER>_)
+    | (?P<BAR>\|) | (?P<OPEN_BAR>{OPENING_BAR}) | (?P<CLOSE_BAR>{CLOSING_BAR})
+    | (?P<RADICAL>[√∛]) | (?P<ROOT>\\root) | (?P<FRACTION>\\frac)
+    | (?P<long_name>\\mathit\s*\{{(?P<letters>[A-Za-z]+)\}})
+    | (?P<stray>\\[A-Za-z]+|\S))""",
+    re.VERBOSE,
+)
+_TOKEN_TEXTS = {OPENING_BAR: "|", CLOSING_BAR: "|", "√": "sqrt", "∛": "cbrt"}
+_SUBSCRIPT = re.compile(SUBSCRIPT)
+_MATLAB_INDEX = re.compile(r"\(([0-9]+)\)")
+_DIGITS_OF_FUNCTION = re.compile(r"[0-9]+p?(?![0-9.])")
+_BRACKET = re.compile(r"\s*[(\[]")
+_NAMES_IN_BRACKETS = re.compile(rf"\s*\(\s*{LETTER}\w*\s*[,)]")
+_POWER_OF_LETTERS = re.compile(r"\s*(?:\^|\*\*)[\s({-]*[^\s({0-9-]")
+_LONE_LETTER = re.compile(rf"(?<!{LETTER})({LETTER})(?!{LETTER}|\s*[(\[])")
+_SPECIAL_FUNCTIONS = {"gamma", "Gamma", "zeta", "Phi"}
+
+_ADVICE = {
+    ("=",): "Give one function, such as x^2 - 1 or f(x) = x^2 - 1, and no equation.",
+    ("<", ">", "≤", "≥", "?", "\\le", "\\leq", "\\ge", "\\geq", "\\begin"): (
+        "Give a function without conditions. Build cases from max, min, abs and sign."
+    ),
+    ("\\sum", "\\prod", "∑", "Σ", "∏", "\\dots", "\\ldots", "\\cdots"): (
+        "Write the terms out, as in x1^2 + x2^2."
+    ),
+    ("'", "′", "∇", "∂", "\\nabla", "\\partial"): "Give the function itself, not its derivative.",
+    (".",): "For a product write *, and for a decimal write 0.5.",
+    ("!",): "There is no factorial.",
+    ("%",): "There is no remainder or per cent.",
+}
+
+
+class Scanner:
+    """The tokens of `plain` from `start` on. `declared` names are never split."""
+
+    def __init__(self, plain: Plain, start: int, declared: Collection[str]) -> None:
+        self.tokens: list[Token] = []
+        self.notes: list[str] = []
+        # Names such as x4, whose digits may be an exponent that a paste has lowered.
+        self.with_attached_digits: dict[str, int] = {}
+        self._text = plain.text.rstrip().rstrip(".,;").rstrip()  # a sentence's punctuation
+        self._origins = plain.origins
+        self.declared = declared
+        self._stems = frozenset(name_parts(name)[0] for name in declared)
+        lone_letters = _LONE_LETTER.findall(self._text, start)
+        self._familiar = self._stems | {full_name(letter) for letter in lone_letters}
+        while match := _LEXEME.match(self._text, start):
+            start = self._take(match)
+        self.notes += pair_brackets(self.tokens)
+
+    def _add(self, kind: str, text: str, start: int, end: int) -> int:
+        last = self._origins[end - 1]
+        self.tokens.append(Token(kind, text, self._origins[start], end_pos=last + 1))
+        return end
+
+    def _take(self, match: re.Match[str]) -> int:
+        """Add the tokens of one lexeme, and give the offset after them."""
+        kind = match.lastgroup or ""
+        text, (start, end) = match[kind], match.span(kind)
+        if kind == "run":
+            return self._take_run(text, start)
+        if kind == "long_name":
+            return self._take_name(match["letters"], start, end)
+        if kind == "module":
+            return end
+        if kind == "stray":
+            advice = next((hint for signs, hint in _ADVICE.items() if text in signs), "")
+            shown = text[:30] if text.isprintable() else f"U+{ord(text):04X}"
+            message = f"“{shown}” cannot be part of a formula. {advice or 'Remove or retype it.'}"
+            raise mistake(message, self._origins[start])
+        return self._add(kind, _TOKEN_TEXTS.get(text, text), start, end)
+
+    def _take_run(self, run: str, start: int) -> int:
+        words = split_run(run, self._stems)
+        end = start + len(run)
+        if len(words) > 1:
+            called = bool(_BRACKET.match(self._text, end)) and not _SUBSCRIPT.match(self._text, end)
+            if not is_product(words, called, self._familiar):
+                raise unknown_word(run, self._origins[start], called)
+            self._note_product(run, words)
+        for word in words:
+            is_function = word in SPELLINGS and word not in self._stems
+            take = self._take_function if is_function else self._take_name
+            start = take(word, start, start + len(word))
+        return start
+
+    def _note_product(self, run: str, words: list[str]) -> None:
+        if words[0] == "e" and len(words) == 2 and "e" not in self.declared:
+            self.notes.append(f"{run} was read as e·{words[1]}. For a power, write e^{words[1]}.")
+        elif run in AMPLITUDES:
+            self.notes.append(f"{run} was read as A·{words[1]}. The inverse is arc{words[1]}.")
+        elif len(words) == len(run) and self._familiar.isdisjoint(words) and run.strip("xyzeπ"):
+            self.notes.append(f"{run} was read as the product {'·'.join(words)}.")
+
+    def _take_function(self, word: str, start: int, end: int) -> int:
+        digits = _DIGITS_OF_FUNCTION.match(self._text, end)
+        if digits:
+            called = bool(_BRACKET.match(self._text, digits.end()))
+            if word + digits[0] in SPELLINGS:
+                word, end = word + digits[0], digits.end()
+                if self._text[end : end + 1].isalpha():
+                    self.notes.append(f"{word} was read as one function's name.")
+            elif called:
+                raise mistake(
+                    f"“{word}{digits[0][:9]}” is not a known function. Write a power as "
+                    "sin^2(x), and a base as log_3(x).",
+                    self._origins[start],
+                )
+        return self._add("FUNCTION", SPELLINGS[word], start, end)
+
+    def _take_name(self, stem: str, start: int, end: int) -> int:
+        name = full_name(stem)
+        lowered = _SUBSCRIPT.match(self._text, end)
+        if lowered and not (lowered["attached"] and name in CONSTANTS and name not in self._stems):
+            name = full_name(stem, subscript_of(lowered))
+            if lowered["attached"]:
+                self.with_attached_digits.setdefault(name, self._origins[start])
+            return self._add("NAME", name, start, lowered.end())
+        if name in CONSTANTS and name not in self.declared:
+            return self._add("CONSTANT", name, start, end)
+        index = _MATLAB_INDEX.match(self._text, end)
+        if index and name not in self._familiar - self._stems:
+            self.notes.append(f"{name}({index[1]}) was read as the variable {name}{index[1]}.")
+            return self._add("NAME", full_name(stem, index[1]), start, index.end())
+        if name not in self.declared:
+            return self._take_undeclared(name, start, end)
+        return self._add("NAME", name, start, end)
+
+    def _take_undeclared(self, name: str, start: int, end: int) -> int:
+        after_module = self._text[start - 1 : start] == "."
+        if name == "E" and (after_module or _POWER_OF_LETTERS.match(self._text, end)):
+            self.notes.append("E was read as Euler's number e.")
+            return self._add("CONSTANT", "e", start, end)
+        if name not in self._familiar and _BRACKET.match(self._text, end):
+            if name == "sigma":
+                self.notes.append("σ(…) was read as the sigmoid function.")
+                return self._add("FUNCTION", "sigmoid", start, end)
+            as_function = name not in "xyz" and _NAMES_IN_BRACKETS.match(self._text, end)
+            if as_function or name in _SPECIAL_FUNCTIONS:
+                raise unknown_word(name, self._origins[start], called=True)
+        return self._add("NAME", name, start, end)

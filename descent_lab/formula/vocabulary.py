@@ -1,0 +1,117 @@
+"""The words of the language: functions, constants and the names of variables."""
+
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial, reduce
+
+from descent_lab.formula.graph import PI, E, Node, apply, constant
+from descent_lab.formula.operations import HALF, OPERATIONS
+
+ANY_NUMBER = sys.maxsize
+
+
+@dataclass(frozen=True)
+class Function:
+    build: Callable[..., Node]
+    fewest: int = 1
+    most: int = 1
+
+
+def _logarithm(x: Node, base: Node = E) -> Node:
+    return apply("log", x) if base is E else apply("log", x) / apply("log", base)
+
+
+def _chained(op: str) -> Function:
+    return Function(lambda *args: reduce(partial(apply, op), args), 2, ANY_NUMBER)
+
+
+def _reciprocal(op: str) -> Function:
+    return Function(lambda x: 1 / apply(op, x))
+
+
+FUNCTIONS: dict[str, Function] = {
+    name: Function(partial(apply, name), row.arity, row.arity)
+    for name, row in OPERATIONS.items()
+    if row.typed
+} | {
+    "max": _chained("max"),
+    "min": _chained("min"),
+    "logsumexp": _chained("logaddexp"),
+    "log": Function(_logarithm, 1, 2),
+    "ln": Function(_logarithm),
+    "log2": Function(lambda x: _logarithm(x, constant(2))),
+    "log10": Function(lambda x: _logarithm(x, constant(10))),
+    "log1p": Function(lambda x: _logarithm(1 + x)),
+    "expm1": Function(lambda x: E**x - 1),
+    "logit": Function(lambda x: _logarithm(x / (1 - x))),
+    "sqrt": Function(lambda x: x**HALF),
+    "cbrt": Function(lambda x: x ** Fraction(1, 3)),
+    "root": Function(lambda x, degree: x ** (1 / degree), 2, 2),
+    "square": Function(lambda x: x**2),
+    "pow": Function(lambda x, exponent: x**exponent, 2, 2),
+    "hypot": Function(lambda *xs: reduce(Node.__add__, (x**2 for x in xs)) ** HALF, 2, ANY_NUMBER),
+    "clip": Function(lambda x, low, high: apply("min", apply("max", x, low), high), 3, 3),
+    "sec": _reciprocal("cos"),
+    "csc": _reciprocal("sin"),
+    "sech": _reciprocal("cosh"),
+    "csch": _reciprocal("sinh"),
+    "coth": _reciprocal("tanh"),
+    "cot": Function(lambda x: apply("cos", x) / apply("sin", x)),
+}
+
+# Every spelling of a function, and the name that it stands for.
+SPELLINGS = {name: name for name in FUNCTIONS} | {
+    "arcsin": "asin",
+    "arcsinh": "asinh",
+    "arccos": "acos",
+    "arctan": "atan",
+    "arctg": "atan",
+    "cosec": "csc",
+    "sgn": "sign",
+    "fabs": "abs",
+    "absolute": "abs",
+    "maximum": "max",
+    "minimum": "min",
+    "power": "pow",
+    "expit": "sigmoid",
+    "logistic": "sigmoid",
+    "clamp": "clip",
+}
+
+INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan"}
+CONSTANTS = {"e": E, "pi": PI}
+
+# fmt: off
+GREEK = {
+    "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε", "zeta": "ζ", "eta": "η",
+    "theta": "θ", "iota": "ι", "kappa": "κ", "lambda": "λ", "mu": "μ", "nu": "ν", "xi": "ξ",
+    "pi": "π", "rho": "ρ", "sigma": "σ", "tau": "τ", "upsilon": "υ", "phi": "φ", "chi": "χ",
+    "psi": "ψ", "omega": "ω", "Gamma": "Γ", "Delta": "Δ", "Theta": "Θ", "Lambda": "Λ", "Phi": "Φ",
+    "Psi": "Ψ", "Omega": "Ω",
+}
+# fmt: on
+GREEK_NAMES = {letter: name for name, letter in GREEK.items()}
+LETTER = f"[A-Za-z{''.join(GREEK_NAMES)}]"
+
+_NAME_PARTS = re.compile(r"([A-Za-z]+)_?(.*)")
+
+
+def full_name(stem: str, subscript: str = "") -> str:
+    """The one spelling that replies use: `x1`, `theta0`, `w_a`."""
+    stem = GREEK_NAMES.get(stem, stem)
+    subscript = GREEK_NAMES.get(subscript, subscript)
+    return stem + subscript if subscript.isdigit() or not subscript else f"{stem}_{subscript}"
+
+
+def name_parts(name: str) -> tuple[str, str]:
+    """The stem and subscript of a full name."""
+    stem, subscript = _NAME_PARTS.findall(name)[0]
+    return stem, subscript
+
+
+def natural_order(name: str) -> tuple[str, str, int, str]:
+    stem, subscript = name_parts(name)
+    return stem.lower(), stem, len(subscript), subscript

@@ -1,0 +1,34 @@
+"""Every limit on a request. `GET /limits` and docs/limits.md list them."""
+
+FORMULA_CHARACTERS = 10_000
+FORMULA_NESTING = 200
+VARIABLES = 50
+PARAMETERS = 20
+
+STEPS = 100_000
+POINTS = 100_000
+GRID_SIDE = 512
+LANDSCAPE_SAMPLES = 1_048_576
+SWEEP_RATES = 2_048
+LEVELS = 100
+RUNNERS = 32
+
+FILE_BYTES = 20_000_000
+UNPACKED_WORKBOOK_BYTES = 200_000_000
+ROWS = 200_000
+COLUMNS = 200
+CLASSES = 50
+DEGREE = 20
+HIDDEN_UNITS = 32
+WEIGHTS = 2_000
+PREDICTIONS = 200
+RESAMPLES = 1_000
+
+# A denser code cannot be read from a projector.
+QR_CHARACTERS = 1_200
+
+BODY_BYTES = 64_000_000
+BODY_PARTS = 1_000_000
+REPLY_NUMBERS = 16_000_000
+# In the unit of `descent_lab.work.claim`: about two minutes of one core.
+WORK = 120_000_000_000

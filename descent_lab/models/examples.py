@@ -1,0 +1,116 @@
+"""Features and labels as a request gives them, checked and turned into arrays."""
+
+import math
+import reprlib
+from array import array
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any, NoReturn
+
+import numpy as np
+
+from descent_lab import limits, work
+from descent_lab.errors import InvalidInput
+from descent_lab.objective import Array
+
+Label = bool | int | float | str
+
+# Squares and their sums must stay finite.
+LARGEST = 1e100
+
+
+@dataclass(frozen=True)
+class Examples:
+    """`labels` index into `classes`, or are the numbers to predict when there are no classes."""
+
+    features: Array
+    labels: Array
+    classes: tuple[Label | None, ...] = ()
+
+    def take(self, rows: Any) -> "Examples":
+        return replace(self, features=self.features[rows], labels=self.labels[rows])
+
+
+def refuse(message: str) -> NoReturn:
+    raise InvalidInput(message, "function")
+
+
+def read_examples(features: Any, labels: Any, classify: bool) -> Examples:
+    for name, given in (("features", features), ("labels", labels)):
+        if not isinstance(given, list) or not given:
+            refuse(f"`{name}` must be a list with an entry for each example, and at least one.")
+    if len(features) != len(labels):
+        refuse(f"There are {len(features):,} rows of `features` but {len(labels):,} `labels`.")
+    if len(features) > limits.ROWS:
+        refuse(f"There are {len(features):,} rows, and the limit is {limits.ROWS:,}.")
+    table = _read_features(features)
+    if classify:
+        return _with_second_class(Examples(table, *_read_classes(labels)))
+    return Examples(table, _read_numbers(labels, "labels", 1))
+
+
+def _read_features(rows: list[Any]) -> Array:
+    flat = not isinstance(rows[0], list)
+    width = 1 if flat else len(rows[0])
+    if not 1 <= width <= limits.COLUMNS:
+        refuse(f"Row 1 of `features` has {width:,} numbers. Give from 1 to {limits.COLUMNS}.")
+    work.claim(len(rows) * (150 + 40 * width), "the number of rows")
+    if not flat and (set(map(type, rows)) != {list} or set(map(len, rows)) != {width}):
+        odd = next(i for i, row in enumerate(rows) if type(row) is not list or len(row) != width)
+        refuse(
+            f"Row {odd + 1} of `features` is {reprlib.repr(rows[odd])}, but it must be a list of "
+            f"length {width}, as row 1 is."
+        )
+    cells = rows if flat else list(chain.from_iterable(rows))
+    return _read_numbers(cells, "features", width).reshape(-1, width)
+
+
+def _read_numbers(cells: list[Any], name: str, width: int) -> Array:
+    try:
+        numbers = np.frombuffer(array("d", cells))
+        if np.abs(numbers).max() <= LARGEST:
+            return numbers
+    except (TypeError, OverflowError):
+        pass
+    work.claim(150 * len(cells))
+    odd = next(i for i, cell in enumerate(cells) if not _is_usable(cell))
+    row, column = divmod(odd, width)
+    place = f"Row {row + 1}" + (f", column {column + 1}" if width > 1 else "") + f" of `{name}`"
+    if cells[odd] is None:
+        refuse(f"{place} is empty. Drop that row, or fill it in.")
+    wanted = f"a number within ±{LARGEST:g}" if isinstance(cells[odd], int | float) else "a number"
+    refuse(f"{place} is {reprlib.repr(cells[odd])}, but it must be {wanted}.")
+
+
+def _is_usable(cell: Any) -> bool:
+    return isinstance(cell, int | float) and abs(cell) <= LARGEST
+
+
+def _is_label(label: Any) -> bool:
+    if isinstance(label, str):
+        return label.encode(errors="replace").decode() == label
+    if isinstance(label, float):
+        return math.isfinite(label)
+    return isinstance(label, int) and abs(label) < 2**63
+
+
+def _read_classes(labels: list[Any]) -> tuple[Array, tuple[Label, ...]]:
+    if not set(map(type, labels)) <= {bool, int, float, str} or not all(
+        map(_is_label, set(labels))
+    ):
+        row = next(i for i, label in enumerate(labels) if not _is_label(label))
+        found = "empty" if labels[row] is None else reprlib.repr(labels[row])
+        refuse(f"Row {row + 1} of `labels` is {found}, but a class must be a number or a word.")
+    classes = sorted(set(labels), key=lambda label: (isinstance(label, str), label))
+    codes = {label: code for code, label in enumerate(classes)}
+    return np.fromiter(map(codes.__getitem__, labels), float, len(labels)), tuple(classes)
+
+
+def _with_second_class(data: Examples) -> Examples:
+    """Data with one class gets an unnamed other. 0, −1 and false stay the negative class."""
+    if len(data.classes) != 1:
+        return data
+    (only,) = data.classes
+    if only in (0, -1):
+        return replace(data, classes=(only, None))
+    return replace(data, labels=data.labels + 1, classes=(None, only))

@@ -1,0 +1,111 @@
+"""Coordinates for a linear model in which its columns are independent and of one size.
+
+Solvers work here, so they never see an offset, a unit, or a constant or collinear column.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from descent_lab import work
+from descent_lab.models import powers
+from descent_lab.models.fitting.solution import LOWER
+from descent_lab.models.model import Model
+from descent_lab.objective import Array
+
+# A column is dependent when this share of it, or the rounding of its data, is all that is new.
+_DEPENDENT = 1e-13
+_DATA_ROUNDING = 4 * np.finfo(float).eps
+
+
+@dataclass(frozen=True)
+class Basis:
+    """For coordinates u, the scores are `columns @ u` and the penalty is ½‖`penalty` @ u‖²."""
+
+    model: Model
+    columns: Array
+    penalty: Array
+    # In the coordinates v with u = whitening @ v, columns and penalty together are orthonormal
+    # under the mean over examples. `white_columns` is that product, without its rounding.
+    whitening: Array
+    white_columns: Array
+    to_weights: Array
+    # Each column is a change of the weights that changes no score.
+    idle: Array
+
+    @property
+    def independent(self) -> bool:
+        return not self.idle.size
+
+    @property
+    def remark(self) -> str:
+        if self.independent:
+            return ""
+        return " Some columns are constant or combinations of others, so other weights do as well."
+
+    def weights(self, coordinates: Array, level: float = 0) -> Array:
+        """The weights of least norm for a row of coordinates an output, plus a constant score."""
+        weights = np.atleast_2d(coordinates) @ self.to_weights.T
+        weights[:, 0] += level
+        if self.independent:
+            return weights.ravel()
+        bias = int(self.model.config.intercept)
+        excess = np.linalg.lstsq(self.idle[bias:], weights[:, bias:].T)[0]
+        both = np.stack([weights.ravel(), (weights - (self.idle @ excess).T).ravel()])
+        # Among high powers, rounding can make an idle change matter.
+        plain, shortest, at_origin = self.model.values(np.vstack([both, 0 * both[0]]))
+        chosen: Array = both[int(shortest <= plain * (1 + 1e-10) + 1e-18 * at_origin)]
+        return chosen
+
+
+def basis_of(model: Model) -> Basis:
+    config, count = model.config, model.examples
+    size = model.layers[0][1]
+    work.claim(2e5 + count * size * (60 + size) + size**3, LOWER)
+    features = model.standardized(model.data.features)
+    if not config.intercept:
+        return _basis_around(model, features, np.zeros(features.shape[1]))
+    if config.degree == 1:
+        # The median leaves a sparse column sparse, and ignores an outlier.
+        return _basis_around(model, features, np.median(features, axis=0))
+    middle = (features.min(axis=0) + features.max(axis=0)) / 2
+    # Shifting untangles the powers, but tangles the penalty: keep what is better conditioned.
+    centres = [middle, 0 * middle] if config.l2 else [middle]
+    bases = [_basis_around(model, features, centre) for centre in centres]
+    return min(bases, key=lambda basis: (basis.idle.size, np.abs(basis.whitening).max()))
+
+
+def _basis_around(model: Model, features: Array, centre: Array) -> Basis:
+    from scipy.linalg import qr, solve_triangular
+
+    config, count = model.config, model.examples
+    bias = int(config.intercept)
+    unshift = powers.unshifting(centre, config.degree)[1 - bias :, 1 - bias :]
+    penalty = np.sqrt(config.l2) * unshift[bias:] if config.l2 else unshift[:0]
+    stacked = np.ones((count + len(penalty), len(unshift)), order="F")
+    stacked[:count, bias:] = powers.expand(features - centre, config.degree)
+    stacked[count:] = np.sqrt(count) * penalty
+
+    sizes = np.abs(stacked).max(axis=0)
+    if config.degree == 1:
+        rounding = _DATA_ROUNDING * np.abs(model.data.features).max(axis=0) / model.scale
+        sizes[bias:] = np.maximum(sizes[bias:], rounding / _DEPENDENT)
+    sizes[sizes < 1e-290] = 1
+    stacked /= sizes
+    q, r, order = qr(stacked, mode="economic", pivoting=True, check_finite=False)
+    r /= np.sqrt(count)
+    rank = int(np.sum(np.abs(np.diag(r)) > _DEPENDENT))
+    kept, to_weights = order[:rank], (unshift / sizes)[:, order]
+
+    shares = solve_triangular(r[:rank, :rank], r[:rank, rank:])
+    # A share that is only rounding would be blown up by the units of a tiny column.
+    shares[np.abs(shares) < _DEPENDENT * np.abs(shares).max(axis=0, initial=0)] = 0
+    return Basis(
+        model,
+        columns=stacked[:count, kept],
+        penalty=(penalty / sizes)[:, kept],
+        whitening=solve_triangular(r[:rank, :rank], np.eye(rank)),
+        white_columns=np.sqrt(count) * q[:count, :rank],
+        to_weights=to_weights[:, :rank],
+        idle=to_weights[:, rank:] - to_weights[:, :rank] @ shares,
+    )

@@ -1,0 +1,65 @@
+"""Chooses a model's solver, checks its answer against the loss itself, and remembers it."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import replace
+from threading import Lock
+
+import numpy as np
+from cachetools import LRUCache, cached
+
+from descent_lab import work
+from descent_lab.models.families import Name
+from descent_lab.models.fitting.hinge import solve_hinge
+from descent_lab.models.fitting.least_squares import solve_least_squares
+from descent_lab.models.fitting.log_loss import solve_log_loss
+from descent_lab.models.fitting.network import train_network
+from descent_lab.models.fitting.solution import LOWER, Solution
+from descent_lab.models.fitting.zero_one import solve_zero_one
+from descent_lab.models.model import Model
+from descent_lab.objective import Optimum
+
+_SOLVERS: dict[Name, Callable[[Model], Solution]] = {
+    "logistic": solve_log_loss,
+    "zero_one": solve_zero_one,
+    "hinge": solve_hinge,
+    "least_squares": solve_least_squares,
+    "softmax": solve_log_loss,
+    "network": train_network,
+}
+
+
+def _content(model: Model) -> tuple[object, ...]:
+    data = model.data
+    work.claim(4 * data.features.nbytes, LOWER)
+    digest = hashlib.sha256(np.ascontiguousarray(data.features).data)
+    digest.update(np.ascontiguousarray(data.labels).data)
+    return model.config, data.features.shape, len(data.classes), digest.digest()
+
+
+@cached(LRUCache(2048), key=_content, lock=Lock())
+def fit(model: Model) -> Solution:
+    # Off the event loop however small, because the first fit imports SciPy.
+    work.claim(3e6, LOWER)
+    solution = _SOLVERS[model.config.name](model)
+    solution.point.flags.writeable = False
+    if solution.exists and solution.loss is not None:
+        reached, at_origin = model.values(np.stack([solution.point, 0 * solution.point]))
+        if not abs(reached - solution.loss) <= 1e-6 * solution.loss + 1e-12 * at_origin:
+            warning = (
+                f" Rounded to floats, these weights give a loss of {reached:.6g} instead, because "
+                "their terms cancel. Set `standardize`"
+            )
+            warning += ", or lower `degree`." if model.config.degree > 1 else "."
+            return replace(solution, message=solution.message + warning)
+    return solution
+
+
+class SolvableModel(Model):
+    """A model that can tell the rest of the code where its lowest point is."""
+
+    def optimum(self) -> Optimum | None:
+        if self.config.hidden or (found := fit(self)).loss is None:
+            return None
+        point = found.point if found.exists else None
+        return Optimum(bool(found.exists), point, found.loss, found.unique, found.message)

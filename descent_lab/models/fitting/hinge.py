@@ -1,0 +1,130 @@
+"""The hinge loss as a linear programme, or with a penalty a quadratic one.
+
+    minimise Σ shortfall + ½ u·Pu,  where  Mu + shortfall − 1 = surplus,  both ≥ 0
+
+M holds the examples times their labels. Mehrotra's interior-point method needs only systems of the
+size of u here, so its time is linear in the rows, and it can be stopped between rounds.
+"""
+
+from copy import copy
+
+import numpy as np
+
+from descent_lab import work
+from descent_lab.models.fitting.basis import basis_of
+from descent_lab.models.fitting.matrices import null_space, whitener
+from descent_lab.models.fitting.solution import LOWER, Solution, left_open
+from descent_lab.models.model import Model
+from descent_lab.objective import Array
+
+_ROUNDS = 300
+_ERROR_WANTED, _ERROR_ACCEPTED = 1e-12, 1e-8
+_IMBALANCE_WEIGHT = 100
+_RANK_TOLERANCE = 1e-10
+
+
+class _Programme:
+    def __init__(self, rows: Array, penalty: Array) -> None:
+        self.rows, self.penalty, self.curvature = rows, penalty, penalty.T @ penalty
+        self.sizes = np.abs(rows)
+        self.typical = np.array([np.median(c[c > 0]) if c.any() else 1 for c in self.sizes.T])
+        self.point = np.zeros(rows.shape[1])
+        # Surplus and shortfall, and their multipliers, which sum to 1.
+        self.slacks = np.ones((2, len(rows))) * [[1], [2]]
+        self.multipliers = np.full((2, len(rows)), 0.5)
+
+    def cost(self, point: Array) -> float:
+        shortfalls = np.maximum(1 - self.rows @ point, 0)
+        return float(shortfalls.sum() + np.sum((self.penalty @ point) ** 2) / 2)
+
+    def imbalance(self) -> Array:
+        return np.asarray(self.curvature @ self.point - self.multipliers[0] @ self.rows)
+
+    def error(self) -> float:
+        """The duality gap relative to the cost, or if worse, how far the dual is from feasible.
+
+        Each column is judged by the size of its own terms, or an outlier would hide the rest.
+        """
+        gap = np.vdot(self.slacks, self.multipliers) / (self.cost(self.point) + 1e-20)
+        terms = self.multipliers[0] @ self.sizes + np.abs(self.curvature) @ np.abs(self.point)
+        imbalance = np.abs(self.imbalance()) / (terms + 1e-3 * self.typical)
+        return float(max(gap, _IMBALANCE_WEIGHT * imbalance.max(initial=0)))
+
+    def advance(self) -> None:
+        rows, slacks, multipliers = self.rows, self.slacks, self.multipliers
+        weights = 1 / (slacks / multipliers).sum(axis=0)
+        root = whitener(np.vstack([rows * np.sqrt(weights)[:, None], self.penalty]))[0]
+        misfit, imbalance = rows @ self.point + slacks[1] - slacks[0] - 1, self.imbalance()
+
+        def direction(wanted: Array) -> tuple[Array, Array, Array, float]:
+            """Newton's step towards changing each slack × multiplier by `wanted`, and its room."""
+            pull = wanted[0] / multipliers[0] - wanted[1] / multipliers[1] - misfit
+            move, shifts = np.zeros(len(root)), weights * pull
+            # The second round mends the rounding of the first, which grows as the weights spread.
+            for _ in range(2):
+                remainder = shifts @ rows - imbalance - self.curvature @ move
+                correction = root @ (remainder @ root)
+                move, shifts = move + correction, shifts - weights * (rows @ correction)
+            multiplier_moves = np.stack([shifts, -shifts])
+            slack_moves = (wanted - slacks * multiplier_moves) / multipliers
+            steepest = min((slack_moves / slacks).min(), (multiplier_moves / multipliers).min())
+            return move, slack_moves, multiplier_moves, 1 / max(1, -steepest / 0.995)
+
+        products = slacks * multipliers
+        _, slack_moves, multiplier_moves, length = direction(-products)
+        hoped = np.vdot(slacks + length * slack_moves, multipliers + length * multiplier_moves)
+        target = (hoped / products.sum()) ** 3 * products.mean()
+        move, slack_moves, multiplier_moves, length = direction(
+            target - products - length * slack_moves * multiplier_moves
+        )
+        self.point = self.point + length * move
+        self.slacks = slacks + length * slack_moves
+        self.multipliers = multipliers + length * multiplier_moves
+
+    def polished(self) -> tuple[Array, bool]:
+        """The exact solution for the examples now seen to lie on the margin, and if it is alone."""
+        tight = self.slacks < self.multipliers / self.multipliers.max(axis=1, keepdims=True)
+        support = self.rows[tight.all(axis=0)]
+        point = self.point + np.linalg.lstsq(support, 1 - support @ self.point, _RANK_TOLERANCE)[0]
+        free = null_space(support, _RANK_TOLERANCE)
+        slope = self.curvature @ point - self.rows[~tight[1]].sum(axis=0)
+        values, vectors = np.linalg.eigh(free.T @ self.curvature @ free)
+        curved = values > _RANK_TOLERANCE * np.abs(self.curvature).max(initial=0)
+        directions = free @ vectors[:, curved]
+        point -= directions @ (slope @ directions / values[curved])
+        better = self.cost(point) <= self.cost(self.point) * (1 + 1e-14) + 1e-15 * len(support)
+        return (point, bool(curved.all())) if better else (self.point, False)
+
+
+def solve_hinge(model: Model) -> Solution:
+    basis, count = basis_of(model), model.examples
+    size = len(basis.whitening)
+    # Plain columns keep the small entries beside an outlier; whitened ones untangle near copies.
+    columns, change = basis.columns, np.eye(size)
+    if np.linalg.norm(basis.whitening, np.inf) > 100 * np.sqrt(count):
+        columns, change = basis.white_columns, basis.whitening
+    rows = columns * model.targets[:, None]
+    programme = _Programme(rows, np.sqrt(count) * basis.penalty @ change)
+    least_error, best = np.inf, copy(programme)
+    for _ in range(_ROUNDS):
+        work.claim(2e5 + count * (60 + size * (12 + size / 4)) + size**3, LOWER)
+        programme.advance()
+        least_margin = np.min(rows @ programme.point)
+        if not model.config.l2 and least_margin > 0.5:
+            weights = basis.weights(change @ programme.point / least_margin)
+            message = "The classes are separable, so these weights and all larger ones have loss 0."
+            return Solution(True, weights, 0.0, message, separation="complete")
+        error = programme.error()
+        if error < least_error:
+            least_error, best = error, copy(programme)
+        worsening = least_error < _ERROR_ACCEPTED and error != least_error
+        spent = not np.min(programme.slacks * programme.multipliers) > 1e-120
+        if error < _ERROR_WANTED or worsening or spent:
+            break
+    point, alone = best.polished()
+    weights, loss = basis.weights(change @ point), best.cost(point) / count
+    if least_error > _ERROR_ACCEPTED and loss > 1e-15:
+        return left_open(weights, "Rounding stopped the solver early. Try `standardize`.")
+    kind = "quadratic" if model.config.l2 else "linear"
+    message = f"This minimiser solves a {kind} programme, and its dual shows that none is lower."
+    return Solution(True, weights, loss, message + basis.remark, alone and basis.independent)

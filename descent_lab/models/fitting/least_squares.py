@@ -1,0 +1,19 @@
+import numpy as np
+
+from descent_lab.models.fitting.basis import basis_of
+from descent_lab.models.fitting.solution import Solution
+from descent_lab.models.model import Model
+
+
+def solve_least_squares(model: Model) -> Solution:
+    """The normal equations, in orthonormal columns, where they lose no digits."""
+    basis, count = basis_of(model), model.examples
+    columns, penalty = basis.white_columns, basis.penalty @ basis.whitening
+    level = float(np.median(model.targets)) if model.config.intercept else 0.0
+    targets = model.targets - level
+    matrix = columns.T @ columns / count + penalty.T @ penalty / 2
+    best = np.linalg.solve(matrix, targets @ columns / count)
+    loss = np.mean((columns @ best - targets) ** 2) + np.sum((penalty @ best) ** 2) / 2
+    weights = basis.weights(basis.whitening @ best, level)
+    message = "The normal equations give this minimiser in closed form." + basis.remark
+    return Solution(True, weights, float(loss), message, basis.independent)

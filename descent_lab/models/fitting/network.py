@@ -1,0 +1,24 @@
+from descent_lab import work
+from descent_lab.models.fitting.solution import LOWER, Solution, left_open
+from descent_lab.models.model import Model
+from descent_lab.objective import Array
+
+_MOST_PASSES, _FEWEST_PASSES = 500, 50
+_EFFORT = 2e9
+
+
+def train_network(model: Model) -> Solution:
+    from scipy.optimize import minimize
+
+    def loss_and_gradient(point: Array) -> tuple[float, Array]:
+        values, gradients = model.gradients(point[None])
+        return float(values[0]), gradients[0]
+
+    passes = int(min(_MOST_PASSES, max(_FEWEST_PASSES, _EFFORT / model.cost)))
+    work.claim(passes * (model.cost + 1e5), LOWER)
+    start = model.suggested_start()
+    found = minimize(
+        loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxfun": passes}
+    )
+    reason = "No theory gives a network's minimiser: its loss has saddles and several minima."
+    return left_open(found.x, reason)

@@ -1,0 +1,89 @@
+"""A layer of units on a tile of examples, forwards and backwards. Compiled by `descent_lab.native`.
+
+A layer's `shape` is (units, inputs to each, 1 if each has a bias, examples). Its weights lie unit
+by unit, the bias first. `one` is the input that a bias sees: 1, or 0 for a derivative.
+"""
+
+import math
+
+from descent_lab.models.vectors import (
+    Pointer,
+    add_scaled,
+    dot,
+    in_order,
+    inlined,
+    offset,
+    split_exp,
+    total,
+)
+
+Shape = tuple[int, int, int, int]
+
+
+@inlined
+def _unit(rows: Pointer, weights: Pointer, unit: int, shape: Shape) -> tuple[Pointer, Pointer]:
+    """A unit's row in a tile, and its own weights."""
+    _, fan_in, bias, count = shape
+    return offset(rows, unit * count), offset(weights, unit * (fan_in + bias))
+
+
+@in_order
+def add_forward(
+    outputs: Pointer, weights: Pointer, inputs: Pointer, one: float, shape: Shape
+) -> None:
+    units, fan_in, bias, count = shape
+    for unit in range(units):
+        row, own = _unit(outputs, weights, unit, shape)
+        constant = own[0] * one if bias else 0.0
+        for i in range(count):
+            row[i] += constant
+        for j in range(fan_in):
+            add_scaled(row, own[bias + j], offset(inputs, j * count), count)
+
+
+@in_order
+def add_weight_slopes(
+    gradient: Pointer, slopes: Pointer, inputs: Pointer, one: float, shape: Shape
+) -> None:
+    units, fan_in, bias, count = shape
+    for unit in range(units):
+        row, own = _unit(slopes, gradient, unit, shape)
+        if bias:
+            own[0] += one * total(row, count)
+        for j in range(fan_in):
+            own[bias + j] += dot(row, offset(inputs, j * count), count)
+
+
+@in_order
+def add_input_slopes(result: Pointer, slopes: Pointer, weights: Pointer, shape: Shape) -> None:
+    units, fan_in, bias, count = shape
+    for unit in range(units):
+        row, own = _unit(slopes, weights, unit, shape)
+        for j in range(fan_in):
+            add_scaled(offset(result, j * count), own[bias + j], row, count)
+
+
+@in_order
+def add_penalty_slopes(gradient: Pointer, weights: Pointer, l2: float, shape: Shape) -> float:
+    """Add l2·w for every weight but the biases, and return their (l2/2)·‖w‖²."""
+    units, fan_in, bias, _ = shape
+    squares = 0.0
+    for unit in range(units):
+        first = unit * (fan_in + bias) + bias
+        add_scaled(offset(gradient, first), l2, offset(weights, first), fan_in)
+        squares += dot(offset(weights, first), offset(weights, first), fan_in)
+    return l2 / 2 * squares
+
+
+@in_order
+def apply_tanh(values: Pointer, count: int) -> None:
+    for i in range(count):
+        power, rest = split_exp(-2 * abs(values[i]))
+        drop = power * rest + (power - 1)
+        values[i] = math.copysign(drop / (2 + drop), values[i])
+
+
+@in_order
+def through_tanh(slopes: Pointer, activations: Pointer, count: int) -> None:
+    for i in range(count):
+        slopes[i] *= 1 - activations[i] * activations[i]

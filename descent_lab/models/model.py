@@ -1,0 +1,263 @@
+"""A loss on data as an `Objective`, so that every view and optimizer works on it."""
+
+import ctypes
+import math
+import reprlib
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+from latex2mathml.converter import convert
+from numpy.typing import NDArray
+
+from descent_lab import limits, parallel, work
+from descent_lab.models import losses, powers, routines
+from descent_lab.models.examples import LARGEST, Examples, refuse
+from descent_lab.models.families import FAMILIES, Name
+from descent_lab.models.stride import compile_plain_sgd
+from descent_lab.objective import Array, Objective, Quantity, Routine
+
+_FLOATS = ctypes.POINTER(ctypes.c_double)
+_QUANTITIES = {
+    "value": routines.VALUE,
+    "gradient": routines.GRADIENT,
+    "curvature": routines.CURVATURE,
+}
+# A margin this close to a kink, relative to the terms that sum to it, counts as on it.
+_KINK_WIDTH = 1e-7
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    """A model without its data."""
+
+    name: Name
+    intercept: bool = True
+    standardize: bool = False
+    l2: float = 0
+    degree: int = 1
+    hidden: int = 0
+
+
+class Model(Objective):
+    def __init__(self, config: ModelConfig, data: Examples) -> None:
+        self.config, self.data = config, data
+        self.examples, features = data.features.shape
+        self.loss = FAMILIES[config.name].loss
+        if config.name == "network" and len(data.classes) <= 2:
+            self.loss = losses.LOGISTIC
+        self.outputs = len(data.classes) if self.loss == losses.SOFTMAX else 1
+        self._check_classes()
+
+        terms = math.comb(features + config.degree, features) - 1
+        fan_in = config.hidden or terms
+        # The units of each layer, and the weights of each unit.
+        self.layers = [(config.hidden, terms + config.intercept)] * bool(config.hidden)
+        self.layers.append((self.outputs, fan_in + config.intercept))
+        size = sum(units * weights for units, weights in self.layers)
+        self._check_size(size, terms)
+        self.variables = tuple(f"w{index + (not config.intercept)}" for index in range(size))
+        self.cost = 150 + self.examples * (0.3 * size + 2 * (self.outputs + config.hidden))
+
+        work.claim(15 * self.examples * (terms + 1), "the number of rows")
+        self.mean, self.scale = np.zeros(features), np.ones(features)
+        if config.standardize:
+            self.mean, self.scale = _mean_and_scale(data.features)
+        self.inputs = self.inputs_from(data.features)
+        if config.degree > 1 and not np.abs(self.inputs).max() <= LARGEST:
+            refuse("Powers of these features overflow. Set `standardize`, or lower `degree`.")
+
+    def _check_classes(self) -> None:
+        classes, name = self.data.classes, self.config.name
+        found = f"`labels` holds {len(classes):,}: {reprlib.repr(list(classes))}"
+        if len(classes) > limits.CLASSES:
+            refuse(
+                f"There can be at most {limits.CLASSES} classes, but {found}. "
+                "To predict a number, use `least_squares`."
+            )
+        if self.outputs == 1 and len(classes) > 2:
+            refuse(f"`{name}` takes two classes, but {found}. For more, use `softmax`.")
+
+    def _check_size(self, size: int, terms: int) -> None:
+        if size == 0:
+            refuse("With `degree` 0 and no intercept there is no weight to learn.")
+        if size > limits.WEIGHTS or self.examples * terms > limits.ROWS * limits.COLUMNS:
+            refuse(
+                f"This model has {size:,} weights on {self.examples:,} rows. The limits are "
+                f"{limits.WEIGHTS:,} weights, and {limits.ROWS * limits.COLUMNS:,} rows times "
+                "terms. Use fewer features, a lower `degree` or fewer `hidden` units."
+            )
+
+    def standardized(self, features: Array) -> Array:
+        return (features - self.mean) / self.scale if self.config.standardize else features
+
+    def inputs_from(self, features: Array) -> Array:
+        """What the weights multiply: the features, standardised and then raised to powers."""
+        return powers.expand(self.standardized(features), self.config.degree)
+
+    @cached_property
+    def targets(self) -> Array:
+        labels = self.data.labels
+        return labels if self.loss in (losses.SQUARED, losses.SOFTMAX) else 2 * labels - 1
+
+    @cached_property
+    def _context(self) -> Array:
+        return self._pack(self.inputs, self.targets)
+
+    def _pack(self, inputs: Array, targets: Array) -> Array:
+        config = self.config
+        return routines.pack(
+            inputs, targets, self.loss, config.hidden, self.outputs, config.intercept, config.l2
+        )
+
+    def routine(self, quantity: Quantity, wide: bool = False) -> Routine:
+        return _routine(self._context, _QUANTITIES[quantity])
+
+    def stride(self) -> Routine | None:
+        if self.config.hidden or self.outputs > 1:
+            return None
+        code = compile_plain_sgd()
+        return Routine(code.address, self._context, code)
+
+    def scores(self, points: Array, features: Array | None = None) -> Array:
+        """Indexed by point, example and output: for the model's own examples, or for `features`."""
+        if features is None:
+            count, context = self.examples, self._context
+        else:
+            count = len(features)
+            context = self._pack(self.inputs_from(features), np.zeros(count))
+        table = _routine(context, routines.SCORES).run(points, count * self.outputs)
+        scores = table.reshape(len(points), count, self.outputs)
+        # Of two scores only the difference matters, and a threshold applies to it.
+        return np.diff(scores) if self.outputs == 2 else scores
+
+    def values(self, points: Array) -> Array:
+        """A landscape is many passes over the data, so they are spread over the cores."""
+        routine, values = self.routine("value"), np.empty(len(points))
+
+        def run(begin: int, end: int) -> None:
+            values[begin:end] = routine.run(points[begin:end], 1)[:, 0]
+
+        parallel.in_pieces(run, len(points), self.cost)
+        return values
+
+    def batch_gradient(self, point: Array, rows: NDArray[np.int64]) -> Array:
+        """The gradient on some of the examples, from the code that the stepping loop calls."""
+        point, rows = np.ascontiguousarray(point), np.ascontiguousarray(rows, np.int64)
+        answer, context = np.empty(1 + self.dimension), self.routine("gradient").context
+        pointers = [ctypes.cast(a.ctypes.data, _FLOATS) for a in (point, answer, context)]
+        listed = rows.ctypes.data_as(ctypes.POINTER(ctypes.c_int64))
+        routines.compile_the_models().ctypes(*pointers[:2], 1, pointers[2], listed, len(rows))
+        return answer[1:]
+
+    def on(self, data: Examples) -> "Model":
+        """The loss of the same weights on other examples, without the penalty."""
+        config = replace(self.config, standardize=False, l2=0)
+        return Model(config, replace(data, features=self.standardized(data.features)))
+
+    def error_rate(self, point: Array) -> float | None:
+        if not self.data.classes:
+            return None
+        return float(np.mean(predicted_class(self.scores(point[None])[0]) != self.data.labels))
+
+    def suggested_start(self, seed: int = 0) -> Array:
+        """The origin, except in a network: there it is a saddle that descent never leaves."""
+        if not self.config.hidden:
+            return np.zeros(self.dimension)
+        random = np.random.default_rng(seed)
+        first, last = (random.normal(0, shape[1] ** -0.5, shape) for shape in self.layers)
+        # Each unit starts on the steep part of tanh, whatever the units of the features.
+        mean, scale = _mean_and_scale(self.inputs)
+        if self.config.intercept:
+            first[:, 1:] /= scale
+            first[:, 0] -= first[:, 1:] @ mean
+        else:
+            first /= np.hypot(mean, scale)
+        return np.concatenate([first.ravel(), last.ravel()])
+
+    def convex_because(self) -> str | None:
+        reason = FAMILIES[self.config.name].convex_because
+        return f"{reason} The penalty is convex too." if reason and self.config.l2 else reason
+
+    def kinked_near(self, point: Array) -> bool:
+        if self.loss not in (losses.HINGE, losses.ZERO_ONE):
+            return False
+        margins = self.scores(point[None])[0, :, 0] * self.targets
+        kink = 1 if self.loss == losses.HINGE else 0
+        bias = int(self.config.intercept)
+        sizes = np.abs(self.inputs) @ np.abs(point[bias:]) + bias * abs(point[0])
+        return bool(np.any(np.abs(margins - kink) <= _KINK_WIDTH * sizes))
+
+    def describe(self) -> dict[str, Any]:
+        config = self.config
+        latex, mathml = _typeset(config.name, config.l2 > 0)
+        fields = {
+            "variables": self.variables,
+            "meanings": self._meanings(),
+            "latex": latex,
+            "mathml": mathml,
+            "notes": self._notes(),
+            "model": config.name,
+            "examples": self.examples,
+            "classes": self.data.classes or None,
+            "suggested_start": self.suggested_start(),
+        }
+        return fields | ({"mean": self.mean, "scale": self.scale} if config.standardize else {})
+
+    def _meanings(self) -> list[dict[str, Any]]:
+        """For each weight: its unit, and the features or hidden unit that it multiplies."""
+        config = self.config
+        constant: list[powers.Term] = [()] * config.intercept
+        terms = constant + powers.terms(len(self.mean), config.degree)
+        meanings: list[dict[str, Any]] = [
+            {"hidden": unit, "features": term} for unit in range(config.hidden) for term in terms
+        ]
+        if config.hidden:
+            source, terms = "units", constant + powers.terms(config.hidden, 1)
+        else:
+            source = "features"
+        return meanings + [{"output": k, source: t} for k in range(self.outputs) for t in terms]
+
+    def _notes(self) -> list[str]:
+        classes, notes = [reprlib.repr(label) for label in self.data.classes], []
+        if classes and np.ptp(self.data.labels) == 0:
+            code = int(self.data.labels[0])
+            notes.append(f"Every example has the label {classes[code]}, read as y = {code}.")
+        elif classes and self.outputs == 1 and self.data.classes != (0, 1):
+            notes.append(f"{classes[1]} is the positive class (y = 1), and {classes[0]} is y = 0.")
+        if self.config.standardize:
+            notes.append("The features are standardised, and the weights are in those units.")
+            constant = np.flatnonzero(~self.standardized(self.data.features).any(axis=0)) + 1
+            if constant.size:
+                listed = ", ".join(map(str, constant))
+                notes.append(f"Constant features become 0, with a scale of 1: column {listed}.")
+        return notes
+
+
+def predicted_class(scores: Array, level: float = 0) -> Any:
+    """The class that scores predict: the highest, or with one output, 1 above `level`."""
+    return (scores[..., 0] > level).astype(np.int64) if scores.shape[-1] == 1 else scores.argmax(-1)
+
+
+def _routine(context: Array, quantity: int) -> Routine:
+    code = routines.compile_the_models()
+    return Routine(code.address, context[quantity:], code)
+
+
+def _mean_and_scale(features: Array) -> tuple[Array, Array]:
+    columns = np.ascontiguousarray(features.T)
+    spread = np.ptp(columns, axis=1)
+    # Scaling would blow up the rounding in a constant column, or in its mean.
+    varies = spread > np.maximum(1e-15 * np.abs(columns[:, 0]), 1e-290)
+    mean = np.where(varies, columns.mean(axis=1), columns[:, 0])
+    unit = np.where(varies, spread, 1)
+    deviation = unit * np.sqrt(np.mean(((columns - mean[:, None]) / unit[:, None]) ** 2, axis=1))
+    return mean, np.where(varies, deviation, 1.0)
+
+
+@cache
+def _typeset(name: Name, l2: bool) -> tuple[str, str]:
+    latex = r"L(w)=\frac{1}{n}\sum_{i=1}^{n}" + FAMILIES[name].latex
+    latex += r"+\frac{\lambda}{2}\|w\|^2" * l2
+    return latex, convert(latex)

@@ -1,0 +1,213 @@
+"""The machine code behind every model: see `descent_lab.objective.Routine`.
+
+Every model is a layer of outputs, perhaps after a hidden layer, and then a loss. The context holds
+a header and the examples twice: one by one for batches, and in tiles for vectorised full passes.
+"""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from descent_lab.models import losses
+from descent_lab.models.layers import (
+    add_forward,
+    add_input_slopes,
+    add_penalty_slopes,
+    add_weight_slopes,
+    apply_tanh,
+    through_tanh,
+)
+from descent_lab.models.vectors import Pointer, add_scaled, dot, fill, in_order, inlined, offset
+from descent_lab.native import compile_callback, warm_up
+from descent_lab.objective import Array
+
+# A context starts with these four numbers. A routine is handed it from one of them onwards, which
+# tells it what to compute: so all four share one compile and one copy of the examples.
+VALUE, GRADIENT, CURVATURE, SCORES = range(4)
+LOSS, EXAMPLES, INPUTS, HIDDEN, OUTPUTS, BIAS, L2, RECORDS = range(4, 12)
+_TILE = 256
+
+
+def pack(
+    inputs: Array, targets: Array, loss: int, hidden: int, outputs: int, bias: bool, l2: float
+) -> Array:
+    count, size = inputs.shape
+    context = np.empty(RECORDS + 2 * count * (size + 1))
+    context[:RECORDS] = (*range(4), loss, count, size, hidden, outputs, bias, l2)
+    records, tiles = context[RECORDS:].reshape(2, count, size + 1)
+    records[:, :size], records[:, size] = inputs, targets
+    whole = count - count % _TILE
+    by_tile = records[:whole].reshape(-1, _TILE, size + 1).transpose(0, 2, 1)
+    tiles[:whole].reshape(by_tile.shape)[:] = by_tile
+    tiles[whole:].reshape(size + 1, -1)[:] = records[whole:].T
+    return context
+
+
+@inlined
+def _linear_batch(
+    weights: Pointer, outputs: Pointer, model: Pointer, rows: Pointer, row_count: int
+) -> None:
+    """A batch's gradient for a linear model with one output: the inner step of SGD."""
+    loss, size, bias = int(model[LOSS]), int(model[INPUTS]), int(model[BIAS])
+    coefficients, gradient = offset(weights, bias), offset(outputs, 1 + bias)
+    intercept, share = weights[0] if bias else 0.0, 1 / row_count
+    value = intercept_slope = 0.0
+    for i in range(row_count):
+        record = offset(model, RECORDS + rows[i] * (size + 1))
+        score = intercept + dot(coefficients, record, size)
+        slope = losses.slope(loss, score, record[size], share)
+        value += losses.plain_part(loss, score, record[size]) * share
+        intercept_slope += slope
+        if i:
+            add_scaled(gradient, slope, record, size)
+        else:
+            l2 = model[L2]
+            for j in range(size):
+                gradient[j] = slope * record[j] + l2 * coefficients[j]
+    outputs[0] = value
+    if bias:
+        outputs[1] = intercept_slope
+
+
+@in_order
+def _tile(
+    quantity: int,
+    model: Pointer,
+    weights: Pointer,
+    vector: Pointer,
+    result: Pointer,
+    inputs: Pointer,
+    count: int,
+    space: Pointer,
+) -> float:
+    """The summed loss of a tile. Its gradient, or Hessian times `vector`, is added to `result`.
+
+    The scores are left at the start of `space` when they are what is asked for. A "move" is a
+    derivative along `vector`.
+    """
+    loss, size, bias = int(model[LOSS]), int(model[INPUTS]), int(model[BIAS])
+    hidden, outputs = int(model[HIDDEN]), int(model[OUTPUTS])
+    first, last = (hidden, size, bias, count), (outputs, hidden if hidden else size, bias, count)
+    skip, units = hidden * (size + bias), hidden * count
+    last_weights, last_result = offset(weights, skip), offset(result, skip)
+    targets = offset(inputs, size * count)
+
+    scores, activations = space, offset(space, outputs * count)
+    back = offset(activations, units)
+    moves = offset(back, units)
+    activation_moves = offset(moves, outputs * count)
+    back_moves = offset(activation_moves, units)
+    tails = offset(back_moves, units)
+    fill(space, 0.0, (outputs * count + 2 * units) * (2 if quantity == CURVATURE else 1))
+
+    add_forward(activations, weights, inputs, 1.0, first)
+    apply_tanh(activations, units)
+    seen = activations if hidden else inputs
+    add_forward(scores, last_weights, seen, 1.0, last)
+    if quantity == SCORES:
+        return 0.0
+
+    if loss == losses.SOFTMAX:
+        value = losses.softmax_loss(scores, targets, tails, offset(tails, count), outputs, count)
+    else:
+        value = losses.single_loss(loss, scores, targets, tails, count)
+        if quantity != VALUE:
+            losses.single_slopes(loss, scores, targets, count)
+    slopes = scores
+    if hidden and quantity != VALUE:
+        add_input_slopes(back, slopes, last_weights, last)
+
+    if quantity == CURVATURE:
+        add_forward(moves, offset(vector, skip), seen, 1.0, last)
+        if hidden:
+            add_forward(activation_moves, vector, inputs, 1.0, first)
+            through_tanh(activation_moves, activations, units)
+            add_forward(moves, last_weights, activation_moves, 0.0, last)
+        if loss == losses.SOFTMAX:
+            losses.softmax_bends(moves, slopes, targets, outputs, count)
+        else:
+            losses.single_bends(loss, moves, tails, count)
+        if hidden:
+            add_weight_slopes(last_result, slopes, activation_moves, 0.0, last)
+            add_input_slopes(back_moves, moves, last_weights, last)
+            add_input_slopes(back_moves, slopes, offset(vector, skip), last)
+            through_tanh(back_moves, activations, units)
+            for i in range(units):
+                back_moves[i] -= 2 * activations[i] * activation_moves[i] * back[i]
+        slopes, back = moves, back_moves
+    elif quantity == GRADIENT:
+        through_tanh(back, activations, units)
+    if quantity != VALUE:
+        add_weight_slopes(last_result, slopes, seen, 1.0, last)
+        add_weight_slopes(result, back, inputs, 1.0, first)
+    return value + losses.logarithms(loss, tails, count)
+
+
+def _routine(
+    points: Pointer, answers: Pointer, width: int, context: Pointer, rows: Pointer, row_count: int
+) -> None:
+    quantity = int(context[0])
+    model = offset(context, -quantity)
+    hidden, outputs = int(model[HIDDEN]), int(model[OUTPUTS])
+    if quantity == GRADIENT and row_count > 0 and width == 1 and hidden + outputs == 1:
+        _linear_batch(points, answers, model, rows, row_count)
+        return
+
+    examples, size, bias = int(model[EXAMPLES]), int(model[INPUTS]), int(model[BIAS])
+    fan_in = hidden if hidden else size
+    skip = hidden * (size + bias)
+    dimension = skip + outputs * (fan_in + bias)
+    used = row_count if row_count else examples
+    most = used if used < _TILE else _TILE
+    gathered_size = most * (size + 1) if row_count else 0
+    memory = np.empty(3 * dimension + gathered_size + most * (2 * outputs + 4 * hidden + 5))
+    weights, vector = offset(memory, 0), offset(memory, dimension)
+    result, gathered = offset(vector, dimension), offset(vector, 2 * dimension)
+    space = offset(gathered, gathered_size)
+
+    for point in range(width):
+        for j in range(dimension * (2 if quantity == CURVATURE else 1)):
+            weights[j] = points[j * width + point]
+        fill(result, 0.0, dimension)
+        value = 0.0
+        for start in range(0, used, _TILE):
+            count = used - start if used - start < _TILE else _TILE
+            tile = offset(model, RECORDS + (examples + start) * (size + 1))
+            if row_count:
+                tile = gathered
+                for i in range(count):
+                    record = offset(model, RECORDS + rows[start + i] * (size + 1))
+                    for j in range(size + 1):
+                        tile[j * count + i] = record[j]
+            value += _tile(quantity, model, weights, vector, result, tile, count, space)
+            for k in range(outputs if quantity == SCORES else 0):
+                for i in range(count):
+                    answers[((start + i) * outputs + k) * width + point] = space[k * count + i]
+        if quantity == SCORES:
+            continue
+        value /= used
+        for j in range(dimension):
+            result[j] /= used
+        if model[L2]:
+            shrunk = vector if quantity == CURVATURE else weights
+            value += add_penalty_slopes(result, shrunk, model[L2], (hidden, size, bias, used))
+            value += add_penalty_slopes(
+                offset(result, skip),
+                offset(shrunk, skip),
+                model[L2],
+                (outputs, fan_in, bias, used),
+            )
+        lead = 0 if quantity == CURVATURE else 1
+        if lead:
+            answers[point] = value
+        for j in range(0 if quantity == VALUE else dimension):
+            answers[(lead + j) * width + point] = result[j]
+    # Numba frees an array after its last use, and does not count the pointers into it.
+    memory[0] = 0.0
+
+
+@warm_up
+@cache
+def compile_the_models() -> Any:
+    return compile_callback(_routine)

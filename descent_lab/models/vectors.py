@@ -1,0 +1,131 @@
+"""Compiled loops over plain memory, written so that LLVM turns them into vector instructions.
+
+They take pointers, not arrays: those compile several times faster, and need no index checks.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, cast
+
+import numpy as np
+from numba.extending import intrinsic, register_jitable
+
+from descent_lab.native import FLOATS, Function
+
+Pointer = Any
+
+# Adding this rounds a float to a whole number, and leaves its biased exponent in the lowest bits.
+_ROUNDER = 1.5 * 2**52 + 1023
+_LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
+_LOG2_E = 1 / math.log(2)
+_UNDERFLOW = -708.0
+_TAYLOR = tuple(1 / math.factorial(order) for order in range(13, 0, -1))
+# The (6, 6) Padé approximant of 2ʳ, which is exact to rounding for |r| ≤ ½.
+_PADE = tuple(math.comb(6, k) / math.perm(12, k) * math.log(2) ** k for k in range(7))
+
+
+def _compiled(*liberties: str, inline: bool = False) -> Callable[[Function], Function]:
+    """Neither liberty, to reorder a sum or to fuse a multiply and add, affects NaN or infinity."""
+    decorator = register_jitable(
+        fastmath=set(liberties) or False,
+        forceinline=inline,
+        error_model="numpy",
+        no_cfunc_wrapper=True,
+        _nrt=False,
+    )
+    return cast(Callable[[Function], Function], decorator)
+
+
+in_order = _compiled()
+in_any_order = _compiled("reassoc")
+inlined = _compiled("contract", inline=True)
+
+
+def _offset(_: Any, memory: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, __: Any, values: Any) -> Any:
+        start = values[0]
+        if memory != FLOATS:
+            start = context.make_array(memory)(context, builder, start).data
+        return builder.gep(start, [values[1]])
+
+    return FLOATS(memory, count), generate
+
+
+# In compiled code: a pointer `count` floats into an array, or past another pointer.
+offset: Callable[[Any, int], Pointer] = intrinsic(_offset)
+
+
+@inlined
+def _nearest_power_of_two(exponent: float) -> tuple[float, Any]:
+    """The whole number k nearest to an `exponent` within ±1022, and 2ᵏ."""
+    rounded = exponent + _ROUNDER
+    return rounded - _ROUNDER, np.int64(np.float64(rounded).view(np.int64) << 52).view(np.float64)
+
+
+@inlined
+def split_exp(x: float) -> tuple[float, float]:
+    """For x ≤ 0, a power of two s and a small q with eˣ = s + s·q, to within one rounding.
+
+    A call to the C library's `exp` would stop the loop around it from being vectorised.
+    """
+    bounded = _UNDERFLOW if x < _UNDERFLOW else x
+    halvings, power = _nearest_power_of_two(bounded * _LOG2_E)
+    rest = bounded - halvings * _LN2_HIGH - halvings * _LN2_LOW
+    series = 0.0
+    for coefficient in _TAYLOR:
+        series = series * rest + coefficient
+    return (0.0 if x < _UNDERFLOW else power), series * rest
+
+
+@inlined
+def over_one_plus_exp(top: float, sign: float, x: float) -> float:
+    """top / (1 + exp(sign·x)), in few operations that wait for each other: SGD waits for this."""
+    exponent = sign * _LOG2_E * x
+    whole, power = _nearest_power_of_two(exponent)
+    r = exponent - whole
+    square = r * r
+    fourth = square * square
+    even = (1 + _PADE[2] * square) + fourth * (_PADE[4] + _PADE[6] * square)
+    odd = (_PADE[1] * r + _PADE[3] * r * square) + fourth * (_PADE[5] * r)
+    ratio: float = (top * even - top * odd) / ((power + 1) * even + (power - 1) * odd)
+    return (0.0 if exponent > 0 else top) if abs(exponent) > 1022 else ratio
+
+
+@in_order
+def sum_of_log1p(terms: Pointer, count: int) -> float:
+    """Σ log(1 + t), destroying `terms`. Pairs merge by (1 + a)(1 + b) = 1 + (a + b + ab)."""
+    while count > 2:
+        half = count >> 1
+        count -= half
+        upper = offset(terms, count)
+        for i in range(half):
+            terms[i] += upper[i] + terms[i] * upper[i]
+    return math.log1p(terms[0]) + (math.log1p(terms[1]) if count == 2 else 0.0)
+
+
+@in_order
+def fill(target: Pointer, value: float, count: int) -> None:
+    for i in range(count):
+        target[i] = value
+
+
+@in_any_order
+def total(terms: Pointer, count: int) -> float:
+    result = 0.0
+    for i in range(count):
+        result += terms[i]
+    return result
+
+
+@in_any_order
+def dot(left: Pointer, right: Pointer, count: int) -> float:
+    result = 0.0
+    for i in range(count):
+        result += left[i] * right[i]
+    return result
+
+
+@in_order
+def add_scaled(target: Pointer, factor: float, source: Pointer, count: int) -> None:
+    for i in range(count):
+        target[i] += factor * source[i]

@@ -1,0 +1,115 @@
+"""Chooses a learning rate that is stable for a function and its starts, by trying it."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from descent_lab.objective import Array, Objective
+from descent_lab.optimizers.registry import OPTIMIZERS
+from descent_lab.optimizers.runner import roll
+from descent_lab.optimizers.settings import Settings
+
+_MOST_STARTS = 25
+_PILOT_WORK = 5e6
+_MOST_TRIALS = 14
+
+
+def _round_down(rate: float) -> float:
+    """To 1, 2 or 5 times a power of ten, which is easy to follow by hand."""
+    rate = min(max(rate, 1e-300), 1e300)
+    exponent = math.floor(math.log10(rate * 1.001))
+    return float(f"{max(d for d in (1, 2, 5) if d * 10.0**exponent <= rate * 1.002)}e{exponent}")
+
+
+def _lengths(vectors: Array) -> Array:
+    return np.asarray(np.hypot.reduce(np.abs(vectors), axis=-1))
+
+
+def _pilot_steps(objective: Objective, starts: Array) -> int:
+    return int(np.clip(_PILOT_WORK / (objective.cost * len(starts)), 4, 400))
+
+
+def _first_guess(objective: Objective, starts: Array, gradients: Array, scale: float) -> float:
+    """1 / curvature, measured along the gradient."""
+    slopes = _lengths(gradients)[:, None]
+    downhill = np.where(slopes > 0, -gradients / slopes, objective.dimension**-0.5)
+    nudge = 1e-6 * scale
+    bends = _lengths(objective.gradients(starts + nudge * downhill)[1] - gradients) / nudge
+    bend = bends[np.isfinite(bends)].max(initial=0)
+    # Where f is straight, go by its slope instead.
+    return float(1 / bend if bend > 1e-9 * slopes.max() / scale else scale / (slopes.max() or 1))
+
+
+def _plain_rate(objective: Objective, plain: Settings, starts: Array) -> tuple[float, float]:
+    """A rate at which gradient descent never overshoots, and how far the balls travel."""
+    gradients = objective.gradients(starts)[1]
+    scale = max(1.0, float(np.abs(starts).max()))
+    gentle = 0.02 * scale / (float(_lengths(gradients).max()) or 1)
+    guess = rate = _round_down(_first_guess(objective, starts, gradients, scale))
+    frames = np.arange(plain.steps + 1)
+    for _ in range(_MOST_TRIALS):
+        paths = roll(objective, replace(plain, learning_rate=rate), starts, frames=frames).paths
+        values, slopes = objective.gradients(paths.reshape(-1, objective.dimension))
+        moves = _lengths(np.diff(paths, axis=1))
+        bends = _lengths(np.diff(slopes.reshape(paths.shape), axis=1)) / moves
+        bend = bends[moves > 1e-9 * moves[:, 0].max()].max(initial=0)
+        rises = np.diff(values.reshape(paths.shape[:2])) > 1e-9 * np.abs(values).max()
+        steepest = _lengths(slopes).reshape(paths.shape[:2]).max(axis=0)
+        arrived = steepest[-1] <= 1e-3 * steepest[0]
+        # A long first step may have leapt a pole, unless it led to a flat point.
+        leapt = not arrived and rate > 10 * gentle
+        if np.isfinite(values).all() and not (rises.any() or leapt) and rate * bend <= 1.01:
+            travelled = float(_lengths(paths[:, -1] - starts).max())
+            if steepest[1] <= 1e-9 * steepest[0]:  # one jump to the bottom shows a class nothing
+                rate /= 2
+            return rate, travelled if arrived and travelled > 1e-9 * scale else scale
+        if np.isfinite(values).all() and not leapt:
+            # A slower pilot might stop short of the trouble, so send one from near it too.
+            starts = np.vstack([starts, paths.reshape(-1, objective.dimension)[values.argmin()]])
+        lower = np.clip(np.nan_to_num(1 / bend), rate / 10, rate / 2)
+        rate = _round_down(min(lower, 10 * gentle) if leapt else lower)
+        if rate < min(guess, gentle) / 1000:
+            break
+    # A kink or a cliff has no rate that settles, so take short steps.
+    return min(guess, gentle), scale
+
+
+def _stays_sane(objective: Objective, settings: Settings, starts: Array) -> bool:
+    """Whether every ball is still there after a pilot run, and a batch run has not climbed."""
+    ends = roll(objective, settings, starts).ends
+    values = objective.values(np.vstack([starts, ends]))
+    before, after = values[: len(starts)], values[len(starts) :]
+    if settings.batch(objective):
+        return bool((after <= 1.5 * before).all())
+    return bool(np.isfinite(after).all())
+
+
+def default_learning_rate(objective: Objective, settings: Settings, starts: Array) -> float:
+    """A learning rate for `settings`, whose own rate is not read."""
+    pace = settings.optimizer.pace
+    if pace is None:
+        return 1.0
+    starts = starts[np.unique(np.linspace(0, len(starts) - 1, _MOST_STARTS).astype(int))]
+    values, gradients = objective.gradients(starts)
+    starts = starts[np.isfinite(values) & np.isfinite(gradients).all(axis=1)]
+    if not len(starts):
+        return 0.01
+    steps = _pilot_steps(objective, starts)
+    plain = Settings(OPTIMIZERS["gd"], 0.0, steps=steps, bounds=settings.bounds)
+    rate, distance = _plain_rate(objective, plain, starts)
+    if batch := settings.batch(objective):
+        # One example can curve as much as all the axes of the full loss together.
+        rate /= 2 + objective.dimension / batch
+        steps = min(2000, steps * objective.examples // batch)
+    elif settings.noise:
+        rate /= 5
+    first = rate = _round_down(pace(rate, distance))
+    if settings.optimizer.name == "gd" and not settings.is_random(objective):
+        return rate
+    for _ in range(_MOST_TRIALS // 2):
+        pilot = replace(settings, learning_rate=rate, steps=steps, schedule="constant")
+        if _stays_sane(objective, pilot, starts):
+            return rate
+        rate = _round_down(rate / 2)
+    return first

@@ -1,0 +1,47 @@
+"""A formula's gradient and an optimizer's update as one routine, which never leaves the registers.
+
+For a cheap formula, writing the gradient out and reading it back is most of a step's time.
+"""
+
+from dataclasses import replace
+from functools import partial
+from types import SimpleNamespace
+from typing import cast
+
+import numpy as np
+
+from descent_lab.formula import derivatives
+from descent_lab.formula.formula import Formula
+from descent_lab.formula.graph import Node, parameter, variable
+from descent_lab.formula.reading import Reading
+from descent_lab.objective import Objective, Routine
+from descent_lab.optimizers.registry import Update
+from descent_lab.optimizers.settings import Settings
+from descent_lab.optimizers.step import Step
+
+# Above this, the formula's own arithmetic is most of the time.
+_MOST_COST = 100
+
+
+def _next_point(update: Update, reading: Reading) -> list[Node]:
+    """Run the optimizer's own Python code on graph nodes instead of numbers."""
+    size = len(reading.variables)
+    x = np.array([variable(i) for i in range(size)], object)
+    gradient = derivatives.gradient(reading.graph, size, gated=True)
+    rate = parameter(len(reading.parameters))
+    update(cast(Step, SimpleNamespace(x=x, gradient=gradient, rate=rate)))
+    # Zero times f is NaN where f is not finite, which marks the ball as lost for good.
+    return [x[0] + 0 * reading.graph, *x[1:]]
+
+
+def fused_step(objective: Objective, settings: Settings) -> Routine | None:
+    """A wide routine that moves x in place, if the run has nothing else to do between steps."""
+    optimizer = settings.optimizer
+    extras = [not optimizer.plain, settings.tolerance, settings.bounds is not None]
+    extras += [settings.schedule != "constant", settings.is_random(objective)]
+    if not isinstance(objective, Formula) or objective.cost > _MOST_COST:
+        return None
+    if any(extras) or any(settings.all_options.values()):
+        return None
+    routine = objective.compile(optimizer.name, partial(_next_point, optimizer.update), wide=True)
+    return replace(routine, context=np.append(routine.context, settings.learning_rate))

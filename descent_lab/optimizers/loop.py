@@ -1,0 +1,246 @@
+"""The one stepping loop. It moves a block of balls in lockstep; one ball is a block of width 1."""
+
+from math import isfinite
+from typing import NamedTuple
+
+import numpy as np
+
+from descent_lab.native import call, helper, lean_kernel
+from descent_lab.objective import Array
+from descent_lab.optimizers.randomness import (
+    BATCH_STREAM,
+    GRADIENT_STREAM,
+    Streams,
+    next_batch,
+    open_stream,
+    perturb,
+)
+from descent_lab.optimizers.step import CONTEXT, EVALUATIONS, FAILED, GRADIENT, Integers, clip
+from descent_lab.optimizers.strides import take_strides
+
+# Why a ball stopped.
+ROLLING, SETTLED, LOST, NO_STEP = range(4)
+
+_EXPONENT_BITS = 0x7FF0000000000000  # all set in infinity and NaN
+
+
+class Plan(NamedTuple):
+    rule: int  # the address of the optimizer
+    fused: tuple[int, int]  # the `addresses` of `fusing.fused_step`, or zeros
+    factors: Array  # of the learning rate, one for each step
+    tolerance: float
+    coordinates: int
+    batch_size: int  # 0 for the true gradient
+    bounded: bool
+    seed: int
+    frames: Integers  # the steps to record, in order
+    stop_flag: Integers
+    stride: int  # the address of `Objective.stride`; 0 where it does not apply
+    stride_context: Array
+
+
+class Balls(NamedTuple):
+    """A row for each ball: what goes in, then what comes out."""
+
+    starts: Array
+    ids: Integers
+    settings: Array  # rate, noise, options; one row may serve all
+    ends: Array
+    stops: Integers
+    steps: Integers
+    evaluations: Integers
+    paths: Array
+    trace: Array  # the first ball's gradient and memory after each of the last steps
+
+
+class Block(NamedTuple):
+    """Working memory, with a column for each ball."""
+
+    state: Array  # rows of x, then f, then rows of the gradient
+    watch: Integers  # like `state`: the exponent's bits while the ball rolls, then zero
+    previous: Array
+    memory: Array
+    bounds: Array
+    moved: Array
+    spare: Array
+    order: Integers
+    streams: Streams  # one for each ball's gradient, and a last one for batches
+    link: Integers
+    stride_path: Array
+
+
+@helper
+def _load(plan: Plan, balls: Balls, block: Block, first: int, count: int) -> None:
+    dimension, width = block.previous.shape
+    for lane in range(width):
+        ball = first + min(lane, count - 1)  # spare lanes shadow the last ball, unwatched
+        for i in range(dimension):
+            block.state[i, lane] = balls.starts[ball, i]
+        for i in range(block.watch.shape[0]):
+            block.watch[i, lane] = _EXPONENT_BITS if lane < count else 0
+        block.streams[lane] = open_stream(plan.seed, balls.ids[ball], GRADIENT_STREAM)
+    block.streams[width] = open_stream(plan.seed, balls.ids[first], BATCH_STREAM)
+    for row in range(block.memory.shape[0]):
+        for i in range(block.memory.shape[1]):
+            block.memory[row, i] = 0.0
+    for i in range(block.order.size):
+        block.order[i] = i
+    block.link[EVALUATIONS] = block.link[FAILED] = 0
+
+
+@helper
+def _stop(balls: Balls, block: Block, first: int, lane: int, why: int, steps: int) -> None:
+    """The lane goes on computing, but nothing reads it again."""
+    ball = first + lane
+    for i in range(block.previous.shape[0]):
+        balls.ends[ball, i] = block.state[i, lane]
+    for i in range(block.watch.shape[0]):
+        block.watch[i, lane] = 0
+    balls.stops[ball], balls.steps[ball] = why, steps
+    balls.evaluations[ball] = steps + block.link[EVALUATIONS]
+
+
+@helper
+def _any_lost(bits: Integers, watch: Integers) -> bool:
+    largest = 0
+    for i in range(bits.size):
+        largest = max(largest, bits[i] & watch[i])
+    return largest == _EXPONENT_BITS
+
+
+@helper
+def _any_still(block: Block, tolerance: float) -> bool:
+    """Whether a rolling ball's last step was within the tolerance. Leaves its square in `moved`."""
+    dimension, width = block.previous.shape
+    for i in range(dimension):
+        still = 0
+        for lane in range(width):
+            move = block.state[i, lane] - block.previous[i, lane]
+            moved = move * move + (block.moved[lane] if i > 0 else 0.0)
+            block.moved[lane] = moved
+            still |= block.watch[0, lane] if moved <= tolerance * tolerance else 0
+        if not still:
+            return False
+    return True
+
+
+@helper
+def _is_flat(block: Block, gradient: Array, lane: int, tolerance: float) -> bool:
+    """Whether the gradient is within the tolerance, leaving out what pushes against a bound."""
+    dimension, width = block.previous.shape
+    total = 0.0
+    for i in range(dimension):
+        x, slope, entry = block.state[i, lane], gradient[i * width + lane], i * width + lane
+        held = x <= block.bounds[0, entry] if slope > 0 else x >= block.bounds[1, entry]
+        total += 0.0 if held else slope * slope
+    return total <= tolerance * tolerance
+
+
+@helper
+def _roll_block(plan: Plan, balls: Balls, block: Block, first: int, count: int) -> None:
+    dimension, width = block.previous.shape
+    size, steps, link = dimension * width, plan.factors.size, block.link
+    flat = block.state.reshape(block.state.size)
+    bits, watch = flat.view(np.int64), block.watch.reshape(flat.size)
+    x, result, gradient = flat[:size], flat[size:], flat[size + width :]
+    previous, true_result = block.previous.reshape(size), block.spare[0]
+    settings = balls.settings[first % balls.settings.shape[0]]
+    rate, noise, options = settings[0], settings[1], settings[2:]
+    rolling, batch, next_check = count, 0, 0
+    taken, frame, batch_end, shuffled = take_strides(plan, balls, block, first, rate)
+
+    for t in range(taken, steps + 1):
+        shown = frame < plan.frames.size and plan.frames[frame] == t
+        if plan.fused[0] and not shown and t < steps and not plan.stop_flag[0]:
+            call(plan.fused[0], (x, x, width, plan.fused[1], 0, 0))
+            continue
+
+        if plan.batch_size:
+            batch, batch_end, shuffled = next_batch(
+                block.order, batch_end, shuffled, plan.batch_size, block.streams
+            )
+        rows = block.order[batch:]
+        call(link[GRADIENT], (x, result, width, link[CONTEXT], rows, batch_end - batch))
+
+        # A gradient that is not finite spoils x for good, so f alone needs watching until somebody
+        # looks. But bounds and random coordinates could hide it.
+        thorough = shown or t == steps or plan.bounded or plan.coordinates < dimension or width == 1
+        watched = slice(0, flat.size) if thorough else slice(size, size + width)
+        if _any_lost(bits[watched], watch[watched]):
+            for lane in range(count):
+                for i in range(block.state.shape[0]):
+                    if block.watch[i, lane] and not isfinite(block.state[i, lane]):
+                        _stop(balls, block, first, lane, LOST, t)
+                        rolling -= 1
+
+        if shown:
+            for lane in range(count):
+                if block.watch[0, lane]:
+                    for i in range(dimension):
+                        balls.paths[first + lane, frame, i] = block.state[i, lane]
+            frame += 1
+
+        if plan.tolerance > 0 and t > next_check and _any_still(block, plan.tolerance):
+            true_gradient = gradient
+            if plan.batch_size:
+                # The true gradient costs a pass over the data, so look once an epoch at most.
+                next_check = t + block.order.size // plan.batch_size - 1
+                call(link[GRADIENT], (x, true_result, width, link[CONTEXT], rows, 0))
+                true_gradient = true_result[1:]
+            for lane in range(count):
+                still = block.watch[0, lane] and block.moved[lane] <= plan.tolerance**2
+                if still and _is_flat(block, true_gradient, lane, plan.tolerance):
+                    _stop(balls, block, first, lane, SETTLED, t)
+                    rolling -= 1
+
+        if rolling == 0 or t == steps or plan.stop_flag[0]:
+            break
+
+        if plan.tolerance > 0:
+            for i in range(size):
+                previous[i] = x[i]
+        if noise > 0 or plan.coordinates < dimension:
+            for lane in range(count):
+                if block.watch[0, lane]:
+                    perturb(
+                        block.state[dimension + 1 :], lane, block.streams, noise, plan.coordinates
+                    )
+
+        arrays = (x, result[width - 1 :], block.memory, options, block.bounds, block.spare, link)
+        call(plan.rule, arrays + (rate * plan.factors[t], t + 1, size, block.memory.shape[0]))  # noqa: RUF005
+        if link[FAILED]:
+            _stop(balls, block, first, 0, NO_STEP, t)
+            return
+        if plan.bounded:
+            for i in range(size):
+                x[i] = clip(x[i], block.bounds[0, i], block.bounds[1, i])
+
+        entry = t - steps + balls.trace.shape[0]
+        if entry >= 0:
+            for row in range(balls.trace.shape[1]):
+                for i in range(size):
+                    balls.trace[entry, row, i] = block.memory[row - 1, i] if row else gradient[i]
+
+    for lane in range(count):
+        if block.watch[0, lane]:
+            _stop(balls, block, first, lane, ROLLING, steps)
+
+
+@lean_kernel
+def roll_balls(plan: Plan, balls: Balls, block: Block, begin: int, end: int) -> None:
+    width = block.previous.shape[1]
+    for first in range(begin, end, width):
+        count = min(width, end - first)
+        _load(plan, balls, block, first, count)
+        _roll_block(plan, balls, block, first, count)
+
+
+@lean_kernel
+def list_batches(seed: int, ball: int, order: Integers, streams: Streams, out: Integers) -> None:
+    """Fill each row of `out` with the examples of one step, as `roll_balls` draws them."""
+    streams[0] = open_stream(seed, ball, BATCH_STREAM)
+    end = shuffled = 0
+    for t in range(out.shape[0]):
+        first, end, shuffled = next_batch(order, end, shuffled, out.shape[1], streams)
+        for i in range(first, end):
+            out[t, i - first] = order[i]

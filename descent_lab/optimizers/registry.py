@@ -1,0 +1,110 @@
+"""The list of optimizers, and how an update rule becomes code that the stepping loop calls."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from numba import carray, types
+
+from descent_lab.native import FLOATS, INTEGERS, compile_callback, helper, warm_up
+from descent_lab.optimizers.step import LINK_SIZE, Step
+
+Update = Callable[[Step], None]
+
+RANDOMNESS = ("noise", "coordinates", "batch_size")
+# Weight decay comes first in a row of options, and the optimizer's own follow in their order.
+OPTION_SLOTS = 4
+
+_SIGNATURE = types.void(
+    *[FLOATS] * 6, INTEGERS, types.float64, types.int64, types.int64, types.int64
+)
+
+
+@dataclass(frozen=True)
+class Optimizer:
+    """An update rule and what the API and the page say about it.
+
+    `rule` has a line of LaTeX for each assignment, in which `$name` stands for a symbol or its
+    number: `$x`, `$g`, `$rate`, `$t`, an option, or a symbol of `memory`.
+    `memory` maps the symbol of each row of `Step.memory` to its name in words.
+    `pace` gives a first guess at a good rate from plain descent's rate and the distance to travel.
+    `weight_decay` is the default of that option, or None where it does not apply. It is added to
+    the gradient, or with `decoupled_decay` it shrinks x directly.
+    `plain` means that the step is the rate times the gradient and nothing else.
+    `probes` means that the rule evaluates f itself, and so needs true gradients and one ball.
+    `matrix` adds a square matrix after the rows of `memory`.
+    """
+
+    name: str
+    update: Update
+    title: str
+    summary: str
+    rule: Mapping[str, str]
+    pace: Callable[[float, float], float] | None = None
+    options: Mapping[str, float] = field(default_factory=dict)
+    memory: Mapping[str, str] = field(default_factory=dict)
+    weight_decay: float | None = 0.0
+    decoupled_decay: bool = False
+    plain: bool = False
+    random_by_default: bool = False
+    probes: bool = False
+    matrix: bool = False
+    uses_hessian: bool = False
+    takes_bounds: bool = True
+
+    @property
+    def defaults(self) -> dict[str, float]:
+        decay = {} if self.weight_decay is None else {"weight_decay": self.weight_decay}
+        return {**self.options, **decay}
+
+    @property
+    def takes(self) -> tuple[str, ...]:
+        """Which of the settings that not every optimizer can follow."""
+        return (() if self.probes else RANDOMNESS) + (("bounds",) if self.takes_bounds else ())
+
+    def memory_rows(self, dimension: int) -> int:
+        return len(self.memory) + dimension * self.matrix
+
+    @cached_property
+    def compiled(self) -> Any:
+        update, decoupled, option_count = self.update, self.decoupled_decay, len(self.options)
+
+        def entry(  # type: ignore[no-untyped-def]
+            x_, result_, memory_, options_, bounds_, spare_, link_, rate, t, size, rows
+        ) -> None:
+            # With one ball the value comes just before the gradient.
+            x, result = carray(x_, size), carray(result_, 1 + size)
+            gradient, options = result[1:], carray(options_, 1 + option_count)
+            decay = options[0]
+            if decay != 0:
+                for i in range(size):
+                    if decoupled:
+                        x[i] *= 1 - rate * decay
+                    else:
+                        gradient[i] += decay * x[i]
+            memory, bounds = carray(memory_, (rows, size)), carray(bounds_, (2, size))
+            spare, link = carray(spare_, (3, 2 * size)), carray(link_, LINK_SIZE)
+            update(Step(x, gradient, memory, options[1:], rate, t, result[0], bounds, spare, link))
+
+        entry.__qualname__ = self.name
+        return compile_callback(entry, _SIGNATURE)
+
+
+OPTIMIZERS: dict[str, Optimizer] = {}
+
+
+def optimizer(**description: Any) -> Callable[[Update], Update]:
+    """Register an update rule under its function's name. See `Optimizer` for the keywords."""
+
+    def register(update: Update) -> Update:
+        entry = Optimizer(update.__name__, helper(update), **description)
+        OPTIMIZERS[entry.name] = entry
+        return update
+
+    return register
+
+
+@warm_up
+def compile_the_optimizers() -> list[Any]:
+    return [entry.compiled for entry in OPTIMIZERS.values()]

@@ -1,0 +1,154 @@
+"""Prepares the memory and the machine code for the stepping loop, and runs it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from descent_lab import parallel, work
+from descent_lab.formula.formula import formula_from
+from descent_lab.native import warm_up
+from descent_lab.objective import LANES, Array, Objective
+from descent_lab.optimizers.fusing import fused_step
+from descent_lab.optimizers.loop import Balls, Block, Plan, list_batches, roll_balls
+from descent_lab.optimizers.registry import OPTIMIZERS
+from descent_lab.optimizers.schedules import rate_factors
+from descent_lab.optimizers.settings import Settings
+from descent_lab.optimizers.step import Integers
+from descent_lab.optimizers.strides import STRIDE_STEPS
+
+# A block of this many numbers per row, with an optimizer's memory, stays in the fastest cache.
+_BLOCK_NUMBERS = 1024
+_CACHE_LINE = 8
+_NO_FRAMES = np.zeros(0, np.int64)
+
+
+def step_cost(objective: Objective, settings: Settings, wide: bool = False) -> float:
+    """The work of one step of one ball."""
+    optimizer, dimension = settings.optimizer, objective.dimension
+    batch = settings.batch(objective)
+    gradient = objective.cost * (batch / objective.examples if batch else 1)
+    if optimizer.probes:
+        probes = (
+            2 * dimension if optimizer.uses_hessian else max(6, dimension * (not optimizer.matrix))
+        )
+        algebra: int = dimension ** (2 + optimizer.uses_hessian) * optimizer.matrix
+        return 30 + gradient * (1 + probes) + algebra
+    random = 15 * dimension if settings.noise or settings.coordinates else 0
+    return random + ((gradient + 4 * dimension) / 25 if wide else 20 + gradient + dimension)
+
+
+def _aligned(rows: int, columns: int, kind: type = np.float64) -> np.ndarray:
+    """Vector loads that straddle two cache lines take twice as long."""
+    if columns < _CACHE_LINE:
+        return np.zeros((rows, columns), kind)
+    raw: np.ndarray = np.zeros(rows * columns + 2 * _CACHE_LINE, kind)
+    skip = -raw.ctypes.data // 8 % _CACHE_LINE
+    return raw[skip : skip + rows * columns].reshape(rows, columns)
+
+
+def _block(objective: Objective, settings: Settings, width: int, link: list[int]) -> Block:
+    dimension = objective.dimension
+    bounds = np.empty((2, dimension, width))
+    bounds[0], bounds[1] = (
+        (-np.inf, np.inf) if settings.bounds is None else settings.bounds.T[..., None]
+    )
+    return Block(
+        state=_aligned(2 * dimension + 1, width),
+        watch=_aligned(2 * dimension + 1, width, np.int64),
+        previous=_aligned(dimension, width),
+        memory=_aligned(settings.optimizer.memory_rows(dimension), dimension * width),
+        bounds=bounds.reshape(2, -1),
+        moved=np.empty(width),
+        spare=np.zeros((3, 2 * dimension)),
+        order=np.empty(objective.examples if settings.batch(objective) else 0, np.int64),
+        streams=np.empty(width + 1, np.uint64),
+        link=np.array([*link, 0, 0], np.int64),
+        stride_path=np.empty((STRIDE_STEPS + 1, dimension)),
+    )
+
+
+def roll(
+    objective: Objective,
+    settings: Settings,
+    starts: Array,
+    ids: Integers | None = None,
+    frames: Integers = _NO_FRAMES,
+    traced_steps: int = 0,
+    until: int | None = None,
+    variations: Array | None = None,
+) -> Balls:
+    """Roll a ball from each start. `ids` choose their random streams.
+
+    `paths` in the result has the points at the steps in `frames`, NaN once a ball has stopped.
+    `traced_steps` is for a single ball. `until` ends the run early without changing its schedule.
+    `variations` gives each ball its own `Settings.row`.
+    """
+    count, dimension = starts.shape
+    optimizer = settings.optimizer
+    factors = rate_factors(settings.schedule, settings.steps)[:until]
+    alike = variations is None and count > 1 and not optimizer.probes
+    wide = alike and objective.pays_to_widen(2 * count * len(factors))
+    width = (
+        min(max(1, _BLOCK_NUMBERS // dimension // LANES), -(-count // LANES)) * LANES if wide else 1
+    )
+    work_each = (len(factors) + 10) * step_cost(objective, settings, wide) + objective.examples
+    work.claim(count * work_each, "the number of steps or balls" if count > 1 else "`steps`")
+
+    gradient = objective.routine("gradient", wide)
+    curvature = objective.routine("curvature") if optimizer.uses_hessian else gradient
+    link = [*gradient.addresses, *curvature.addresses]
+    fused = fused_step(objective, settings) if wide else None
+    plain = variations is None and not traced_steps and settings.is_plain_sgd(objective)
+    stride = objective.stride() if plain else None
+    plan = Plan(
+        rule=optimizer.compiled.address,
+        fused=fused.addresses if fused else (0, 0),
+        factors=factors,
+        tolerance=float(settings.tolerance),
+        coordinates=settings.coordinates or dimension,
+        batch_size=settings.batch(objective),
+        bounded=settings.bounds is not None,
+        seed=settings.seed,
+        frames=frames,
+        stop_flag=work.job().stop_flag,
+        stride=stride.address if stride else 0,
+        stride_context=(stride or gradient).context,
+    )
+    balls = Balls(
+        starts=np.array(starts, float, order="C"),
+        ids=np.arange(count) if ids is None else ids,
+        settings=np.array([settings.row()]) if variations is None else variations,
+        ends=np.empty((count, dimension)),
+        stops=np.empty(count, np.int64),
+        steps=np.empty(count, np.int64),
+        evaluations=np.empty(count, np.int64),
+        paths=np.full((count, len(frames), dimension), np.nan),
+        trace=np.full((traced_steps, 1 + len(optimizer.memory), dimension), np.nan),
+    )
+
+    def run(begin: int, end: int) -> None:
+        roll_balls(plan, balls, _block(objective, settings, width, link), begin, end)
+
+    parallel.in_pieces(run, count, work_each, width)
+    return balls
+
+
+def batches(objective: Objective, settings: Settings, ball: int, steps: int) -> Sequence[Integers]:
+    """The examples that each of a ball's first `steps` steps uses."""
+    size = settings.batch(objective)
+    work.claim_reply(steps * size, "`steps` or `batch_size`")
+    return [
+        row[row >= 0] for row in _batch_table(objective.examples, size, settings.seed, ball, steps)
+    ]
+
+
+def _batch_table(examples: int, size: int, seed: int, ball: int, steps: int) -> Integers:
+    table = np.full((steps, size), -1)
+    list_batches(seed, ball, np.arange(examples), np.empty(1, np.uint64), table)
+    return table
+
+
+@warm_up
+def compile_stepping_loop() -> None:
+    roll(formula_from("x^2"), Settings(OPTIMIZERS["gd"], 0.1, steps=1), np.ones((1, 1)))
+    _batch_table(2, 1, 0, 0, 1)

@@ -1,0 +1,69 @@
+"""Many balls at once: where each ends, without keeping its path."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from descent_lab.objective import Array, Objective
+from descent_lab.optimizers import endings, loop
+from descent_lab.optimizers.runner import roll
+from descent_lab.optimizers.settings import Settings
+from descent_lab.optimizers.step import Integers
+
+STATUSES = ("converged", "unsettled", "lost")
+CONVERGED, UNSETTLED, LOST = range(3)
+
+
+@dataclass(frozen=True)
+class Swarm:
+    ends: Array  # NaN for a lost ball
+    statuses: Integers  # indices into `STATUSES`
+    steps: Integers
+    evaluations: Integers
+    paths: Array  # at the frames asked for; a ball stays where it settled, and is NaN once lost
+
+
+def grid_starts(window: Array, side: int) -> Array:
+    """The centres of the cells of a grid over the window, the first variable changing fastest."""
+    axes = [low + (high - low) * (np.arange(side) + 0.5) / side for low, high in window]
+    return np.stack(
+        [mesh.ravel() for mesh in np.meshgrid(*axes[::-1], indexing="ij")][::-1], axis=1
+    )
+
+
+def roll_swarm(
+    objective: Objective,
+    settings: Settings,
+    starts: Array,
+    first_id: int = 0,
+    frames: Integers | None = None,
+    variations: Array | None = None,
+) -> Swarm:
+    """Ball i ends exactly as `descend` with `ball = first_id + i` does. See `roll` for the rest."""
+    ids = first_id + np.arange(len(starts))
+    frames = np.zeros(0, np.int64) if frames is None else frames
+    rolled = roll(objective, settings, starts, ids, frames, variations=variations)
+    ends, paths = rolled.ends, rolled.paths
+    statuses = np.where(rolled.stops == loop.ROLLING, UNSETTLED, LOST)
+
+    settled = np.flatnonzero(rolled.stops == loop.SETTLED)
+    statuses[settled] = CONVERGED
+    if len(settled) and not objective.examples:
+        statuses[settled[endings.stuck_on_slope(objective, settings, ends[settled])]] = UNSETTLED
+    if len(lost := np.flatnonzero(rolled.stops == loop.LOST)):
+        resting = lost[endings.in_cusp(objective, settings, ends[lost])]
+        statuses[resting], settled = CONVERGED, np.concatenate([settled, resting])
+    if len(frames):
+        at_rest = np.isnan(paths[settled])
+        paths[settled] = np.where(at_rest, ends[settled, None], paths[settled])
+
+    # Few balls end far away, so rolling those again is cheaper than watching them all.
+    far = np.flatnonzero((statuses == UNSETTLED) & endings.far_away(starts, ends))
+    if len(far):
+        marks, places = np.unique(endings.growth_frames(settings.steps), return_inverse=True)
+        rows = None if variations is None else variations[far]
+        samples = roll(objective, settings, starts[far], ids[far], marks, variations=rows).paths
+        statuses[far[endings.running_away(objective, samples[:, places])]] = LOST
+
+    ends[statuses == LOST] = np.nan
+    return Swarm(ends, statuses, rolled.steps, rolled.evaluations, paths)

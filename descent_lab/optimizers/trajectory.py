@@ -1,0 +1,134 @@
+"""One ball's whole path, and why it ended."""
+
+from dataclasses import dataclass, replace
+from enum import Enum
+
+import numpy as np
+
+from descent_lab import work
+from descent_lab.errors import InvalidInput
+from descent_lab.objective import Array, Objective
+from descent_lab.optimizers import endings, loop
+from descent_lab.optimizers.runner import roll, step_cost
+from descent_lab.optimizers.settings import Settings
+from descent_lab.optimizers.step import Integers
+
+# Recording the loss on data may cost this much, or a tenth of the run if that is more.
+_RECORDING_WORK = 2e7
+_FEWEST_RECORDS = 3
+
+
+class Ending(Enum):
+    CONVERGED = "converged", "the gradient and the step vanished"
+    OUT_OF_STEPS = "out_of_steps", "still rolling"
+    STUCK = "out_of_steps", "on a kink in a slope"
+    CYCLE = "cycle", "repeating itself"
+    OVERFLOW = "diverged", "too large for a float"
+    RUNAWAY = "diverged", "growing faster and faster"
+    NO_VALUE = "undefined", "f has no value at the next point"
+    NO_GRADIENT = "undefined", "f has no gradient at the last point"
+    NO_NUMBER = "undefined", "the update divides zero by zero"
+    NO_STEP = "undefined", "the Hessian is singular"
+
+    @property
+    def status(self) -> str:
+        return self.value[0]
+
+
+@dataclass(frozen=True)
+class Trajectory:
+    points: Array
+    recorded: Integers  # the steps that `values` and `gradients` belong to
+    values: Array
+    gradients: Array
+    ending: Ending
+    beyond: Array  # where the ball would have gone, if that ended the run
+    period: int | None
+    evaluations: int
+    trace: Array  # by step: the gradient that was used, then the optimizer's memory
+
+    @property
+    def steps(self) -> int:
+        return len(self.points) - 1
+
+
+def _recorded_steps(objective: Objective, settings: Settings, steps: int) -> Integers:
+    if not settings.batch(objective):
+        return np.arange(steps + 1)
+    budget = max(_RECORDING_WORK, steps * step_cost(objective, settings) / 10)
+    count = int(min(steps + 1, max(_FEWEST_RECORDS, budget / objective.cost)))
+    return np.unique(np.linspace(0, steps, count).round().astype(np.int64))
+
+
+def _why_lost(objective: Objective, settings: Settings, point: Array) -> Ending:
+    if settings.options.get("eps") == 0 and np.isnan(point).any():
+        return Ending.NO_NUMBER
+    if objective.overflows_at(point):
+        return Ending.OVERFLOW
+    return Ending.NO_VALUE if np.isnan(objective.values(point[None])[0]) else Ending.NO_GRADIENT
+
+
+def _ran_away(objective: Objective, points: Array) -> bool:
+    if not endings.far_away(points[:1], points[-1:])[0]:
+        return False
+    samples = points[endings.growth_frames(len(points) - 1)]
+    return bool(endings.running_away(objective, samples[None])[0])
+
+
+def _why_unsettled(
+    objective: Objective, settings: Settings, points: Array
+) -> tuple[Ending, int | None]:
+    if _ran_away(objective, points):
+        return Ending.RUNAWAY, None
+    period = None if settings.is_random(objective) else endings.cycle_length(points)
+    return (Ending.CYCLE if period else Ending.OUT_OF_STEPS), period
+
+
+def check_start(objective: Objective, start: Array) -> None:
+    work.claim(objective.cost)
+    if not np.isfinite(objective.gradients(start[None])[0][0]):
+        place = ", ".join(
+            f"{name} = {x:g}" for name, x in zip(objective.variables[:6], start, strict=False)
+        )
+        trouble = "is too large to compute" if objective.overflows_at(start) else "has no value"
+        raise InvalidInput(f"f {trouble} at the start, {place}. Choose another `start`.", "start")
+
+
+def descend(
+    objective: Objective, settings: Settings, start: Array, ball: int = 0, traced: bool = False
+) -> Trajectory:
+    rows = 2 + traced * (1 + len(settings.optimizer.memory))
+    work.claim_reply((settings.steps + 1) * (rows * objective.dimension + 2), "`steps`")
+    frames = np.arange(settings.steps + 1)
+    rolled = roll(
+        objective, settings, start[None], np.array([ball]), frames, traced * settings.steps
+    )
+    stop, steps, end = rolled.stops[0], int(rolled.steps[0]), rolled.ends[0]
+    points = rolled.paths[0, : steps + 1]
+    period = None
+    if stop == loop.LOST:
+        if steps == 0:
+            check_start(objective, start)
+        ending = _why_lost(objective, settings, end)
+        if ending is Ending.NO_GRADIENT or steps == 0:
+            points[-1] = end
+        else:
+            points = points[:-1]
+        if ending is Ending.NO_GRADIENT and endings.in_cusp(objective, settings, end[None])[0]:
+            ending = Ending.CONVERGED
+    elif stop == loop.NO_STEP:
+        # Far out, a Hessian may vanish by rounding alone.
+        ending = Ending.RUNAWAY if _ran_away(objective, points) else Ending.NO_STEP
+    elif stop == loop.ROLLING:
+        ending, period = _why_unsettled(objective, settings, points)
+    elif objective.kinked_near(end) and endings.stuck_on_slope(objective, settings, end[None])[0]:
+        whole = descend(objective, replace(settings, tolerance=0.0), start, ball, traced)
+        return replace(whole, ending=Ending.STUCK) if (whole.points[-1] == end).all() else whole
+    else:
+        ending = Ending.CONVERGED
+
+    recorded = _recorded_steps(objective, settings, len(points) - 1)
+    work.claim(len(recorded) * objective.cost, "`steps`")
+    values, gradients = objective.gradients(points[recorded] if settings.batch_size else points)
+    evaluations, trace = int(rolled.evaluations[0]), rolled.trace[: len(points) - 1]
+    return Trajectory(points, recorded, values, gradients, ending, end, period, evaluations, trace)

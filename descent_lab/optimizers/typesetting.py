@@ -1,0 +1,139 @@
+"""An optimizer's rule as typeset mathematics, in symbols or with one step's numbers."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from string import Template
+
+from latex2mathml.converter import convert
+
+from descent_lab.optimizers.explanation import TakenStep
+from descent_lab.optimizers.registry import Optimizer
+from descent_lab.optimizers.settings import Settings
+
+_SYMBOLS = {
+    "rate": r"\eta",
+    "momentum": r"\beta",
+    "beta1": r"\beta_1",
+    "beta2": r"\beta_2",
+    "alpha": r"\alpha",
+    "rho": r"\rho",
+    "eps": r"\varepsilon",
+    "weight_decay": r"\lambda",
+    "low": r"\mathrm{low}",
+    "high": r"\mathrm{high}",
+}
+_DEFINITIONS = (r"\text", r"\prod")
+
+
+def symbol(name: str) -> str:
+    return _SYMBOLS.get(name, name)
+
+
+def fill(line: str, numbers: Mapping[str, str]) -> str:
+    """A line of a rule, with a symbol for each name that `numbers` lacks."""
+    template = Template(line)
+    names = template.get_identifiers()
+    return template.substitute({name: numbers.get(name, symbol(name) + " ") for name in names})
+
+
+def rule_lines(optimizer: Optimizer, weight_decay: float) -> list[tuple[str, str]]:
+    """(what is assigned, the expression) in order, weight decay included where it acts."""
+    decay = ("g", r"$g + $weight_decay \cdot $x")
+    if optimizer.decoupled_decay:
+        decay = ("x", r"(1 - $rate \cdot $weight_decay) \cdot $x")
+    return [decay] * bool(weight_decay) + list(optimizer.rule.items())
+
+
+def typeset(latex: str) -> dict[str, str]:
+    return {"latex": latex, "mathml": convert(latex)}
+
+
+def symbolic_rule(optimizer: Optimizer) -> list[str]:
+    lines = rule_lines(optimizer, optimizer.weight_decay or 0)
+    return [rf"{target} \leftarrow {fill(line, {})}" for target, line in lines]
+
+
+@dataclass(frozen=True)
+class WorkedLine:
+    target: str
+    rule: str
+    filled: str | None  # None for a line that is words or a definition, with no numbers to fill
+    value: float
+    exact: bool  # whether no number on the line had to be rounded
+
+    def working(self, digits: int) -> str:
+        sign = "=" if self.exact else r"\approx"
+        sides = filter(None, [self.filled, latex_number(self.value, digits)])
+        return " ".join(f"{sign} {side}" for side in sides)
+
+
+def latex_number(value: float, digits: int) -> str:
+    if value < 0:
+        # In a group of its own, the minus is spaced as a sign and not as a subtraction.
+        return f"{{-{latex_number(-value, digits)}}}"
+    if not math.isfinite(value):
+        return r"\text{undefined}" if math.isnan(value) else r"\infty"
+    mantissa, _, exponent = f"{value + 0.0:.{digits}g}".partition("e")
+    if not exponent:
+        return mantissa
+    if 0 < int(exponent) < 7:
+        return f"{float(f'{mantissa}e{exponent}'):.0f}"
+    return rf"{mantissa} \times 10^{{{int(exponent)}}}".removeprefix(r"1 \times ")
+
+
+def _operand(value: float, digits: int) -> str:
+    text = latex_number(value, digits)
+    return f"({text})" if value < 0 or r"\times" in text else text
+
+
+def _is_short(value: float, digits: int) -> bool:
+    return math.isclose(float(f"{value:.{digits}g}"), value, rel_tol=1e-13)
+
+
+def _within(line: str, low: float, high: float) -> str:
+    line = rf"\max({line}, $low)" if math.isfinite(low) else line
+    return rf"\min({line}, $high)" if math.isfinite(high) else line
+
+
+def worked_rule(settings: Settings, step: TakenStep, axis: int, digits: int) -> list[WorkedLine]:
+    """The rule for one variable. Each result is the one that the stepping loop computed."""
+    options = settings.all_options
+    decay = options.get("weight_decay", 0.0)
+    low, high = (-math.inf, math.inf) if settings.bounds is None else settings.bounds[axis]
+    # Settings keep their digits: rounding β = 0.99999 to 1 would divide by zero.
+    given = {**options, "t": step.number, "low": low, "high": high}
+    known = {name: row[axis] for name, row in step.memory_before.items()}
+    known |= {"x": step.point[axis], "rate": step.rate}
+    results = {name: row[axis] for name, row in step.memory_after.items()}
+
+    lines = rule_lines(settings.optimizer, decay)
+    last_move = max(index for index, (target, _) in enumerate(lines) if target == "x")
+    is_true = step.estimate is step.gradient
+    source = r"\text{the slope}" if is_true else r"\text{a random estimate of the slope}"
+    known["g"] = step.estimate[axis]
+    worked = [
+        WorkedLine("g", rf"g \leftarrow {source}", None, known["g"], _is_short(known["g"], digits))
+    ]
+    for index, (target, line) in enumerate(lines):
+        expression = line
+        if index == last_move:
+            expression, value = _within(line, low, high), step.next_point[axis]
+        elif target == "x":
+            value = (1 - step.rate * decay) * known["x"]
+        elif target == "g":
+            value = known["g"] + decay * known["x"]
+        else:
+            value = results[target]
+        names = Template(expression).get_identifiers()
+        numbers = {name: _operand(known[name], digits) for name in names if name in known}
+        exact = all(
+            _is_short(number, digits) for number in [value, *map(known.__getitem__, numbers)]
+        )
+        is_arithmetic = bool(names) and not any(word in expression for word in _DEFINITIONS)
+        numbers |= {name: _operand(given[name], max(digits, 12)) for name in names if name in given}
+        rule = rf"{target} \leftarrow {fill(expression, {})}"
+        filled = fill(expression, numbers) if is_arithmetic else None
+        worked.append(WorkedLine(target, rule, filled, value, exact))
+        known[target] = value
+    return worked

@@ -1,0 +1,69 @@
+"""A file's cells before anything is known of their meaning."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from descent_lab import limits, work
+from descent_lab.errors import InvalidInput
+
+# A workbook knows which of its cells are numbers. In a text file every cell is text.
+Cell = str | float
+
+# Room for a title, a header and a footer.
+MOST_ROWS = limits.ROWS + 1000
+
+_SHARED_CELLS = 100_000
+
+
+class Row(NamedTuple):
+    number: int  # from 1, as the user's editor or spreadsheet shows it
+    cells: list[Cell]
+
+
+def is_blank(cell: Cell) -> bool:
+    return isinstance(cell, str) and not cell.strip()
+
+
+def too_many_rows() -> InvalidInput:
+    return InvalidInput(f"The file has more than {limits.ROWS:,} rows. Upload a sample of them.")
+
+
+def too_many_columns() -> InvalidInput:
+    return InvalidInput(
+        f"The file has more than {limits.COLUMNS} columns. Remove those you don't need."
+    )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[object], most: int = 3) -> str:
+    shown = ", ".join(str(item) for item in items[:most])
+    return shown + (f" and {len(items) - most:,} more" if len(items) > most else "")
+
+
+def quoted(cell: Cell) -> str:
+    text = str(cell).strip()
+    return f"“{text if len(text) <= 40 else text[:39] + '…'}”"
+
+
+def collect(rows: Iterable[tuple[int, list[Cell]]]) -> list[Row]:
+    """Keep the rows that hold something, within the limits."""
+    kept: list[Row] = []
+    shared: dict[Cell, Cell] = {}
+    for number, cells in rows:
+        if all(map(is_blank, cells)):
+            continue
+        if len(cells) > limits.COLUMNS:
+            if not all(map(is_blank, cells[limits.COLUMNS :])):
+                raise too_many_columns()
+            del cells[limits.COLUMNS :]
+        if len(kept) == MOST_ROWS:
+            raise too_many_rows()
+        if len(shared) > _SHARED_CELLS:
+            shared.clear()
+        work.checkpoint()
+        # Equal cells share one object, which saves 50 bytes for each.
+        kept.append(Row(number, list(map(shared.setdefault, cells, cells))))
+    return kept

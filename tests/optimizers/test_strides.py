@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+
+from descent_lab.models.examples import Examples
+from descent_lab.models.model import Model, ModelConfig
+from descent_lab.optimizers.registry import OPTIMIZERS
+from descent_lab.optimizers.runner import roll
+from descent_lab.optimizers.settings import Settings
+from descent_lab.optimizers.trajectory import Ending, descend
+
+
+def loss_on_noise(name, width, scale=1, **config):
+    random = np.random.default_rng(0)
+    features, labels = random.normal(0, scale, (150, width)), random.integers(2, size=150)
+    return Model(ModelConfig(name, **config), Examples(features, labels.astype(float), (0, 1)))
+
+
+def assert_same_as_step_by_step(model, rate, **settings):
+    """A traced run takes no strides."""
+    settings = Settings(OPTIMIZERS["sgd"], rate, batch_size=1, **settings)
+    start = np.full(model.dimension, 0.3)
+    quick, plain = (descend(model, settings, start, traced=traced) for traced in (False, True))
+    assert (quick.ending, quick.steps) == (plain.ending, plain.steps)
+    np.testing.assert_allclose(quick.points, plain.points, rtol=1e-11, atol=1e-13)
+    return quick
+
+
+@pytest.mark.parametrize("name", ["logistic", "hinge", "zero_one", "least_squares"])
+@pytest.mark.parametrize("width", [1, 2, 37])
+@pytest.mark.parametrize("config", [{}, {"l2": 0.1}, {"l2": 0.1, "intercept": False}], ids=str)
+def test_strides_follow_the_loop(name, width, config):
+    model = loss_on_noise(name, width, **config)
+    assert_same_as_step_by_step(model, 0.02, steps=500, schedule="cosine", tolerance=1e-8)
+
+
+def test_huge_margins():
+    assert_same_as_step_by_step(loss_on_noise("logistic", 2, scale=1e4), 1.0, steps=100)
+
+
+def test_the_loop_still_ends_the_run():
+    with np.errstate(all="ignore"):
+        lost = assert_same_as_step_by_step(loss_on_noise("least_squares", 2), 3.0, steps=5000)
+    assert lost.ending is Ending.OVERFLOW
+    x = np.linspace(-1, 1, 50)
+    line = Model(ModelConfig("least_squares"), Examples(x[:, None], 2 * x + 1))
+    settled = assert_same_as_step_by_step(line, 0.05, steps=5000, tolerance=1e-8)
+    assert settled.ending is Ending.CONVERGED
+
+
+def test_a_swarm_records_the_frames_of_each_balls_own_path():
+    model = loss_on_noise("logistic", 2)
+    settings = Settings(OPTIMIZERS["sgd"], 0.1, batch_size=1, steps=400)
+    frames = np.array([0, 63, 64, 150, 399, 400])
+    paths = roll(model, settings, np.zeros((3, 3)), frames=frames).paths
+    for ball, path in enumerate(paths):
+        assert path.tolist() == descend(model, settings, np.zeros(3), ball).points[frames].tolist()
