@@ -20,7 +20,7 @@ from descent_lab.models.fitting.log_loss import solve_log_loss
 from descent_lab.models.model import Model, ModelConfig
 from descent_lab.objective import Array
 from descent_lab.optimizers.registry import OPTIMIZERS
-from descent_lab.optimizers.runner import roll
+from descent_lab.optimizers.runner import run
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.trajectory import descend
 
@@ -41,7 +41,7 @@ def sgd(steps: int) -> Settings:
 def ours(data: Examples, epochs: int) -> Array:
     model = Model(ModelConfig("logistic"), data)
     start = np.zeros((1, model.dimension))
-    return np.array(roll(model, sgd(epochs * model.examples), start).ends[0])
+    return np.array(run(model, sgd(epochs * model.examples), start).ends[0])
 
 
 def peer(data: Examples, epochs: int) -> Array:

@@ -69,7 +69,7 @@ def single_slopes(loss: int, scores: Pointer, targets: Pointer, count: int) -> N
 
 
 @in_order
-def single_bends(loss: int, moves: Pointer, tails: Pointer, count: int) -> None:
+def single_curvatures(loss: int, moves: Pointer, tails: Pointer, count: int) -> None:
     """Replace each move of a score by the move of its slope."""
     constant = 2.0 if loss == SQUARED else 0.0
     for i in range(count):
@@ -114,10 +114,10 @@ def softmax_loss(
 
 
 @in_order
-def softmax_bends(
+def softmax_curvatures(
     moves: Pointer, slopes: Pointer, targets: Pointer, classes: int, count: int
 ) -> None:
-    """As `single_bends`."""
+    """As `single_curvatures`."""
     for i in range(count):
         mean = 0.0
         for k in range(classes):

@@ -125,9 +125,9 @@ def _tile(
             through_tanh(activation_moves, activations, units)
             add_forward(moves, last_weights, activation_moves, 0.0, last)
         if loss == losses.SOFTMAX:
-            losses.softmax_bends(moves, slopes, targets, outputs, count)
+            losses.softmax_curvatures(moves, slopes, targets, outputs, count)
         else:
-            losses.single_bends(loss, moves, tails, count)
+            losses.single_curvatures(loss, moves, tails, count)
         if hidden:
             add_weight_slopes(last_result, slopes, activation_moves, 0.0, last)
             add_input_slopes(back_moves, moves, last_weights, last)

@@ -7,7 +7,7 @@ import numpy as np
 
 from descent_lab.objective import Array, Objective
 from descent_lab.optimizers.registry import OPTIMIZERS
-from descent_lab.optimizers.runner import roll
+from descent_lab.optimizers.runner import run
 from descent_lab.optimizers.settings import Settings
 
 _MOST_STARTS = 25
@@ -35,10 +35,12 @@ def _first_guess(objective: Objective, starts: Array, gradients: Array, scale: f
     slopes = _lengths(gradients)[:, None]
     downhill = np.where(slopes > 0, -gradients / slopes, objective.dimension**-0.5)
     nudge = 1e-6 * scale
-    bends = _lengths(objective.gradients(starts + nudge * downhill)[1] - gradients) / nudge
-    bend = bends[np.isfinite(bends)].max(initial=0)
+    curvatures = _lengths(objective.gradients(starts + nudge * downhill)[1] - gradients) / nudge
+    curvature = curvatures[np.isfinite(curvatures)].max(initial=0)
     # Where f is straight, go by its slope instead.
-    return float(1 / bend if bend > 1e-9 * slopes.max() / scale else scale / (slopes.max() or 1))
+    return float(
+        1 / curvature if curvature > 1e-9 * slopes.max() / scale else scale / (slopes.max() or 1)
+    )
 
 
 def _plain_rate(objective: Objective, plain: Settings, starts: Array) -> tuple[float, float]:
@@ -49,17 +51,17 @@ def _plain_rate(objective: Objective, plain: Settings, starts: Array) -> tuple[f
     guess = rate = _round_down(_first_guess(objective, starts, gradients, scale))
     frames = np.arange(plain.steps + 1)
     for _ in range(_MOST_TRIALS):
-        paths = roll(objective, replace(plain, learning_rate=rate), starts, frames=frames).paths
+        paths = run(objective, replace(plain, learning_rate=rate), starts, frames=frames).paths
         values, slopes = objective.gradients(paths.reshape(-1, objective.dimension))
         moves = _lengths(np.diff(paths, axis=1))
-        bends = _lengths(np.diff(slopes.reshape(paths.shape), axis=1)) / moves
-        bend = bends[moves > 1e-9 * moves[:, 0].max()].max(initial=0)
+        curvatures = _lengths(np.diff(slopes.reshape(paths.shape), axis=1)) / moves
+        curvature = curvatures[moves > 1e-9 * moves[:, 0].max()].max(initial=0)
         rises = np.diff(values.reshape(paths.shape[:2])) > 1e-9 * np.abs(values).max()
         steepest = _lengths(slopes).reshape(paths.shape[:2]).max(axis=0)
         arrived = steepest[-1] <= 1e-3 * steepest[0]
         # A long first step may have leapt a pole, unless it led to a flat point.
         leapt = not arrived and rate > 10 * gentle
-        if np.isfinite(values).all() and not (rises.any() or leapt) and rate * bend <= 1.01:
+        if np.isfinite(values).all() and not (rises.any() or leapt) and rate * curvature <= 1.01:
             travelled = float(_lengths(paths[:, -1] - starts).max())
             if steepest[1] <= 1e-9 * steepest[0]:  # one jump to the bottom shows a class nothing
                 rate /= 2
@@ -67,7 +69,7 @@ def _plain_rate(objective: Objective, plain: Settings, starts: Array) -> tuple[f
         if np.isfinite(values).all() and not leapt:
             # A slower pilot might stop short of the trouble, so send one from near it too.
             starts = np.vstack([starts, paths.reshape(-1, objective.dimension)[values.argmin()]])
-        lower = np.clip(np.nan_to_num(1 / bend), rate / 10, rate / 2)
+        lower = np.clip(np.nan_to_num(1 / curvature), rate / 10, rate / 2)
         rate = _round_down(min(lower, 10 * gentle) if leapt else lower)
         if rate < min(guess, gentle) / 1000:
             break
@@ -77,7 +79,7 @@ def _plain_rate(objective: Objective, plain: Settings, starts: Array) -> tuple[f
 
 def _stays_sane(objective: Objective, settings: Settings, starts: Array) -> bool:
     """Whether every ball is still there after a pilot run, and a batch run has not climbed."""
-    ends = roll(objective, settings, starts).ends
+    ends = run(objective, settings, starts).ends
     values = objective.values(np.vstack([starts, ends]))
     before, after = values[: len(starts)], values[len(starts) :]
     if settings.batch(objective):
@@ -87,8 +89,8 @@ def _stays_sane(objective: Objective, settings: Settings, starts: Array) -> bool
 
 def default_learning_rate(objective: Objective, settings: Settings, starts: Array) -> float:
     """A learning rate for `settings`, whose own rate is not read."""
-    pace = settings.optimizer.pace
-    if pace is None:
+    first_guess = settings.optimizer.default_learning_rate
+    if first_guess is None:
         return 1.0
     starts = starts[np.unique(np.linspace(0, len(starts) - 1, _MOST_STARTS).astype(int))]
     values, gradients = objective.gradients(starts)
@@ -104,7 +106,7 @@ def default_learning_rate(objective: Objective, settings: Settings, starts: Arra
         steps = min(2000, steps * objective.examples // batch)
     elif settings.noise:
         rate /= 5
-    first = rate = _round_down(pace(rate, distance))
+    first = rate = _round_down(first_guess(rate, distance))
     if settings.optimizer.name == "gd" and not settings.is_random(objective):
         return rate
     for _ in range(_MOST_TRIALS // 2):

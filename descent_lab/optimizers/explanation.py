@@ -6,7 +6,7 @@ import numpy as np
 
 from descent_lab.errors import InvalidInput
 from descent_lab.objective import Array, Objective
-from descent_lab.optimizers.runner import roll
+from descent_lab.optimizers.runner import run
 from descent_lab.optimizers.schedules import rate_factors
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.trajectory import check_start
@@ -21,8 +21,8 @@ class TakenStep:
     value: float
     gradient: Array
     estimate: Array  # what the optimizer was given: `gradient`, unless that is random
-    memory_before: dict[str, Array]
-    memory_after: dict[str, Array]
+    state_before: dict[str, Array]
+    state_after: dict[str, Array]
 
 
 def take_step(
@@ -34,7 +34,7 @@ def take_step(
             f"`step` counts from 0, so it must be below `steps`, {settings.steps}.", "step"
         )
     check_start(objective, start)
-    rolled = roll(
+    balls = run(
         objective,
         replace(settings, tolerance=0.0),
         start[None],
@@ -43,21 +43,21 @@ def take_step(
         traced_steps=2,
         until=step + 1,
     )
-    if rolled.steps[0] <= step:
-        raise InvalidInput(f"This run cannot go on from step {rolled.steps[0]:,}.", "step")
-    point, optimizer = rolled.paths[0, 0], settings.optimizer
+    if balls.steps[0] <= step:
+        raise InvalidInput(f"This run cannot go on from step {balls.steps[0]:,}.", "step")
+    point, optimizer = balls.paths[0, 0], settings.optimizer
     (value,), (gradient,) = objective.gradients(point[None])
-    before, after = rolled.trace if step else (np.zeros_like(rolled.trace[1]), rolled.trace[1])
+    before, after = balls.trace if step else (np.zeros_like(balls.trace[1]), balls.trace[1])
     # The loop records the gradient after weight decay has joined it.
     decay = 0 if optimizer.decoupled_decay else settings.all_options.get("weight_decay", 0)
     return TakenStep(
         number=step + 1,
         rate=settings.learning_rate * rate_factors(settings.schedule, settings.steps)[step],
         point=point,
-        next_point=rolled.ends[0],
+        next_point=balls.ends[0],
         value=value,
         gradient=gradient,
         estimate=after[0] - decay * point if settings.is_random(objective) else gradient,
-        memory_before=dict(zip(optimizer.memory, before[1:], strict=True)),
-        memory_after=dict(zip(optimizer.memory, after[1:], strict=True)),
+        state_before=dict(zip(optimizer.state, before[1:], strict=True)),
+        state_after=dict(zip(optimizer.state, after[1:], strict=True)),
     )

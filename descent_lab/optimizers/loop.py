@@ -19,7 +19,7 @@ from descent_lab.optimizers.step import CONTEXT, EVALUATIONS, FAILED, GRADIENT, 
 from descent_lab.optimizers.strides import take_strides
 
 # Why a ball stopped.
-ROLLING, SETTLED, LOST, NO_STEP = range(4)
+RUNNING, SETTLED, LOST, NO_STEP = range(4)
 
 _EXPONENT_BITS = 0x7FF0000000000000  # all set in infinity and NaN
 
@@ -50,16 +50,16 @@ class Balls(NamedTuple):
     steps: Integers
     evaluations: Integers
     paths: Array
-    trace: Array  # the first ball's gradient and memory after each of the last steps
+    trace: Array  # the first ball's gradient and state after each of the last steps
 
 
 class Block(NamedTuple):
-    """Working memory, with a column for each ball."""
+    """Working arrays, with a column for each ball."""
 
-    state: Array  # rows of x, then f, then rows of the gradient
-    watch: Integers  # like `state`: the exponent's bits while the ball rolls, then zero
+    current: Array  # rows of x, then f, then rows of the gradient
+    watch: Integers  # like `current`: the exponent's bits while the ball runs, then zero
     previous: Array
-    memory: Array
+    state: Array
     bounds: Array
     moved: Array
     spare: Array
@@ -75,14 +75,14 @@ def _load(plan: Plan, balls: Balls, block: Block, first: int, count: int) -> Non
     for lane in range(width):
         ball = first + min(lane, count - 1)  # spare lanes shadow the last ball, unwatched
         for i in range(dimension):
-            block.state[i, lane] = balls.starts[ball, i]
+            block.current[i, lane] = balls.starts[ball, i]
         for i in range(block.watch.shape[0]):
             block.watch[i, lane] = _EXPONENT_BITS if lane < count else 0
         block.streams[lane] = open_stream(plan.seed, balls.ids[ball], GRADIENT_STREAM)
     block.streams[width] = open_stream(plan.seed, balls.ids[first], BATCH_STREAM)
-    for row in range(block.memory.shape[0]):
-        for i in range(block.memory.shape[1]):
-            block.memory[row, i] = 0.0
+    for row in range(block.state.shape[0]):
+        for i in range(block.state.shape[1]):
+            block.state[row, i] = 0.0
     for i in range(block.order.size):
         block.order[i] = i
     block.link[EVALUATIONS] = block.link[FAILED] = 0
@@ -93,7 +93,7 @@ def _stop(balls: Balls, block: Block, first: int, lane: int, why: int, steps: in
     """The lane goes on computing, but nothing reads it again."""
     ball = first + lane
     for i in range(block.previous.shape[0]):
-        balls.ends[ball, i] = block.state[i, lane]
+        balls.ends[ball, i] = block.current[i, lane]
     for i in range(block.watch.shape[0]):
         block.watch[i, lane] = 0
     balls.stops[ball], balls.steps[ball] = why, steps
@@ -110,12 +110,12 @@ def _any_lost(bits: Integers, watch: Integers) -> bool:
 
 @helper
 def _any_still(block: Block, tolerance: float) -> bool:
-    """Whether a rolling ball's last step was within the tolerance. Leaves its square in `moved`."""
+    """Whether a running ball's last step was within the tolerance. Leaves its square in `moved`."""
     dimension, width = block.previous.shape
     for i in range(dimension):
         still = 0
         for lane in range(width):
-            move = block.state[i, lane] - block.previous[i, lane]
+            move = block.current[i, lane] - block.previous[i, lane]
             moved = move * move + (block.moved[lane] if i > 0 else 0.0)
             block.moved[lane] = moved
             still |= block.watch[0, lane] if moved <= tolerance * tolerance else 0
@@ -130,23 +130,23 @@ def _is_flat(block: Block, gradient: Array, lane: int, tolerance: float) -> bool
     dimension, width = block.previous.shape
     total = 0.0
     for i in range(dimension):
-        x, slope, entry = block.state[i, lane], gradient[i * width + lane], i * width + lane
+        x, slope, entry = block.current[i, lane], gradient[i * width + lane], i * width + lane
         held = x <= block.bounds[0, entry] if slope > 0 else x >= block.bounds[1, entry]
         total += 0.0 if held else slope * slope
     return total <= tolerance * tolerance
 
 
 @helper
-def _roll_block(plan: Plan, balls: Balls, block: Block, first: int, count: int) -> None:
+def _run_block(plan: Plan, balls: Balls, block: Block, first: int, count: int) -> None:
     dimension, width = block.previous.shape
     size, steps, link = dimension * width, plan.factors.size, block.link
-    flat = block.state.reshape(block.state.size)
+    flat = block.current.reshape(block.current.size)
     bits, watch = flat.view(np.int64), block.watch.reshape(flat.size)
     x, result, gradient = flat[:size], flat[size:], flat[size + width :]
     previous, true_result = block.previous.reshape(size), block.spare[0]
     settings = balls.settings[first % balls.settings.shape[0]]
     rate, noise, options = settings[0], settings[1], settings[2:]
-    rolling, batch, next_check = count, 0, 0
+    running, batch, next_check = count, 0, 0
     taken, frame, batch_end, shuffled = take_strides(plan, balls, block, first, rate)
 
     for t in range(taken, steps + 1):
@@ -168,16 +168,16 @@ def _roll_block(plan: Plan, balls: Balls, block: Block, first: int, count: int) 
         watched = slice(0, flat.size) if thorough else slice(size, size + width)
         if _any_lost(bits[watched], watch[watched]):
             for lane in range(count):
-                for i in range(block.state.shape[0]):
-                    if block.watch[i, lane] and not isfinite(block.state[i, lane]):
+                for i in range(block.current.shape[0]):
+                    if block.watch[i, lane] and not isfinite(block.current[i, lane]):
                         _stop(balls, block, first, lane, LOST, t)
-                        rolling -= 1
+                        running -= 1
 
         if shown:
             for lane in range(count):
                 if block.watch[0, lane]:
                     for i in range(dimension):
-                        balls.paths[first + lane, frame, i] = block.state[i, lane]
+                        balls.paths[first + lane, frame, i] = block.current[i, lane]
             frame += 1
 
         if plan.tolerance > 0 and t > next_check and _any_still(block, plan.tolerance):
@@ -191,9 +191,9 @@ def _roll_block(plan: Plan, balls: Balls, block: Block, first: int, count: int) 
                 still = block.watch[0, lane] and block.moved[lane] <= plan.tolerance**2
                 if still and _is_flat(block, true_gradient, lane, plan.tolerance):
                     _stop(balls, block, first, lane, SETTLED, t)
-                    rolling -= 1
+                    running -= 1
 
-        if rolling == 0 or t == steps or plan.stop_flag[0]:
+        if running == 0 or t == steps or plan.stop_flag[0]:
             break
 
         if plan.tolerance > 0:
@@ -203,11 +203,11 @@ def _roll_block(plan: Plan, balls: Balls, block: Block, first: int, count: int) 
             for lane in range(count):
                 if block.watch[0, lane]:
                     perturb(
-                        block.state[dimension + 1 :], lane, block.streams, noise, plan.coordinates
+                        block.current[dimension + 1 :], lane, block.streams, noise, plan.coordinates
                     )
 
-        arrays = (x, result[width - 1 :], block.memory, options, block.bounds, block.spare, link)
-        call(plan.rule, arrays + (rate * plan.factors[t], t + 1, size, block.memory.shape[0]))  # noqa: RUF005
+        arrays = (x, result[width - 1 :], block.state, options, block.bounds, block.spare, link)
+        call(plan.rule, arrays + (rate * plan.factors[t], t + 1, size, block.state.shape[0]))  # noqa: RUF005
         if link[FAILED]:
             _stop(balls, block, first, 0, NO_STEP, t)
             return
@@ -219,25 +219,25 @@ def _roll_block(plan: Plan, balls: Balls, block: Block, first: int, count: int) 
         if entry >= 0:
             for row in range(balls.trace.shape[1]):
                 for i in range(size):
-                    balls.trace[entry, row, i] = block.memory[row - 1, i] if row else gradient[i]
+                    balls.trace[entry, row, i] = block.state[row - 1, i] if row else gradient[i]
 
     for lane in range(count):
         if block.watch[0, lane]:
-            _stop(balls, block, first, lane, ROLLING, steps)
+            _stop(balls, block, first, lane, RUNNING, steps)
 
 
 @lean_kernel
-def roll_balls(plan: Plan, balls: Balls, block: Block, begin: int, end: int) -> None:
+def run_balls(plan: Plan, balls: Balls, block: Block, begin: int, end: int) -> None:
     width = block.previous.shape[1]
     for first in range(begin, end, width):
         count = min(width, end - first)
         _load(plan, balls, block, first, count)
-        _roll_block(plan, balls, block, first, count)
+        _run_block(plan, balls, block, first, count)
 
 
 @lean_kernel
 def list_batches(seed: int, ball: int, order: Integers, streams: Streams, out: Integers) -> None:
-    """Fill each row of `out` with the examples of one step, as `roll_balls` draws them."""
+    """Fill each row of `out` with the examples of one step, as `run_balls` draws them."""
     streams[0] = open_stream(seed, ball, BATCH_STREAM)
     end = shuffled = 0
     for t in range(out.shape[0]):

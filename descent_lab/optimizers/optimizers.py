@@ -10,7 +10,7 @@ from descent_lab.optimizers.registry import optimizer
 from descent_lab.optimizers.step import Step
 
 _ADAM_OPTIONS = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8}
-_ADAM_MEMORY = {"m": "average gradient", "v": "average squared gradient"}
+_ADAM_STATE = {"m": "average gradient", "v": "average squared gradient"}
 _ADAM_AVERAGES = {
     "m": r"$beta1 \cdot $m + (1 - $beta1) \cdot $g",
     "v": r"$beta2 \cdot $v + (1 - $beta2) \cdot {$g}^2",
@@ -28,7 +28,8 @@ def blend(average: float, latest: float, keep: float) -> float:
     title="Gradient descent",
     summary="Step straight downhill, by the learning rate times the gradient.",
     rule={"x": r"$x - $rate \cdot $g"},
-    pace=lambda rate, distance: rate,
+    default_learning_rate=lambda rate, distance: rate,
+    stability=lambda options: 2.0,
     plain=True,
 )
 def gd(step: Step) -> None:
@@ -41,7 +42,8 @@ def gd(step: Step) -> None:
     summary="Gradient descent on a random estimate of the gradient: a batch of the data, "
     "some of the components, or added noise.",
     rule={"x": r"$x - $rate \cdot $g"},
-    pace=lambda rate, distance: rate,
+    default_learning_rate=lambda rate, distance: rate,
+    stability=lambda options: 2.0,
     plain=True,
     random_by_default=True,
 )
@@ -55,11 +57,12 @@ def sgd(step: Step) -> None:
     "carry the ball over bumps.",
     rule={"v": r"$momentum \cdot $v + $g", "x": r"$x - $rate \cdot $v"},
     options={"momentum": 0.9},
-    memory={"v": "velocity"},
-    pace=lambda rate, distance: rate / 5,
+    state={"v": "velocity"},
+    default_learning_rate=lambda rate, distance: rate / 5,
+    stability=lambda options: 2 * (1 + options["momentum"]) if options["momentum"] < 1 else 0.0,
 )
 def momentum(step: Step) -> None:
-    keep, velocity = step.options[0], step.memory[0]
+    keep, velocity = step.options[0], step.state[0]
     for i in range(step.x.size):
         velocity[i] = keep * velocity[i] + step.gradient[i]
         step.x[i] -= step.rate * velocity[i]
@@ -70,11 +73,12 @@ def momentum(step: Step) -> None:
     summary="Momentum that looks one step ahead, so it brakes before it overshoots.",
     rule={"v": r"$momentum \cdot $v + $g", "x": r"$x - $rate \cdot ($g + $momentum \cdot $v)"},
     options={"momentum": 0.9},
-    memory={"v": "velocity"},
-    pace=lambda rate, distance: rate / 5,
+    state={"v": "velocity"},
+    default_learning_rate=lambda rate, distance: rate / 5,
+    stability=lambda options: 2 * (1 + options["momentum"]) / (1 + 2 * options["momentum"]),
 )
 def nesterov(step: Step) -> None:
-    keep, velocity = step.options[0], step.memory[0]
+    keep, velocity = step.options[0], step.state[0]
     for i in range(step.x.size):
         velocity[i] = keep * velocity[i] + step.gradient[i]
         step.x[i] -= step.rate * (step.gradient[i] + keep * velocity[i])
@@ -86,11 +90,11 @@ def nesterov(step: Step) -> None:
     "slow down and every step shrinks.",
     rule={"s": r"$s + {$g}^2", "x": r"$x - $rate \cdot \frac{$g}{\sqrt{$s} + $eps}"},
     options={"eps": 1e-10},
-    memory={"s": "sum of squared gradients"},
-    pace=lambda rate, distance: distance / 3,
+    state={"s": "sum of squared gradients"},
+    default_learning_rate=lambda rate, distance: distance / 3,
 )
 def adagrad(step: Step) -> None:
-    eps, squares = step.options[0], step.memory[0]
+    eps, squares = step.options[0], step.state[0]
     for i in range(step.x.size):
         g = step.gradient[i]
         squares[i] += g * g
@@ -106,12 +110,12 @@ def adagrad(step: Step) -> None:
         "x": r"$x - $rate \cdot $v",
     },
     options={"alpha": 0.99, "eps": 1e-8, "momentum": 0.0},
-    memory={"s": "average squared gradient", "v": "velocity"},
-    pace=lambda rate, distance: distance / 100,
+    state={"s": "average squared gradient", "v": "velocity"},
+    default_learning_rate=lambda rate, distance: distance / 100,
 )
 def rmsprop(step: Step) -> None:
     alpha, eps, keep = step.options
-    squares, velocity = step.memory[0], step.memory[1]
+    squares, velocity = step.state[0], step.state[1]
     for i in range(step.x.size):
         g = step.gradient[i]
         squares[i] = blend(squares[i], g * g, alpha)
@@ -130,11 +134,11 @@ def rmsprop(step: Step) -> None:
         "x": r"$x - $rate \cdot $d",
     },
     options={"rho": 0.9, "eps": 1e-6},
-    memory={"s": "average squared gradient", "u": "average squared step", "d": "last step"},
+    state={"s": "average squared gradient", "u": "average squared step", "d": "last step"},
 )
 def adadelta(step: Step) -> None:
     rho, eps = step.options
-    squares, moves, move = step.memory[0], step.memory[1], step.memory[2]
+    squares, moves, move = step.state[0], step.state[1], step.state[2]
     for i in range(step.x.size):
         g = step.gradient[i]
         squares[i] = blend(squares[i], g * g, rho)
@@ -149,12 +153,12 @@ def adadelta(step: Step) -> None:
     "Each axis moves by about the learning rate.",
     rule={**_ADAM_AVERAGES, "x": "$x - " + _ADAM_STEP},
     options=_ADAM_OPTIONS,
-    memory=_ADAM_MEMORY,
-    pace=lambda rate, distance: distance / 20,
+    state=_ADAM_STATE,
+    default_learning_rate=lambda rate, distance: distance / 20,
 )
 def adam(step: Step) -> None:
     beta1, beta2, eps = step.options
-    m, v = step.memory[0], step.memory[1]
+    m, v = step.state[0], step.state[1]
     # Both corrections are the same for every entry, so they are worked out once.
     rate = step.rate / (1 - beta1**step.t)
     unbias = 1 / sqrt(1 - beta2**step.t)
@@ -170,10 +174,10 @@ def adam(step: Step) -> None:
     summary="Adam, with weight decay that shrinks x directly instead of joining the gradient.",
     rule={**_ADAM_AVERAGES, "x": "$x - " + _ADAM_STEP},
     options=_ADAM_OPTIONS,
-    memory=_ADAM_MEMORY,
+    state=_ADAM_STATE,
     weight_decay=0.01,
     decoupled_decay=True,
-    pace=lambda rate, distance: distance / 20,
+    default_learning_rate=lambda rate, distance: distance / 20,
 )
 def adamw(step: Step) -> None:
     adam(step)
@@ -191,15 +195,15 @@ def adamw(step: Step) -> None:
         r" \cdot $m}{\sqrt{$v / (1 - {$beta2}^{$t})} + $eps}",
     },
     options=_ADAM_OPTIONS,
-    memory={**_ADAM_MEMORY, "a": "momentum now", "b": "next momentum", "p": "product of momenta"},
-    pace=lambda rate, distance: distance / 20,
+    state={**_ADAM_STATE, "a": "momentum now", "b": "next momentum", "p": "product of momenta"},
+    default_learning_rate=lambda rate, distance: distance / 20,
 )
 def nadam(step: Step) -> None:
     beta1, beta2, eps = step.options
-    m, v = step.memory[0], step.memory[1]
+    m, v = step.state[0], step.state[1]
     now = beta1 * (1 - 0.96 ** (0.004 * step.t) / 2)
     ahead = beta1 * (1 - 0.96 ** (0.004 * (step.t + 1)) / 2)
-    product = now * (step.memory[4, 0] if step.t > 1 else 1.0)
+    product = now * (step.state[4, 0] if step.t > 1 else 1.0)
     of_gradient, of_average = (1 - now) / (1 - product), ahead / (1 - product * ahead)
     unbias = 1 / (1 - beta2**step.t)
     for i in range(step.x.size):
@@ -208,7 +212,7 @@ def nadam(step: Step) -> None:
         v[i] = blend(v[i], g * g, beta2)
         step.x[i] -= step.rate * (of_gradient * g + of_average * m[i]) / (sqrt(v[i] * unbias) + eps)
     for i in range(step.x.size):
-        step.memory[2, i], step.memory[3, i], step.memory[4, i] = now, ahead, product
+        step.state[2, i], step.state[3, i], step.state[4, i] = now, ahead, product
 
 
 @optimizer(
@@ -222,12 +226,12 @@ def nadam(step: Step) -> None:
         "x": r"$x - $rate \cdot $c \cdot \frac{$m}{1 - {$beta1}^{$t}}",
     },
     options=_ADAM_OPTIONS,
-    memory={**_ADAM_MEMORY, "c": "per-axis scale"},
-    pace=lambda rate, distance: min(10 * rate, distance / 20),
+    state={**_ADAM_STATE, "c": "per-axis scale"},
+    default_learning_rate=lambda rate, distance: min(10 * rate, distance / 20),
 )
 def radam(step: Step) -> None:
     beta1, beta2, eps = step.options
-    m, v, scale = step.memory[0], step.memory[1], step.memory[2]
+    m, v, scale = step.state[0], step.state[1], step.state[2]
     seen = 1 - beta2**step.t
     # How many gradients the average of squares holds in effect: at most, and by now.
     most = 2 / (1 - beta2) - 1
@@ -251,13 +255,13 @@ def radam(step: Step) -> None:
         "m": r"$beta2 \cdot $m + (1 - $beta2) \cdot $g",
     },
     options={"beta1": 0.9, "beta2": 0.99},
-    memory={"m": "average gradient"},
+    state={"m": "average gradient"},
     decoupled_decay=True,
-    pace=lambda rate, distance: distance / 200,
+    default_learning_rate=lambda rate, distance: distance / 200,
 )
 def lion(step: Step) -> None:
     beta1, beta2 = step.options
-    m = step.memory[0]
+    m = step.state[0]
     for i in range(step.x.size):
         lean = blend(m[i], step.gradient[i], beta1)
         step.x[i] -= step.rate * (lean / abs(lean) if lean != 0 else 0.0)

@@ -18,13 +18,13 @@ _MOST_TRIALS = 200
         "p": r"\text{the slope on this axis, after the earlier axes moved}",
         "x": r"$x - $rate \cdot $p",
     },
-    memory={"p": "partial derivative"},
-    pace=lambda rate, distance: rate,
+    state={"p": "partial derivative"},
+    default_learning_rate=lambda rate, distance: rate,
     weight_decay=None,
     probes=True,
 )
 def coordinate(step: Step) -> None:
-    x, partial = step.x, step.memory[0]
+    x, partial = step.x, step.state[0]
     for i in range(x.size):
         partial[i] = step.gradient[0] if i == 0 else probe(step, x)[1][i]
         x[i] = clip(x[i] - step.rate * partial[i], step.bounds[0, i], step.bounds[1, i])
@@ -33,7 +33,7 @@ def coordinate(step: Step) -> None:
 
 
 @helper
-def falls_enough(step: Step, value: float, slope_before: float, slope_after: float) -> bool:
+def armijo(step: Step, value: float, slope_before: float, slope_after: float) -> bool:
     """Armijo's condition. The slopes are along the whole move."""
     if abs(value - step.value) <= 1e-13 * abs(step.value):
         # Rounding hides the change in f, so judge it by the slopes, as for a parabola.
@@ -45,7 +45,7 @@ def falls_enough(step: Step, value: float, slope_before: float, slope_after: flo
     title="Line search",
     summary="Gradient descent that halves the rate until f falls by enough (Armijo's condition).",
     rule={"a": r"$rate \text{, halved until } f \text{ falls enough}", "x": r"$x - $a \cdot $g"},
-    memory={"a": "accepted rate"},
+    state={"a": "accepted rate"},
     weight_decay=None,
     probes=True,
 )
@@ -57,9 +57,9 @@ def line_search(step: Step) -> None:
             trial[i] = clip(x[i] - rate * step.gradient[i], step.bounds[0, i], step.bounds[1, i])
             move[i] = trial[i] - x[i]
         value, gradient = probe(step, trial)
-        if falls_enough(step, value, dot(step.gradient, move), dot(gradient, move)):
+        if armijo(step, value, dot(step.gradient, move), dot(gradient, move)):
             for i in range(x.size):
-                x[i], step.memory[0, i] = trial[i], rate
+                x[i], step.state[0, i] = trial[i], rate
             return
         rate /= 2
 
@@ -99,14 +99,14 @@ def solve(matrix: Array, vector: Array, row_sizes: Array) -> bool:
     summary="Jump to the flat point of the local parabola. Very fast near a minimum, but saddles "
     "and maxima attract it just as much.",
     rule={"d": r"H^{-1} \nabla f", "x": r"$x - $rate \cdot $d"},
-    memory={"d": "Newton's direction"},
+    state={"d": "Newton's direction"},
     weight_decay=None,
     probes=True,
     matrix=True,
     uses_hessian=True,
 )
 def newton(step: Step) -> None:
-    direction, hessian = step.memory[0], step.memory[1:]
+    direction, hessian = step.state[0], step.state[1:]
     level = True
     for i in range(step.x.size):
         direction[i] = step.gradient[i]
@@ -132,7 +132,7 @@ def wolfe_search(step: Step, direction: Array, change: Array) -> float:
             trial[i] = step.x[i] - rate * direction[i]
         value, gradient = probe(step, trial)
         slope_there = -dot(gradient, direction)
-        if not falls_enough(step, value, rate * slope, rate * slope_there):
+        if not armijo(step, value, rate * slope, rate * slope_there):
             too_long = rate
         else:
             too_short = rate
@@ -155,7 +155,7 @@ def wolfe_search(step: Step, direction: Array, change: Array) -> float:
         "a": r"\text{a Wolfe search from } $rate",
         "x": r"$x - $a \cdot $d",
     },
-    memory={"d": "search direction", "a": "accepted rate"},
+    state={"d": "search direction", "a": "accepted rate"},
     weight_decay=None,
     probes=True,
     matrix=True,
@@ -163,7 +163,7 @@ def wolfe_search(step: Step, direction: Array, change: Array) -> float:
 )
 def bfgs(step: Step) -> None:
     size = step.x.size
-    direction, inverse = step.memory[0], step.memory[2:]
+    direction, inverse = step.state[0], step.state[2:]
     for i in range(size):
         if step.t == 1:
             inverse[i, i] = 1.0
@@ -172,15 +172,15 @@ def bfgs(step: Step) -> None:
     rate = wolfe_search(step, direction, change)
     for i in range(size):
         step.x[i] -= rate * direction[i]
-        step.memory[1, i] = rate
+        step.state[1, i] = rate
         image[i] = dot(inverse[i], change)
 
     # With s the move and y the change: B ← (I - s yᵀ/sᵀy) B (I - y sᵀ/sᵀy) + s sᵀ/sᵀy.
-    bend = -rate * dot(direction, change)
-    if not bend > 1e-300:
+    curvature = -rate * dot(direction, change)
+    if not curvature > 1e-300:
         return
-    weight = 1 + dot(change, image) / bend
+    weight = 1 + dot(change, image) / curvature
     for i in range(size):
         for j in range(size):
             s_i, s_j = -rate * direction[i], -rate * direction[j]
-            inverse[i, j] += (weight * s_i * s_j - s_i * image[j] - image[i] * s_j) / bend
+            inverse[i, j] += (weight * s_i * s_j - s_i * image[j] - image[i] * s_j) / curvature

@@ -26,14 +26,15 @@ class Optimizer:
     """An update rule and what the API and the page say about it.
 
     `rule` has a line of LaTeX for each assignment, in which `$name` stands for a symbol or its
-    number: `$x`, `$g`, `$rate`, `$t`, an option, or a symbol of `memory`.
-    `memory` maps the symbol of each row of `Step.memory` to its name in words.
-    `pace` gives a first guess at a good rate from plain descent's rate and the distance to travel.
+    number: `$x`, `$g`, `$rate`, `$t`, an option, or a symbol of `state`.
+    `state` maps the symbol of each row of `Step.state` to its name in words.
+    `default_learning_rate` makes a first guess from plain descent's rate and the distance to go.
+    `stability` gives, from the options, the largest rate times curvature that stays on a parabola.
     `weight_decay` is the default of that option, or None where it does not apply. It is added to
     the gradient, or with `decoupled_decay` it shrinks x directly.
     `plain` means that the step is the rate times the gradient and nothing else.
     `probes` means that the rule evaluates f itself, and so needs true gradients and one ball.
-    `matrix` adds a square matrix after the rows of `memory`.
+    `matrix` adds a square matrix after the rows of `state`.
     """
 
     name: str
@@ -41,9 +42,10 @@ class Optimizer:
     title: str
     summary: str
     rule: Mapping[str, str]
-    pace: Callable[[float, float], float] | None = None
+    default_learning_rate: Callable[[float, float], float] | None = None
+    stability: Callable[[Mapping[str, float]], float] | None = None
     options: Mapping[str, float] = field(default_factory=dict)
-    memory: Mapping[str, str] = field(default_factory=dict)
+    state: Mapping[str, str] = field(default_factory=dict)
     weight_decay: float | None = 0.0
     decoupled_decay: bool = False
     plain: bool = False
@@ -63,15 +65,27 @@ class Optimizer:
         """Which of the settings that not every optimizer can follow."""
         return (() if self.probes else RANDOMNESS) + (("bounds",) if self.takes_bounds else ())
 
-    def memory_rows(self, dimension: int) -> int:
-        return len(self.memory) + dimension * self.matrix
+    def stable_rate(self, curvature: float, options: Mapping[str, float]) -> float | None:
+        """The rate above which a ball cannot stay at a minimum whose top curvature is `curvature`.
+
+        It is 0 where no rate can stay, and None where no limit is known. A lower rate may still
+        fail: further away, or with Nesterov's momentum above 1.
+        """
+        if self.stability is None:
+            return None
+        options = self.defaults | dict(options)
+        limit, curvature = self.stability(options), curvature + options.get("weight_decay", 0.0)
+        return limit / curvature if curvature > 0 else None if limit else 0.0
+
+    def state_rows(self, dimension: int) -> int:
+        return len(self.state) + dimension * self.matrix
 
     @cached_property
     def compiled(self) -> Any:
         update, decoupled, option_count = self.update, self.decoupled_decay, len(self.options)
 
         def entry(  # type: ignore[no-untyped-def]
-            x_, result_, memory_, options_, bounds_, spare_, link_, rate, t, size, rows
+            x_, result_, state_, options_, bounds_, spare_, link_, rate, t, size, rows
         ) -> None:
             # With one ball the value comes just before the gradient.
             x, result = carray(x_, size), carray(result_, 1 + size)
@@ -83,9 +97,9 @@ class Optimizer:
                         x[i] *= 1 - rate * decay
                     else:
                         gradient[i] += decay * x[i]
-            memory, bounds = carray(memory_, (rows, size)), carray(bounds_, (2, size))
+            state, bounds = carray(state_, (rows, size)), carray(bounds_, (2, size))
             spare, link = carray(spare_, (3, 2 * size)), carray(link_, LINK_SIZE)
-            update(Step(x, gradient, memory, options[1:], rate, t, result[0], bounds, spare, link))
+            update(Step(x, gradient, state, options[1:], rate, t, result[0], bounds, spare, link))
 
         entry.__qualname__ = self.name
         return compile_callback(entry, _SIGNATURE)

@@ -1,4 +1,4 @@
-"""Prepares the memory and the machine code for the stepping loop, and runs it."""
+"""Prepares the arrays and the machine code for the stepping loop, and runs it."""
 
 from collections.abc import Sequence
 
@@ -9,14 +9,14 @@ from descent_lab.formula.formula import formula_from
 from descent_lab.native import warm_up
 from descent_lab.objective import LANES, Array, Objective
 from descent_lab.optimizers.fusing import fused_step
-from descent_lab.optimizers.loop import Balls, Block, Plan, list_batches, roll_balls
+from descent_lab.optimizers.loop import Balls, Block, Plan, list_batches, run_balls
 from descent_lab.optimizers.registry import OPTIMIZERS
 from descent_lab.optimizers.schedules import rate_factors
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.step import Integers
 from descent_lab.optimizers.strides import STRIDE_STEPS
 
-# A block of this many numbers per row, with an optimizer's memory, stays in the fastest cache.
+# A block of this many numbers per row, with an optimizer's state, stays in the fastest cache.
 _BLOCK_NUMBERS = 1024
 _CACHE_LINE = 8
 _NO_FRAMES = np.zeros(0, np.int64)
@@ -53,10 +53,10 @@ def _block(objective: Objective, settings: Settings, width: int, link: list[int]
         (-np.inf, np.inf) if settings.bounds is None else settings.bounds.T[..., None]
     )
     return Block(
-        state=_aligned(2 * dimension + 1, width),
+        current=_aligned(2 * dimension + 1, width),
         watch=_aligned(2 * dimension + 1, width, np.int64),
         previous=_aligned(dimension, width),
-        memory=_aligned(settings.optimizer.memory_rows(dimension), dimension * width),
+        state=_aligned(settings.optimizer.state_rows(dimension), dimension * width),
         bounds=bounds.reshape(2, -1),
         moved=np.empty(width),
         spare=np.zeros((3, 2 * dimension)),
@@ -67,7 +67,7 @@ def _block(objective: Objective, settings: Settings, width: int, link: list[int]
     )
 
 
-def roll(
+def run(
     objective: Objective,
     settings: Settings,
     starts: Array,
@@ -77,7 +77,7 @@ def roll(
     until: int | None = None,
     variations: Array | None = None,
 ) -> Balls:
-    """Roll a ball from each start. `ids` choose their random streams.
+    """Run a ball from each start. `ids` choose their random streams.
 
     `paths` in the result has the points at the steps in `frames`, NaN once a ball has stopped.
     `traced_steps` is for a single ball. `until` ends the run early without changing its schedule.
@@ -123,13 +123,13 @@ def roll(
         steps=np.empty(count, np.int64),
         evaluations=np.empty(count, np.int64),
         paths=np.full((count, len(frames), dimension), np.nan),
-        trace=np.full((traced_steps, 1 + len(optimizer.memory), dimension), np.nan),
+        trace=np.full((traced_steps, 1 + len(optimizer.state), dimension), np.nan),
     )
 
-    def run(begin: int, end: int) -> None:
-        roll_balls(plan, balls, _block(objective, settings, width, link), begin, end)
+    def run_piece(begin: int, end: int) -> None:
+        run_balls(plan, balls, _block(objective, settings, width, link), begin, end)
 
-    parallel.in_pieces(run, count, work_each, width)
+    parallel.in_pieces(run_piece, count, work_each, width)
     return balls
 
 
@@ -150,5 +150,5 @@ def _batch_table(examples: int, size: int, seed: int, ball: int, steps: int) -> 
 
 @warm_up
 def compile_stepping_loop() -> None:
-    roll(formula_from("x^2"), Settings(OPTIMIZERS["gd"], 0.1, steps=1), np.ones((1, 1)))
+    run(formula_from("x^2"), Settings(OPTIMIZERS["gd"], 0.1, steps=1), np.ones((1, 1)))
     _batch_table(2, 1, 0, 0, 1)

@@ -16,14 +16,14 @@ LINK_SIZE = 6
 
 
 class Step(NamedTuple):
-    """An optimizer changes `x` and `memory` in place.
+    """An optimizer changes `x` and `state` in place.
 
     Unless it `probes`, it gets many balls in one flat array and treats every entry alike.
     """
 
     x: Array
     gradient: Array
-    memory: Array  # a row like `x` for each thing remembered, zero at first
+    state: Array  # a row like `x` for each thing remembered, zero at first
     options: Array
     rate: float
     t: int  # 1 at the first step

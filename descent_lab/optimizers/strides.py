@@ -43,7 +43,7 @@ def take_strides(
         position, end, shuffled = next_batch(order, position, shuffled, wanted, block.streams)
         count = end - position
         for i in range(dimension):
-            path[0, i] = block.state[i, 0]
+            path[0, i] = block.current[i, 0]
         rows = order[position:]
         call(plan.stride, (path, plan.stride_context, rows, count, plan.factors[t:], rate))
 
@@ -56,6 +56,6 @@ def take_strides(
                 balls.paths[ball, frame, i] = path[plan.frames[frame] - t, i]
             frame += 1
         for i in range(dimension):
-            block.state[i, 0], block.previous[i, 0] = path[count, i], path[count - 1, i]
+            block.current[i, 0], block.previous[i, 0] = path[count, i], path[count - 1, i]
         t, position = t + count, end
     return t, frame, position, shuffled

@@ -6,7 +6,7 @@ import numpy as np
 
 from descent_lab.objective import Array, Objective
 from descent_lab.optimizers import endings, loop
-from descent_lab.optimizers.runner import roll
+from descent_lab.optimizers.runner import run
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.step import Integers
 
@@ -31,7 +31,7 @@ def grid_starts(window: Array, side: int) -> Array:
     )
 
 
-def roll_swarm(
+def run_swarm(
     objective: Objective,
     settings: Settings,
     starts: Array,
@@ -39,18 +39,18 @@ def roll_swarm(
     frames: Integers | None = None,
     variations: Array | None = None,
 ) -> Swarm:
-    """Ball i ends exactly as `descend` with `ball = first_id + i` does. See `roll` for the rest."""
+    """Ball i ends exactly as `descend` with `ball = first_id + i` does. See `run` for the rest."""
     ids = first_id + np.arange(len(starts))
     frames = np.zeros(0, np.int64) if frames is None else frames
-    rolled = roll(objective, settings, starts, ids, frames, variations=variations)
-    ends, paths = rolled.ends, rolled.paths
-    statuses = np.where(rolled.stops == loop.ROLLING, UNSETTLED, LOST)
+    balls = run(objective, settings, starts, ids, frames, variations=variations)
+    ends, paths = balls.ends, balls.paths
+    statuses = np.where(balls.stops == loop.RUNNING, UNSETTLED, LOST)
 
-    settled = np.flatnonzero(rolled.stops == loop.SETTLED)
+    settled = np.flatnonzero(balls.stops == loop.SETTLED)
     statuses[settled] = CONVERGED
     if len(settled) and not objective.examples:
         statuses[settled[endings.stuck_on_slope(objective, settings, ends[settled])]] = UNSETTLED
-    if len(lost := np.flatnonzero(rolled.stops == loop.LOST)):
+    if len(lost := np.flatnonzero(balls.stops == loop.LOST)):
         resting = lost[endings.in_cusp(objective, settings, ends[lost])]
         statuses[resting], settled = CONVERGED, np.concatenate([settled, resting])
     if len(frames):
@@ -62,8 +62,8 @@ def roll_swarm(
     if len(far):
         marks, places = np.unique(endings.growth_frames(settings.steps), return_inverse=True)
         rows = None if variations is None else variations[far]
-        samples = roll(objective, settings, starts[far], ids[far], marks, variations=rows).paths
+        samples = run(objective, settings, starts[far], ids[far], marks, variations=rows).paths
         statuses[far[endings.running_away(objective, samples[:, places])]] = LOST
 
     ends[statuses == LOST] = np.nan
-    return Swarm(ends, statuses, rolled.steps, rolled.evaluations, paths)
+    return Swarm(ends, statuses, balls.steps, balls.evaluations, paths)

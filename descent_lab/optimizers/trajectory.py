@@ -9,7 +9,7 @@ from descent_lab import work
 from descent_lab.errors import InvalidInput
 from descent_lab.objective import Array, Objective
 from descent_lab.optimizers import endings, loop
-from descent_lab.optimizers.runner import roll, step_cost
+from descent_lab.optimizers.runner import run, step_cost
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.step import Integers
 
@@ -45,7 +45,7 @@ class Trajectory:
     beyond: Array  # where the ball would have gone, if that ended the run
     period: int | None
     evaluations: int
-    trace: Array  # by step: the gradient that was used, then the optimizer's memory
+    trace: Array  # by step: the gradient that was used, then the optimizer's state
 
     @property
     def steps(self) -> int:
@@ -97,14 +97,12 @@ def check_start(objective: Objective, start: Array) -> None:
 def descend(
     objective: Objective, settings: Settings, start: Array, ball: int = 0, traced: bool = False
 ) -> Trajectory:
-    rows = 2 + traced * (1 + len(settings.optimizer.memory))
+    rows = 2 + traced * (1 + len(settings.optimizer.state))
     work.claim_reply((settings.steps + 1) * (rows * objective.dimension + 2), "`steps`")
     frames = np.arange(settings.steps + 1)
-    rolled = roll(
-        objective, settings, start[None], np.array([ball]), frames, traced * settings.steps
-    )
-    stop, steps, end = rolled.stops[0], int(rolled.steps[0]), rolled.ends[0]
-    points = rolled.paths[0, : steps + 1]
+    balls = run(objective, settings, start[None], np.array([ball]), frames, traced * settings.steps)
+    stop, steps, end = balls.stops[0], int(balls.steps[0]), balls.ends[0]
+    points = balls.paths[0, : steps + 1]
     period = None
     if stop == loop.LOST:
         if steps == 0:
@@ -119,7 +117,7 @@ def descend(
     elif stop == loop.NO_STEP:
         # Far out, a Hessian may vanish by rounding alone.
         ending = Ending.RUNAWAY if _ran_away(objective, points) else Ending.NO_STEP
-    elif stop == loop.ROLLING:
+    elif stop == loop.RUNNING:
         ending, period = _why_unsettled(objective, settings, points)
     elif objective.kinked_near(end) and endings.stuck_on_slope(objective, settings, end[None])[0]:
         whole = descend(objective, replace(settings, tolerance=0.0), start, ball, traced)
@@ -130,5 +128,5 @@ def descend(
     recorded = _recorded_steps(objective, settings, len(points) - 1)
     work.claim(len(recorded) * objective.cost, "`steps`")
     values, gradients = objective.gradients(points[recorded] if settings.batch_size else points)
-    evaluations, trace = int(rolled.evaluations[0]), rolled.trace[: len(points) - 1]
+    evaluations, trace = int(balls.evaluations[0]), balls.trace[: len(points) - 1]
     return Trajectory(points, recorded, values, gradients, ending, end, period, evaluations, trace)

@@ -103,9 +103,9 @@ def worked_rule(settings: Settings, step: TakenStep, axis: int, digits: int) -> 
     low, high = (-math.inf, math.inf) if settings.bounds is None else settings.bounds[axis]
     # Settings keep their digits: rounding β = 0.99999 to 1 would divide by zero.
     given = {**options, "t": step.number, "low": low, "high": high}
-    known = {name: row[axis] for name, row in step.memory_before.items()}
+    known = {name: row[axis] for name, row in step.state_before.items()}
     known |= {"x": step.point[axis], "rate": step.rate}
-    results = {name: row[axis] for name, row in step.memory_after.items()}
+    results = {name: row[axis] for name, row in step.state_after.items()}
 
     lines = rule_lines(settings.optimizer, decay)
     last_move = max(index for index, (target, _) in enumerate(lines) if target == "x")

@@ -56,22 +56,22 @@ def test_a_full_heavy_lane_says_busy_and_light_work_goes_on():
 def test_a_job_stops_when_its_client_leaves(server_url, monkeypatch):
     from app.api.routes import swarm
 
-    began, ended, roll_swarm = threading.Event(), [], swarm.roll_swarm
+    began, ended, run_swarm = threading.Event(), [], swarm.run_swarm
     finished = threading.Event()
 
     def watched(*args):
         if work.job().allowance < HEAVY:
-            return roll_swarm(*args)
+            return run_swarm(*args)
         began.set()
         try:
-            return roll_swarm(*args)
+            return run_swarm(*args)
         except BaseException as error:
             ended.append(type(error))
             raise
         finally:
             finished.set()
 
-    monkeypatch.setattr(swarm, "roll_swarm", watched)
+    monkeypatch.setattr(swarm, "run_swarm", watched)
     with closing(HTTPConnection(server_url.removeprefix("http://"))) as connection:
         headers = {"Content-Type": "application/json"}
         connection.request("POST", "/swarm", json.dumps(HUGE_SWARM), headers)

@@ -4,7 +4,7 @@ import pytest
 from descent_lab.models.examples import Examples
 from descent_lab.models.model import Model, ModelConfig
 from descent_lab.optimizers.registry import OPTIMIZERS
-from descent_lab.optimizers.runner import roll
+from descent_lab.optimizers.runner import run
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.trajectory import Ending, descend
 
@@ -51,6 +51,6 @@ def test_a_swarm_records_the_frames_of_each_balls_own_path():
     model = loss_on_noise("logistic", 2)
     settings = Settings(OPTIMIZERS["sgd"], 0.1, batch_size=1, steps=400)
     frames = np.array([0, 63, 64, 150, 399, 400])
-    paths = roll(model, settings, np.zeros((3, 3)), frames=frames).paths
+    paths = run(model, settings, np.zeros((3, 3)), frames=frames).paths
     for ball, path in enumerate(paths):
         assert path.tolist() == descend(model, settings, np.zeros(3), ball).points[frames].tolist()

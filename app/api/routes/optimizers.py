@@ -23,7 +23,7 @@ def _describe(optimizer: Optimizer) -> dict[str, Any]:
         "mathml": whole["mathml"],
         "lines": [typeset(line) for line in lines],
         "options": optimizer.defaults,
-        "memory": optimizer.memory,
+        "memory": optimizer.state,
         "takes": optimizer.takes,
     }
 

@@ -47,10 +47,10 @@ def _step(body: StepRequest) -> dict[str, Any]:
             {
                 "symbol": symbol,
                 "name": name,
-                "before": step.memory_before[symbol],
-                "after": step.memory_after[symbol],
+                "before": step.state_before[symbol],
+                "after": step.state_after[symbol],
             }
-            for symbol, name in settings.optimizer.memory.items()
+            for symbol, name in settings.optimizer.state.items()
         ],
         lines=[
             {

@@ -15,7 +15,7 @@ from descent_lab.analysis.runs.basins import find_basins
 from descent_lab.errors import InvalidInput
 from descent_lab.objective import Array
 from descent_lab.optimizers.step import Integers
-from descent_lab.optimizers.swarm import STATUSES, grid_starts, roll_swarm
+from descent_lab.optimizers.swarm import STATUSES, grid_starts, run_swarm
 
 router = new_router("Descent")
 
@@ -71,7 +71,7 @@ def _swarm(body: SwarmRequest) -> dict[str, Any]:
     frames = body.frame_steps()
     work.claim_reply(starts.size * (len(frames) + 2), "the number of balls or `frames`")
     settings = body.settings(subject, starts)
-    swarm = roll_swarm(objective, settings, starts, body.ball, frames)
+    swarm = run_swarm(objective, settings, starts, body.ball, frames)
     reply = subject.reply(
         settings=settings.echo() | {"domain": window},
         statuses=np.array(STATUSES, object)[swarm.statuses].tolist(),

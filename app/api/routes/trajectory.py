@@ -65,7 +65,7 @@ def _details(
         "rates": settings.learning_rate
         * rate_factors(settings.schedule, settings.steps)[: run.steps],
         "used_gradients": used,
-        "memory": dict(zip(settings.optimizer.memory.values(), memory, strict=True)),
+        "memory": dict(zip(settings.optimizer.state.values(), memory, strict=True)),
         "batches": batches(objective, settings, ball, run.steps)
         if settings.batch(objective)
         else None,

@@ -12,7 +12,7 @@ from descent_lab.objective import Array, Objective
 from descent_lab.optimizers.runner import step_cost
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.step import Integers
-from descent_lab.optimizers.swarm import roll_swarm
+from descent_lab.optimizers.swarm import run_swarm
 
 _Z = 1.959963984540054  # for 95% confidence
 _BATCH_SIZES = 10
@@ -66,7 +66,7 @@ def escape_odds(
     """Every level uses the same random streams, so that the levels differ by nothing else."""
     steps = sum((level.steps + 10) * step_cost(objective, level, True) for level in levels)
     work.foresee(len(starts) * steps, "`balls`, `steps` or the number of `levels`")
-    ends = np.array([roll_swarm(objective, level, starts, first_id).ends for level in levels])
+    ends = np.array([run_swarm(objective, level, starts, first_id).ends for level in levels])
     lost = np.isnan(ends).any(axis=2).sum(axis=1)
     wells, basins = find_basins(objective, window, levels[0].bounds, np.concatenate(ends))
     deepest = [index for index, well in enumerate(wells) if well.is_global]

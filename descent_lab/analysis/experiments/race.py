@@ -8,7 +8,7 @@ from descent_lab.analysis.experiments.trials import heights, short_decimals, var
 from descent_lab.objective import Array, Objective
 from descent_lab.optimizers import loop
 from descent_lab.optimizers.default_rate import default_learning_rate
-from descent_lab.optimizers.runner import roll
+from descent_lab.optimizers.runner import run
 from descent_lab.optimizers.settings import Settings
 
 # Powers of ten: a wide search around a stable rate, then a close one around the best so far.
@@ -45,11 +45,11 @@ def _try_rates(
     frames = np.arange(settings.steps - min(7, settings.steps // 10), settings.steps + 1)
     rows = variations(replace(settings, learning_rate=rate) for rate in rates)
     starts, ids = np.tile(start, (len(rates), 1)), np.full(len(rates), ball)
-    rolled = roll(objective, settings, starts, ids, frames, variations=rows)
-    settled = rolled.stops == loop.SETTLED
-    rolled.paths[settled] = rolled.ends[settled, None]
-    worst = heights(objective, rolled.paths).max(axis=1)
-    return list(map(Finish, worst, settled, rolled.evaluations))
+    balls = run(objective, settings, starts, ids, frames, variations=rows)
+    settled = balls.stops == loop.SETTLED
+    balls.paths[settled] = balls.ends[settled, None]
+    worst = heights(objective, balls.paths).max(axis=1)
+    return list(map(Finish, worst, settled, balls.evaluations))
 
 
 def best_rate(objective: Objective, settings: Settings, start: Array, ball: int) -> float:

@@ -1,6 +1,5 @@
 """What becomes of one start at every learning rate, and at every momentum."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,13 +18,6 @@ WATCHED_STEPS = 128
 _LONGEST_NEAR_CYCLE = 32
 _MOST_LIMITS = 3
 
-# How far 2/L stretches with momentum β, on a parabola. Other optimizers have no such law.
-_STRETCHES: dict[str, Callable[[float], float]] = {
-    **dict.fromkeys(["gd", "sgd"], lambda beta: 1.0),
-    "momentum": lambda beta: 1 + beta,
-    "nesterov": lambda beta: (1 + beta) / (1 + 2 * beta),
-}
-
 
 @dataclass(frozen=True)
 class Sweep:
@@ -39,10 +31,10 @@ class Sweep:
 
 def stretch(settings: Settings) -> float | None:
     """The stable rate as a multiple of 2/L, where theory gives it."""
-    law, options = _STRETCHES.get(settings.optimizer.name), settings.all_options
+    options = settings.all_options
     plain = settings.schedule == "constant" and not options.get("weight_decay")
-    beta = options.get("momentum", 0.0)
-    return law(beta) if law and plain and beta < 1 else None
+    damped = options.get("momentum", 0.0) < 1
+    return settings.optimizer.stable_rate(2.0, options) if plain and damped else None
 
 
 def _is_chaotic(late: Array, twin: Array) -> bool:
@@ -65,22 +57,22 @@ def sweep(objective: Objective, runs: list[Settings], start: Array, first_id: in
     shared, rows = runs[0], variations(runs)
     frames = np.arange(max(0, shared.steps - WATCHED_STEPS), shared.steps + 1)
     starts = np.tile(start, (len(runs), 1))
-    rolled = swarm.roll_swarm(objective, shared, starts, first_id, frames, rows)
-    late = np.where(np.isnan(rolled.ends)[:, None], np.nan, rolled.paths)
-    fates = np.array(["converged", "unsettled", "lost"], object)[rolled.statuses]
+    balls = swarm.run_swarm(objective, shared, starts, first_id, frames, rows)
+    late = np.where(np.isnan(balls.ends)[:, None], np.nan, balls.paths)
+    fates = np.array(["converged", "unsettled", "lost"], object)[balls.statuses]
     periods: list[int | None] = [None] * len(runs)
     if not shared.is_random(objective):
-        moving = np.flatnonzero(rolled.statuses == swarm.UNSETTLED)
+        moving = np.flatnonzero(balls.statuses == swarm.UNSETTLED)
         work.claim(len(moving) * (1e5 + 3e3 * len(start)), "the number of rates")
         for run in moving:
             periods[run] = cycle_length(late[run])
         fates[[run for run in moving if periods[run]]] = "cycle"
         if len(wandering := np.flatnonzero(fates == "unsettled")):
             nudged = starts[wandering] + 1e-10 * (np.abs(start).max() or 1)
-            twins = swarm.roll_swarm(objective, shared, nudged, 0, frames, rows[wandering]).paths
+            twins = swarm.run_swarm(objective, shared, nudged, 0, frames, rows[wandering]).paths
             fates[wandering[list(map(_is_chaotic, late[wandering], twins))]] = "chaos"
-    values = heights(objective, rolled.ends)
-    return Sweep(fates.tolist(), periods, rolled.steps, values, rolled.ends, late)
+    values = heights(objective, balls.ends)
+    return Sweep(fates.tolist(), periods, balls.steps, values, balls.ends, late)
 
 
 def limits_at_minima(
@@ -101,6 +93,6 @@ def even_rates(
     """From near 0 to just past the last rate that keeps its ball, with `limit` in view."""
     trials = limit * np.linspace(1.2, 4, 15)
     rows = variations(replace(settings, learning_rate=rate) for rate in trials)
-    pilot = swarm.roll_swarm(objective, settings, np.tile(start, (len(rows), 1)), variations=rows)
+    pilot = swarm.run_swarm(objective, settings, np.tile(start, (len(rows), 1)), variations=rows)
     top = trials[pilot.statuses != swarm.LOST].max(initial=limit) + 0.25 * limit
     return short_decimals(np.linspace(0, top, count + 1)[1:], 5)

@@ -58,7 +58,7 @@ def _divergence(
     opening = f"The ball {how} after {_steps(run.steps)}"
     if (np.diff(run.values) <= 0).all() and run.values[-1] < run.values[0]:
         return f"{opening}: f keeps falling along its path, so no learning rate would settle it."
-    if settings.optimizer.pace is None:
+    if settings.optimizer.default_learning_rate is None:
         return f"{opening}: its steps kept growing, so start nearer a minimum or lower the rate."
     safe = default_learning_rate(objective, settings, run.points[:1])
     reason = _limit_clause(settings, limit, "at the start")
