@@ -14,7 +14,6 @@ from statistics import median
 import numpy as np
 from sklearn.linear_model import SGDClassifier
 
-from app.api.model_spec import ModelSpec
 from descent_lab.models.examples import Examples
 from descent_lab.models.fitting.log_loss import solve_log_loss
 from descent_lab.models.model import Model, ModelConfig
@@ -23,6 +22,7 @@ from descent_lab.optimizers.registry import OPTIMIZERS
 from descent_lab.optimizers.runner import run
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.trajectory import descend
+from descent_lab.schema.model_spec import ModelSpec
 
 RATE, REPEATS = 0.01, 9
 

@@ -1,7 +1,7 @@
 """The one error that a user's input can cause."""
 
 
-class InvalidInput(Exception):
+class InvalidInput(ValueError):
     """A request that cannot be answered, with a message that a student can act on.
 
     `field` names the request field at fault. `position` is a 0-based offset into a formula.

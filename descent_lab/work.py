@@ -8,12 +8,15 @@ import math
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from descent_lab import limits
 from descent_lab.errors import InvalidInput
+
+Outcome = TypeVar("Outcome")
 
 
 class Interrupted(BaseException):
@@ -90,3 +93,12 @@ def checkpoint() -> None:
         running.give_way()
         if running.stop_flag[0]:
             raise Cancelled
+
+
+def perform(task: Callable[[], Outcome], running: Job) -> Outcome:
+    """Run `task` as a job. Call this in a context of its own."""
+    current_job.set(running)
+    checkpoint()
+    # Overflow and NaN are ordinary results here.
+    with np.errstate(all="ignore"):
+        return task()

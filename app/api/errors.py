@@ -1,17 +1,17 @@
 """Every failure replies in one shape: `{"detail": [{"loc", "msg", "type"}]}`."""
 
-from typing import Any
+from typing import Any, cast
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from pydantic_core import ErrorDetails
 from starlette.exceptions import HTTPException
 
 from app.api.scheduling import json_response
 from descent_lab.errors import InvalidInput
+from descent_lab.schema.strict import explain
 
 _MOST_PROBLEMS = 10
-# Pydantic puts the chosen branch of a union into the location.
-_BRANCHES = {("function", "formula"), ("function", "model")}
 
 
 def _printable(text: str) -> str:
@@ -25,19 +25,13 @@ def _problem(location: list[Any], message: str, kind: str) -> dict[str, Any]:
 
 
 def _from_pydantic(error: dict[str, Any]) -> dict[str, Any]:
-    location = [part[:60] if isinstance(part, str) else part for part in error["loc"]]
-    message = error["msg"].removeprefix("Value error, ")
-    if tuple(location[1:3]) in _BRANCHES:
-        del location[2]
+    source, *inside = error["loc"]
+    location, message = explain(cast(ErrorDetails, error | {"loc": inside}))
     if error["type"] == "json_invalid":
         message = f"The body is not valid JSON: {error['ctx']['error']}."
-    elif error["type"] == "extra_forbidden" and "ctx" in error:
-        location.append(error["ctx"]["field"])
-    elif len(location) > 1:
-        message = f"`{'.'.join(map(str, location[1:]))}`: {message}"
-    elif error["type"] in ("missing", "model_attributes_type"):
+    elif not location and error["type"] in ("missing", "model_attributes_type"):
         message = "Send a JSON object, with the header Content-Type: application/json."
-    return _problem(location, message, error["type"])
+    return _problem([source, *location], message, error["type"])
 
 
 def handle_errors(app: FastAPI) -> None:

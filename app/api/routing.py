@@ -1,5 +1,6 @@
 """Routers that read JSON with orjson, because a model's data comes with every request."""
 
+import inspect
 from collections.abc import Callable, Coroutine
 from typing import Any
 
@@ -8,6 +9,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.routing import APIRoute
 
 from descent_lab import limits
+from descent_lab.schema.endpoint import Endpoint
 
 
 class _QuickRequest(Request):
@@ -21,7 +23,7 @@ class _QuickRequest(Request):
         return orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
 
 
-class _QuickRoute(APIRoute):
+class QuickRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
@@ -32,4 +34,10 @@ class _QuickRoute(APIRoute):
 
 
 def new_router(tag: str) -> APIRouter:
-    return APIRouter(tags=[tag], route_class=_QuickRoute)
+    return APIRouter(tags=[tag], route_class=QuickRoute)
+
+
+def serving(endpoint: Endpoint) -> dict[str, Any]:
+    """What OpenAPI says of a route. Routes return a `Response`, so FastAPI checks no reply."""
+    description = inspect.getdoc(endpoint.reply)
+    return {"tags": [endpoint.topic], "description": description, "response_model": endpoint.result}

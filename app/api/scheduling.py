@@ -15,11 +15,10 @@ from contextvars import Context
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-import orjson
 from fastapi import HTTPException, Request, Response
 
 from descent_lab import work
+from descent_lab.schema.replies import to_json
 
 Task = Callable[[], dict[str, Any] | Response]
 
@@ -51,24 +50,12 @@ def _give_way() -> None:
         time.sleep(_PAUSE_SECONDS)
 
 
-def _as_list(array: Any) -> Any:
-    if isinstance(array, np.ndarray):
-        return array.tolist()
-    raise TypeError(f"{type(array)} is not JSON")
-
-
 def json_response(content: Any, status: int = 200) -> Response:
-    """Strict JSON: NaN and infinity become null."""
-    body = orjson.dumps(content, default=_as_list, option=orjson.OPT_SERIALIZE_NUMPY)
-    return Response(body, status, media_type="application/json")
+    return Response(to_json(content), status, media_type="application/json")
 
 
 def _perform(task: Task, job: work.Job) -> Response:
-    work.current_job.set(job)
-    work.checkpoint()
-    # Overflow and NaN are ordinary results here.
-    with np.errstate(all="ignore"):
-        result = task()
+    result = work.perform(task, job)
     return result if isinstance(result, Response) else json_response(result)
 
 

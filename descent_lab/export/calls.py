@@ -1,4 +1,4 @@
-"""A POST request as a shell command, and as Python that needs only the standard library."""
+"""A run's request as a shell command, and as a call to the library."""
 
 import json
 import shlex
@@ -16,5 +16,5 @@ def as_curl(url: str, body: dict[str, Any]) -> str:
     )
 
 
-def as_python(url: str, body: dict[str, Any]) -> str:
-    return render("python", url=url, body=body)
+def as_python(body: dict[str, Any]) -> str:
+    return render("python", body=body)

@@ -23,7 +23,7 @@ def test_a_crash_is_logged_without_its_input(client, log, monkeypatch):
     def crash(text, parameters):
         raise KeyError(text)
 
-    monkeypatch.setattr("app.api.requests.formula_from", crash)
+    monkeypatch.setattr("descent_lab.schema.requests.formula_from", crash)
     reply = client.post("/trajectory", json={"function": SECRET}, headers={"Connection": "close"})
     assert reply.status_code == 500
     # The log is written after the reply, and before the server's next turn.

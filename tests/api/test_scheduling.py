@@ -54,7 +54,7 @@ def test_a_full_heavy_lane_says_busy_and_light_work_goes_on():
 
 
 def test_a_job_stops_when_its_client_leaves(server_url, monkeypatch):
-    from app.api.routes import swarm
+    from descent_lab.endpoints import swarm
 
     began, ended, run_swarm = threading.Event(), [], swarm.run_swarm
     finished = threading.Event()

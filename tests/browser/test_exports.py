@@ -174,7 +174,7 @@ def test_the_table_and_the_code_are_the_selected_balls(lab, tmp_path, server_url
     ]
     for title, part in [
         ("curl", f"curl -sS {server_url}/trajectory "),
-        ("Python", "'start': [-2.0]"),
+        ("Python", "start=[-2.0]"),
         ("PyTorch", "torch.optim.SGD([point], lr=0.25)"),
     ]:
         choose(lab, f"Copy as {title}")

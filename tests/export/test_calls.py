@@ -52,8 +52,10 @@ def test_curl_gets_the_same_reply(client, name):
 
 
 @pytest.mark.parametrize("name", REQUESTS)
-def test_python_prints_the_same_path_with_the_standard_library_alone(client, name):
-    printed = output_of([sys.executable, "-S", "-"], code_for(client, REQUESTS[name], "python"))
+def test_python_prints_the_same_path_with_no_server(client, name):
+    code = code_for(client, REQUESTS[name], "python")
+    assert "dl.trajectory(" in code and "http" not in code
+    printed = output_of([sys.executable, "-"], code)
     assert points_in(printed) == client.post("/trajectory", json=REQUESTS[name]).json()["points"]
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from app.api.model_spec import ModelSpec
+from descent_lab.schema.model_spec import ModelSpec
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from app.api.strict import Bounds, Domain, Point, Strict
+from descent_lab.schema.strict import Bounds, Domain, Point, Strict
 
 # Parts of other panels that a step can put in its card. static/js/lessons/borrowed.js finds them.
 Control = Literal[

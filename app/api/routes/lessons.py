@@ -1,6 +1,6 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Annotated
+from typing import Annotated, Any
 
 import httpx
 from fastapi import APIRouter, FastAPI, HTTPException, Path, Request, Response
@@ -18,13 +18,13 @@ async def _check_at_start_up(app: FastAPI) -> AsyncIterator[None]:
 router = APIRouter(tags=["Lessons"], lifespan=_check_at_start_up)
 
 
-@router.get("/lessons")
+@router.get("/lessons", response_model=dict[str, list[dict[str, Any]]])
 async def list_lessons() -> Response:
     """Each lesson's `name`, `title`, `summary`, `group` and `length`, in teaching order."""
     return json_response({"lessons": [file.summary() for file in all_lessons().values()]})
 
 
-@router.get("/lessons/{name}")
+@router.get("/lessons/{name}", response_model=dict[str, Any])
 async def get_lesson(
     name: Annotated[str, Path(examples=["gradient-descent"])], request: Request
 ) -> Response:

@@ -8,8 +8,30 @@ from app.api.scheduling import json_response
 from descent_lab.optimizers.registry import OPTIMIZERS, Optimizer
 from descent_lab.optimizers.schedules import SCHEDULES
 from descent_lab.optimizers.typesetting import symbolic_rule, typeset
+from descent_lab.schema.records import Record
+from descent_lab.schema.results import Typeset
 
 router = new_router("Descent")
+
+
+class Titled(Record):
+    name: str
+    title: str
+
+
+class OptimizerSummary(Titled):
+    summary: str
+    rule: str
+    mathml: str
+    lines: list[Typeset]
+    options: dict[str, float]
+    memory: dict[str, str]
+    takes: list[str]
+
+
+class OptimizerListing(Record):
+    optimizers: list[OptimizerSummary]
+    schedules: list[Titled]
 
 
 def _describe(optimizer: Optimizer) -> dict[str, Any]:
@@ -36,7 +58,7 @@ def _listing() -> dict[str, Any]:
     }
 
 
-@router.get("/optimizers")
+@router.get("/optimizers", response_model=OptimizerListing)
 async def optimizers() -> Response:
     """Each optimizer with its rule, options and the optional settings it `takes`; the schedules."""
     return json_response(_listing())

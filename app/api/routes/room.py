@@ -10,8 +10,9 @@ from pydantic import Field
 from app.api.room import addresses_of
 from app.api.routing import new_router
 from app.api.scheduling import answer
-from app.api.strict import Strict, example
 from descent_lab import limits, work
+from descent_lab.schema.records import Record
+from descent_lab.schema.strict import Strict, example
 
 router = new_router("Server")
 
@@ -52,7 +53,12 @@ def _room(request: Request) -> dict[str, Any]:
     return {"pages": pages, "message": _SAME_NETWORK if pages else _OFFLINE}
 
 
-@router.get("/room")
+class Room(Record):
+    pages: list[str]
+    message: str
+
+
+@router.get("/room", response_model=Room)
 async def room(request: Request) -> Response:
     """The page's addresses on this computer's networks, or a `message` on why there are none."""
     return await answer(request, lambda: _room(request))
@@ -64,7 +70,11 @@ class QrCodeRequest(Strict):
     text: str = Field(max_length=limits.QR_CHARACTERS, pattern="^[!-~]+$", description="A URL.")
 
 
-@router.post("/qr-code")
+class QrCode(Record):
+    image: str
+
+
+@router.post("/qr-code", response_model=QrCode)
 async def qr_code(body: QrCodeRequest, request: Request) -> Response:
     """A QR code of `text`, as the data URL of an SVG `image`."""
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from app.api.model_spec import ModelSpec
 from descent_lab.analysis.pictures.framing import frame
 from descent_lab.formula.formula import formula_from
+from descent_lab.schema.model_spec import ModelSpec
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,87 @@
+"""Tables: an uploaded one, and the built-in ones."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
+from starlette.requests import ClientDisconnect
+
+from app.api.routing import serving
+from app.api.scheduling import answer, json_response
+from descent_lab import limits
+from descent_lab.endpoints import all_endpoints
+from descent_lab.endpoints.dataset import TOO_LARGE, DatasetQuery, DatasetRequest
+from descent_lab.endpoints.datasets import NO_SUCH_SET, DrawQuery, DrawRequest, SetSummary
+from descent_lab.errors import InvalidInput
+from descent_lab.models import datasets
+from descent_lab.models.generators import GENERATORS
+from descent_lab.schema.records import Record
+
+router = APIRouter()
+
+_READ, _DRAW = all_endpoints()["dataset"], all_endpoints()["datasets"]
+_BODY = {
+    "required": True,
+    "content": {
+        "text/csv": {
+            "schema": {"type": "string"},
+            "example": "hours;passed\n0,5;no\n1,75;no\n3,25;yes\n",
+        },
+        "application/octet-stream": {"schema": {"type": "string", "format": "binary"}},
+    },
+}
+
+
+async def _file_bytes(request: Request) -> bytes:
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise InvalidInput(
+            "Send the file's bytes as the body, not as a form: curl --data-binary @marks.csv"
+        )
+    data = bytearray()
+    try:
+        async for chunk in request.stream():
+            data += chunk
+            if len(data) > limits.FILE_BYTES:
+                raise HTTPException(413, TOO_LARGE)
+    except ClientDisconnect:
+        raise InvalidInput("The upload broke off.") from None
+    return bytes(data)
+
+
+@router.post("/dataset", **serving(_READ), openapi_extra={"requestBody": _BODY})
+async def dataset(request: Request, query: Annotated[DatasetQuery, Query()]) -> Response:
+    body = DatasetRequest(file=await _file_bytes(request), **vars(query))
+    return await answer(request, lambda: _READ.reply(body))
+
+
+class GeneratorSummary(Record):
+    name: str
+    title: str
+    description: str
+    models: list[str]
+
+
+class DataListing(Record):
+    datasets: list[SetSummary]
+    generators: list[GeneratorSummary]
+
+
+@router.get("/datasets", tags=["Data"], response_model=DataListing)
+async def list_datasets() -> Response:
+    """The built-in sets, and the generators that `/regret` draws from."""
+    generators = [
+        {"name": name, "title": item.title, "description": item.description, "models": item.models}
+        for name, item in GENERATORS.items()
+    ]
+    listed = [datasets.summary(name) for name in datasets.DATASETS]
+    return json_response({"datasets": listed, "generators": generators})
+
+
+@router.get("/datasets/{name}", **serving(_DRAW))
+async def get_dataset(
+    name: Annotated[str, Path(examples=["spam"])],
+    query: Annotated[DrawQuery, Query()],
+    request: Request,
+) -> Response:
+    if name not in datasets.DATASETS:
+        raise HTTPException(404, NO_SUCH_SET)
+    return await answer(request, lambda: _DRAW.reply(DrawRequest(name=name, **vars(query))))

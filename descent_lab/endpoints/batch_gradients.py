@@ -1,0 +1,39 @@
+"""The gradients of random batches."""
+
+from pydantic import Field
+
+from descent_lab import limits
+from descent_lab.models import sampling
+from descent_lab.schema.data_fields import Seed
+from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.model_request import ModelRequest, on_hours_studied
+from descent_lab.schema.records import Counts, Matrix, Number, Vector
+from descent_lab.schema.replies import Reply
+from descent_lab.schema.requests import Subject
+from descent_lab.schema.results import FunctionResult
+from descent_lab.schema.strict import Point
+
+
+class BatchRequest(ModelRequest):
+    weights: Point
+    batch_size: int = Field(default=1, ge=1)
+    count: int = Field(default=20, ge=1, le=limits.POINTS)
+    seed: Seed = 0
+
+    model_config = on_hours_studied(weights=[0, 0], batch_size=2, count=5)
+
+
+class BatchResult(FunctionResult):
+    gradient: Vector
+    batches: list[Counts]
+    gradients: Matrix
+    spread: Number = Field(description="Their root-mean-square distance from `gradient`.")
+
+
+@endpoint(BatchRequest, BatchResult, "Data")
+def batch_gradients(request: BatchRequest) -> Reply:
+    """The gradients of random batches at one point, beside the true gradient."""
+    model = request.function.objective()
+    point = Subject(model, None).point(request.weights, "weights")
+    fan = sampling.batch_gradients(model, point, request.batch_size, request.count, request.seed)
+    return model.describe() | fan

@@ -1,0 +1,61 @@
+"""A run as a program."""
+
+from typing import Any, Literal
+
+from pydantic import AnyHttpUrl, Field
+
+from descent_lab import work
+from descent_lab.export.calls import as_curl, as_python
+from descent_lab.export.torch_script import as_pytorch
+from descent_lab.models.model import Model
+from descent_lab.optimizers.trajectory import descend
+from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.records import Record
+from descent_lab.schema.replies import Reply
+from descent_lab.schema.start_request import StartRequest
+from descent_lab.schema.strict import example
+
+_EXAMPLE: dict[str, Any] = {
+    "language": "pytorch",
+    "function": "x^2 + 2y^4",
+    "start": [3, -1],
+    "optimizer": "adam",
+    "learning_rate": 0.1,
+    "steps": 10,
+}
+_USUAL_SERVER = "http://127.0.0.1:8000"
+_WORK_PER_CHARACTER, _WORK_PER_NUMBER = 10_000, 2_000
+
+
+class CodeRequest(StartRequest):
+    language: Literal["curl", "python", "pytorch"]
+    server: AnyHttpUrl | None = Field(
+        default=None, description="The address that curl calls. By default, this server's."
+    )
+
+    model_config = example(_EXAMPLE)
+
+
+class CodeResult(Record):
+    code: str
+
+
+@endpoint(CodeRequest, CodeResult, "Descent")
+def code(request: CodeRequest) -> Reply:
+    """A run as `code`: a curl command, Python that calls the library, or a PyTorch script."""
+    subject = request.subject()
+    objective, start = subject.objective, request.checked_start(subject)
+    settings = request.settings(subject, start[None])
+    text = subject.entry.formula if subject.entry else request.function
+    text = text if isinstance(text, str) else ""
+    numbers = objective.data.features.size if isinstance(objective, Model) else 0
+    work.claim(_WORK_PER_CHARACTER * len(text) + _WORK_PER_NUMBER * (numbers + objective.examples))
+    if request.language == "pytorch":
+        run = descend(objective, settings, start, request.ball)
+        return {"code": as_pytorch(objective, text, settings, request.ball, run)}
+    subject.window(request.domain)
+    url = f"{str(request.server or _USUAL_SERVER).rstrip('/')}/trajectory"
+    fields = request.model_dump(
+        exclude_defaults=True, exclude={"language", "server"}, warnings=False
+    )
+    return {"code": as_curl(url, fields) if request.language == "curl" else as_python(fields)}

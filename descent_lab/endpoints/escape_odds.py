@@ -1,0 +1,105 @@
+"""How the odds of reaching the lowest well depend on randomness."""
+
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from descent_lab import limits, work
+from descent_lab.analysis.experiments.escape import (
+    batch_sizes,
+    noise_levels,
+    summarise,
+)
+from descent_lab.analysis.experiments.escape import escape_odds as count_escapes
+from descent_lab.errors import InvalidInput
+from descent_lab.objective import Array
+from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.records import Counts, Number, Vector
+from descent_lab.schema.replies import Reply
+from descent_lab.schema.requests import Subject
+from descent_lab.schema.results import FunctionResult, RunSettings
+from descent_lab.schema.start_request import StartRequest
+from descent_lab.schema.strict import example
+
+
+class EscapeRequest(StartRequest):
+    vary: Literal["noise", "batch_size"] | None = Field(
+        default=None, description="By default the batch size on data, and the noise on a formula."
+    )
+    levels: list[Annotated[float, Field(ge=0)]] | None = Field(
+        default=None,
+        min_length=1,
+        max_length=limits.LEVELS,
+        description="By default from none to far too much.",
+    )
+    balls: int = Field(default=400, ge=1, le=limits.POINTS, description="At each level.")
+
+    model_config = example({"function": "two_wells", "learning_rate": 0.004, "steps": 300})
+
+    def levels_of(self, vary: str, subject: Subject, window: Array, rate: float) -> list[Any]:
+        """The calmest first."""
+        if vary == "noise":
+            return sorted(
+                set(self.levels or noise_levels(subject.objective, window, rate).tolist())
+            )
+        if not all(size >= 1 and size.is_integer() for size in self.levels or []):
+            raise InvalidInput("Batch sizes in `levels` must be whole numbers from 1 up.", "levels")
+        sizes = self.levels or batch_sizes(subject.objective).tolist()
+        return sorted({min(int(size), subject.objective.examples) for size in sizes}, reverse=True)
+
+
+class EscapeResult(FunctionResult):
+    settings: RunSettings
+    vary: Literal["noise", "batch_size"]
+    levels: Vector
+    balls: int
+    goal: Literal["global_well", "low_value"]
+    target: Number | None = Field(description="The value to get below, for the goal `low_value`.")
+    counts: Counts
+    shares: Vector
+    low: Vector = Field(description="With `high`, a 95% interval for each share.")
+    high: Vector
+    lost: Vector
+    message: str
+
+
+def _in_words(vary: str, level: float) -> str:
+    if vary == "batch_size":
+        return f"batches of {level:,}"
+    return f"σ = {level:g}" if level else "no noise"
+
+
+@endpoint(EscapeRequest, EscapeResult, "Experiments")
+def escape_odds(request: EscapeRequest) -> Reply:
+    """The share of balls that end in the global well, against the noise or the batch size."""
+    subject = request.subject()
+    objective, start = subject.objective, request.checked_start(subject)
+    vary = request.vary or ("batch_size" if objective.examples else "noise")
+    if getattr(request, vary) is not None:
+        raise InvalidInput(f"`{vary}` is what varies here. Give its values in `levels`.", vary)
+    window = subject.window_or_frame(request.domain)
+    # The rate is chosen once, so that only the randomness differs between levels.
+    shared = request.model_copy(update={vary: 1}).settings(subject, start[None])
+    levels = request.levels_of(vary, subject, window, shared.learning_rate)
+    work.claim_reply(len(levels) * request.balls * len(start), "`balls` or the number of `levels`")
+    fixed = {"learning_rate": shared.learning_rate}
+    runs = [
+        request.model_copy(update=fixed | {vary: x}).settings(subject, start[None]) for x in levels
+    ]
+    odds = count_escapes(objective, runs, np.tile(start, (request.balls, 1)), window, request.ball)
+    low, high = odds.band
+    return subject.reply(
+        settings=shared.echo() | {vary: None, "start": start, "domain": window},
+        vary=vary,
+        levels=levels,
+        balls=request.balls,
+        goal="global_well" if odds.target is None else "low_value",
+        target=odds.target,
+        counts=odds.counts,
+        shares=odds.shares,
+        low=low,
+        high=high,
+        lost=odds.lost / request.balls,
+        message=summarise(odds, [_in_words(vary, level) for level in levels]),
+    )

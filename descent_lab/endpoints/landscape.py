@@ -1,0 +1,146 @@
+"""Samples of a function, for drawing it."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from descent_lab import limits
+from descent_lab.analysis.pictures.landscape import curve, suggest_starts, surface
+from descent_lab.analysis.pictures.planes import Plane, plane_of_path, plane_of_variables
+from descent_lab.analysis.windows import within
+from descent_lab.errors import InvalidInput
+from descent_lab.objective import Array
+from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.records import Matrix, Record, Table, Vector
+from descent_lab.schema.replies import Reply
+from descent_lab.schema.requests import LARGEST_EDGE, FunctionRequest, Subject
+from descent_lab.schema.results import FunctionResult
+from descent_lab.schema.strict import Domain, Point, Points, Strict, example
+
+
+class Slice(Strict):
+    """The plane of two `variables` `through` a point, or the plane that best shows a `path`."""
+
+    variables: tuple[int, int] | None = Field(default=None, description="Counted from 0.")
+    through: Point | None = Field(default=None, description="By default, the middle of the window.")
+    path: Points | None = None
+    window: Domain | None = Field(default=None, description="The part of a path's plane to draw.")
+
+
+class LandscapeRequest(FunctionRequest):
+    domain: Domain | None = None
+    resolution: int | None = Field(
+        default=None,
+        ge=2,
+        le=limits.LANDSCAPE_SAMPLES,
+        description="Evenly spaced samples on each axis.",
+    )
+    refine: bool | None = Field(
+        default=None,
+        description="In one variable, add samples in narrow wells and nulls at poles and jumps. "
+        "On unless `resolution` is given.",
+    )
+    heights: bool = Field(default=False, description="Add the values on the scale of `levels`.")
+    slice: Slice | None = None
+
+    model_config = example({"function": "himmelblau", "resolution": 5})
+
+
+class Suggestion(Record):
+    starts: Matrix
+
+
+class DrawnSlice(Record):
+    """The sample at (u, v) is at `origin + u * directions[0] + v * directions[1]`."""
+
+    variables: tuple[int, int] | None
+    through: Vector
+    path: Matrix | None
+    origin: Vector
+    directions: Matrix
+
+
+class LandscapeResult(FunctionResult):
+    domain: Matrix
+    suggestion: Suggestion
+    axes: Matrix
+    values: Table
+    range: Vector
+    levels: Vector | None = None
+    heights: Matrix | None = None
+    slice: DrawnSlice | None = None
+
+
+@endpoint(LandscapeRequest, LandscapeResult, "Functions")
+def landscape(request: LandscapeRequest) -> Reply:
+    """`values[j][i]` at `axes[0][i], axes[1][j]`, with a value `range` and contour `levels`.
+
+    Without a `domain`, the window is chosen to hold the interesting points.
+    """
+    subject = request.subject()
+    window = subject.window_or_frame(request.domain)
+    draw = _curve if subject.objective.dimension == 1 else _surface
+    picture = draw(request, subject, window)
+    starts = _starts(subject, window)
+    return subject.reply(domain=window, suggestion={"starts": starts}, **picture)
+
+
+def _starts(subject: Subject, window: Array) -> Array:
+    if subject.entry:
+        starts = np.array(subject.entry.starts)
+        if within(window, starts).all():
+            return starts
+    return suggest_starts(subject.objective, window)
+
+
+def _curve(request: LandscapeRequest, subject: Subject, window: Array) -> dict[str, Any]:
+    if request.slice:
+        raise InvalidInput(
+            "A function of one variable has no plane to slice. Remove `slice`.", "slice"
+        )
+    refine = request.resolution is None if request.refine is None else request.refine
+    return curve(subject.objective, window, request.resolution, refine)
+
+
+def _surface(request: LandscapeRequest, subject: Subject, window: Array) -> dict[str, Any]:
+    if request.resolution and request.resolution**2 > limits.LANDSCAPE_SAMPLES:
+        most = int(limits.LANDSCAPE_SAMPLES**0.5)
+        raise InvalidInput(f"A surface takes a resolution of at most {most:,}.", "resolution")
+    wanted = request.slice or Slice.model_validate({})
+    plane, echo = (_path_plane if wanted.path else _variables_plane)(wanted, subject, window)
+    picture = surface(subject.objective, plane, request.resolution, request.heights)
+    if request.slice or subject.objective.dimension > 2:
+        picture["slice"] = echo | {"origin": plane.origin, "directions": plane.directions}
+    return picture
+
+
+def _variables_plane(
+    wanted: Slice, subject: Subject, window: Array
+) -> tuple[Plane, dict[str, Any]]:
+    if wanted.window:
+        raise InvalidInput("`slice.window` goes with `slice.path`. Use `domain` here.", "slice")
+    variables, size = wanted.variables or (0, 1), subject.objective.dimension
+    if variables[0] == variables[1] or not all(0 <= index < size for index in variables):
+        message = f"`slice.variables` needs two different numbers from 0 to {size - 1}."
+        raise InvalidInput(message, "slice")
+    through = window.mean(axis=1)
+    if wanted.through is not None:
+        through = subject.point(wanted.through, "slice")
+    echo = {"variables": variables, "through": through, "path": None}
+    return plane_of_variables(variables, through, window), echo
+
+
+def _path_plane(wanted: Slice, subject: Subject, window: Array) -> tuple[Plane, dict[str, Any]]:
+    if wanted.variables or wanted.through:
+        raise InvalidInput("Give `slice` either a `path`, or `variables` and `through`.", "slice")
+    path = subject.points(wanted.path or [], "slice")
+    if abs(path).max() > LARGEST_EDGE:
+        raise InvalidInput("This path goes too far to draw. Leave out its last points.", "slice")
+    plane = plane_of_path(path)
+    if wanted.window is not None:
+        if len(wanted.window) != 2 or not all(0 < hi - lo < np.inf for lo, hi in wanted.window):
+            raise InvalidInput("`slice.window` needs two [low, high] pairs, low first.", "slice")
+        plane = replace(plane, window=np.array(wanted.window))
+    return plane, {"variables": None, "through": path[-1], "path": plane.coordinates(path)}

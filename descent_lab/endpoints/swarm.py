@@ -1,0 +1,115 @@
+"""Many runs at once."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from descent_lab import limits, work
+from descent_lab.analysis.runs.basins import find_basins
+from descent_lab.errors import InvalidInput
+from descent_lab.objective import Array
+from descent_lab.optimizers.step import Integers
+from descent_lab.optimizers.swarm import STATUSES, grid_starts, run_swarm
+from descent_lab.schema.descent_request import DescentRequest
+from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.records import Counts, Places, Table
+from descent_lab.schema.replies import LostAsNull, Reply
+from descent_lab.schema.requests import Subject
+from descent_lab.schema.results import Basin, FunctionResult, RunSettings
+from descent_lab.schema.strict import Points, example
+
+
+class SwarmRequest(DescentRequest):
+    starts: Points | None = None
+    grid: int | None = Field(
+        default=None,
+        ge=1,
+        le=limits.GRID_SIDE,
+        description="Balls per axis, at the centres of the cells.",
+    )
+    frames: int = Field(
+        default=0, ge=0, le=limits.STEPS + 1, description="Also give `paths` at so many steps."
+    )
+    spacing: Literal["even", "log"] = Field(default="even", description="Of the frames.")
+    ends: bool = Field(
+        default=True, description="False leaves out `ends`, the bulk of a large reply."
+    )
+
+    model_config = example({"function": "himmelblau", "grid": 4, "learning_rate": 0.005})
+
+    def frame_steps(self) -> Integers:
+        spread = np.linspace if self.spacing == "even" else np.geomspace
+        return np.unique(spread(1, self.steps + 1, self.frames).round().astype(np.int64)) - 1
+
+    def starts_on(self, subject: Subject, window: Array | None) -> Array:
+        if self.starts is not None and self.grid is None:
+            work.claim(500 * len(self.starts))
+            return subject.points(self.starts, "starts")
+        if self.starts is not None or self.grid is None:
+            raise InvalidInput(
+                "Give either `starts` (a list of points) or `grid` (balls per axis).", "starts"
+            )
+        if window is None:
+            raise InvalidInput("A `grid` needs a `domain` to spread over.", "domain")
+        if len(window) > 18 or self.grid ** len(window) > limits.GRID_SIDE**2:
+            raise InvalidInput(
+                f"A grid of {self.grid} on {len(window)} axes has over {limits.GRID_SIDE**2:,} "
+                "balls. Lower `grid`, or give `starts`.",
+                "grid",
+            )
+        work.claim(20 * self.grid ** len(window) * len(window))
+        return grid_starts(window, self.grid)
+
+
+class SwarmBasin(Basin):
+    share: float
+    count: int
+
+
+class SwarmResult(FunctionResult):
+    settings: RunSettings
+    statuses: list[Literal["converged", "unsettled", "lost"]]
+    shares: dict[str, float] = Field(description="The share of the balls with each status.")
+    ends: Places | None = None
+    frame_steps: Counts | None = None
+    paths: Table | None = Field(default=None, description="By ball, frame and variable.")
+    steps: Counts | None = None
+    minima: list[SwarmBasin] | None = None
+    basins: Counts | None = Field(default=None, description="Each ball's index in `minima`, or -1.")
+
+
+@endpoint(SwarmRequest, SwarmResult, "Descent")
+def swarm(request: SwarmRequest) -> Reply:
+    """Roll many balls: their `ends` and `statuses`, and with a window `minima` and `basins`."""
+    subject = request.subject()
+    objective, window = subject.objective, subject.window(request.domain)
+    starts = request.starts_on(subject, window)
+    frames = request.frame_steps()
+    work.claim_reply(starts.size * (len(frames) + 2), "the number of balls or `frames`")
+    settings = request.settings(subject, starts)
+    swarm = run_swarm(objective, settings, starts, request.ball, frames)
+    reply = subject.reply(
+        settings=settings.echo() | {"domain": window},
+        statuses=np.array(STATUSES, object)[swarm.statuses].tolist(),
+        shares=dict(
+            zip(STATUSES, np.bincount(swarm.statuses, minlength=3) / len(starts), strict=True)
+        ),
+    )
+    if request.ends:
+        reply["ends"] = swarm.ends.view(LostAsNull)
+    if request.frames:
+        reply |= {
+            "frame_steps": frames,
+            "paths": swarm.paths.view(LostAsNull),
+            "steps": swarm.steps,
+        }
+    if window is not None and request.classify:
+        wells, basins = find_basins(objective, window, settings.bounds, swarm.ends)
+        counts = np.bincount(basins[basins >= 0], minlength=len(wells))
+        minima = [
+            well.describe() | {"share": count / len(starts), "count": count}
+            for well, count in zip(wells, counts, strict=True)
+        ]
+        reply |= {"minima": minima, "basins": basins}
+    return reply

@@ -1,0 +1,132 @@
+"""One start at many learning rates."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from descent_lab import limits, work
+from descent_lab.analysis.experiments.sweep import (
+    WATCHED_STEPS,
+    even_rates,
+    limits_at_minima,
+    stretch,
+)
+from descent_lab.analysis.experiments.sweep import sweep as sweep_rates
+from descent_lab.analysis.experiments.trials import short_decimals
+from descent_lab.errors import InvalidInput
+from descent_lab.objective import Array, Objective
+from descent_lab.optimizers.settings import Settings
+from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.records import Counts, Matrix, Number, Vector
+from descent_lab.schema.replies import Reply
+from descent_lab.schema.results import (
+    Basin,
+    FunctionResult,
+    RunSettings,
+)
+from descent_lab.schema.start_request import StartRequest, axis_of
+from descent_lab.schema.strict import example
+
+_LATE_POINTS = 48
+
+Axis = Annotated[
+    list[Annotated[float, Field(ge=0)]], Field(min_length=1, max_length=limits.SWEEP_RATES)
+]
+
+
+class SweepRequest(StartRequest):
+    rates: Axis | None = Field(default=None, description="By default, from tiny to too large.")
+    resolution: int = Field(
+        default=300, ge=2, le=limits.SWEEP_RATES, description="Of default rates."
+    )
+    momenta: Axis | None = Field(default=None, description="Values of β, for a map over η and β.")
+    variable: str | None = Field(default=None, description="Whose `late` values; else the first's.")
+
+    model_config = example({"function": "cycle", "resolution": 12})
+
+
+class SweepBasin(Basin):
+    stable_rate: Number
+    edge: Vector = Field(description="The stable rate at each momentum.")
+
+
+class SweepResult(FunctionResult):
+    settings: RunSettings
+    rates: Vector
+    scale: Literal["linear", "log"] | None  # type: ignore[assignment]
+    momenta: Vector | None
+    variable: str
+    fates: list[Literal["converged", "unsettled", "lost", "cycle", "chaos"]]
+    periods: list[int | None]
+    steps: Counts
+    values: Vector
+    late: Matrix | None = Field(description="For each rate, the last values of `variable`.")
+    minima: list[SweepBasin]
+
+
+def _with_momenta(objective: Objective, shared: Settings, momenta: list[float]) -> list[Settings]:
+    optimizer = shared.optimizer
+    option = next((name for name in ("momentum", "beta1") if name in optimizer.options), None)
+    if option is None:
+        raise InvalidInput(
+            f"`{optimizer.name}` has no momentum to vary. Try `momentum`.", "momenta"
+        )
+    rows = [replace(shared, options={**shared.options, option: beta}) for beta in momenta]
+    for row in rows:
+        row.check(objective)
+    return rows
+
+
+def _default_rates(
+    objective: Objective, rows: list[Settings], start: Array, limit: float | None, count: int
+) -> tuple[Array, str]:
+    """Even steps past the stable rate where theory gives one, else even ratios."""
+    widest = max(rows, key=lambda row: stretch(row) or 0)
+    if limit and (factor := stretch(widest)):
+        return even_rates(objective, widest, start, limit * factor, count), "linear"
+    return short_decimals(widest.learning_rate * np.geomspace(0.01, 100, count), 4), "log"
+
+
+@endpoint(SweepRequest, SweepResult, "Experiments")
+def sweep(request: SweepRequest) -> Reply:
+    """One start at many learning rates: convergence, cycles, chaos and divergence."""
+    if request.learning_rate is not None:
+        message = "`learning_rate` is what varies here. Give its values in `rates`."
+        raise InvalidInput(message, "learning_rate")
+    subject = request.subject()
+    objective, start = subject.objective, request.checked_start(subject)
+    axis, window = axis_of(subject, request.variable), subject.window_or_frame(request.domain)
+    count = len(request.rates or range(request.resolution)) * len(request.momenta or [0])
+    work.claim_reply(count * WATCHED_STEPS * len(start), "the number of rates or `momenta`")
+    work.claim(count * 1e4)
+    shared = request.settings(subject, start[None])
+    rows = _with_momenta(objective, shared, request.momenta) if request.momenta else [shared]
+    own = limits_at_minima(objective, shared, window, start[None])
+    limit = own[0][1] if own else None
+    rates, scale = (
+        (np.array(request.rates), None)
+        if request.rates
+        else _default_rates(objective, rows, start, limit, request.resolution)
+    )
+    runs = [replace(row, learning_rate=rate) for row in rows for rate in rates.tolist()]
+    found = sweep_rates(objective, runs, start, request.ball)
+    stretches = np.array([stretch(row) for row in rows], float)
+    minima = limits_at_minima(objective, shared, window, np.vstack([start, found.ends]))
+    return subject.reply(
+        settings=shared.echo() | {"learning_rate": None, "start": start, "domain": window},
+        rates=rates,
+        scale=scale,
+        momenta=request.momenta,
+        variable=objective.variables[axis],
+        fates=found.fates,
+        periods=found.periods,
+        steps=found.steps,
+        values=found.values,
+        late=None if request.momenta else found.late[:, -_LATE_POINTS:, axis],
+        minima=[
+            well.describe() | {"stable_rate": rate, "edge": rate * stretches}
+            for well, rate in minima
+        ],
+    )

@@ -1,0 +1,103 @@
+"""One run, step by step."""
+
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from descent_lab.analysis.runs.narration import judge
+from descent_lab.objective import Objective
+from descent_lab.optimizers.runner import batches
+from descent_lab.optimizers.schedules import rate_factors
+from descent_lab.optimizers.settings import Settings
+from descent_lab.optimizers.trajectory import Trajectory, descend
+from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.records import Counts, Matrix, Number, Vector
+from descent_lab.schema.replies import Reply
+from descent_lab.schema.results import Basin, FunctionResult, Outcome, RunSettings, Status
+from descent_lab.schema.start_request import StartRequest
+from descent_lab.schema.strict import example
+
+_EXAMPLE: dict[str, Any] = {
+    "function": "x^2 + 2y^4",
+    "start": [3, -1],
+    "learning_rate": 0.1,
+    "steps": 10,
+}
+
+
+class TrajectoryRequest(StartRequest):
+    details: bool = Field(
+        default=False, description="Add `rates`, `used_gradients`, `memory` and `batches`."
+    )
+
+    model_config = example(_EXAMPLE)
+
+
+class TrajectoryResult(FunctionResult):
+    status: Status
+    outcome: Outcome | None = Field(description="What kind of point a converged run reached.")
+    message: str
+    basin: Basin | None = Field(description="The minimum that lies below the last point.")
+    stable_rate: Number | None
+    evaluations: int = Field(description="How many gradients the run computed.")
+    settings: RunSettings
+    points: Matrix = Field(description="A row for each step, the start first.")
+    values: Vector
+    gradients: Matrix
+    recorded: Counts | None = Field(default=None, description="On data, the steps of `values`.")
+    examples_seen: Counts | None = None
+    rates: Vector | None = None
+    used_gradients: Matrix | None = None
+    memory: dict[str, Matrix] | None = None
+    batches: list[Counts] | None = None
+
+
+def _data_fields(objective: Objective, settings: Settings, run: Trajectory) -> dict[str, Any]:
+    size = settings.batch(objective) or objective.examples
+    epochs, rest = np.divmod(run.recorded, -(-objective.examples // size))
+    return {"recorded": run.recorded, "examples_seen": epochs * objective.examples + rest * size}
+
+
+def _details(
+    objective: Objective, settings: Settings, run: Trajectory, ball: int
+) -> dict[str, Any]:
+    used, *memory = np.ascontiguousarray(run.trace.transpose(1, 0, 2))
+    return {
+        "rates": settings.learning_rate
+        * rate_factors(settings.schedule, settings.steps)[: run.steps],
+        "used_gradients": used,
+        "memory": dict(zip(settings.optimizer.state.values(), memory, strict=True)),
+        "batches": batches(objective, settings, ball, run.steps)
+        if settings.batch(objective)
+        else None,
+    }
+
+
+@endpoint(TrajectoryRequest, TrajectoryResult, "Descent")
+def trajectory(request: TrajectoryRequest) -> Reply:
+    """Roll one ball: its `points`, `values` and `gradients`, and how the run ended."""
+    subject = request.subject()
+    objective, window = subject.objective, subject.window(request.domain)
+    start = request.start_on(subject, request.start)
+    settings = request.settings(subject, start[None])
+    run = descend(objective, settings, start, request.ball, request.details)
+    verdict = judge(objective, settings, run, window, request.classify)
+    reply = subject.reply(
+        status=run.ending.status,
+        outcome=verdict.outcome,
+        message=verdict.message,
+        basin=verdict.basin and verdict.basin.describe(),
+        stable_rate=verdict.rate_limit,
+        evaluations=run.evaluations,
+        settings=settings.echo() | {"start": start, "domain": window},
+        points=run.points,
+        values=run.values,
+        gradients=run.gradients,
+    )
+    if objective.examples:
+        reply |= _data_fields(objective, settings, run)
+        if len(run.recorded) <= run.steps:
+            note = "To save time, the full loss is given only at the steps in `recorded`."
+            reply["notes"] = [*reply["notes"], note]
+    return reply | (_details(objective, settings, run, request.ball) if request.details else {})

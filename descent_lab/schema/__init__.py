@@ -1,0 +1,1 @@
+"""What the endpoints share: the bases of requests and results, and their common fields."""

@@ -1,0 +1,63 @@
+"""A model on data, which stands wherever a `function` does."""
+
+from typing import Any, Self
+
+from pydantic import Field, SkipValidation, model_validator
+
+from descent_lab import limits
+from descent_lab.models.examples import LARGEST, Examples, Label, read_examples
+from descent_lab.models.families import Name
+from descent_lab.models.fitting.fit import SolvableModel
+from descent_lab.models.model import Model, ModelConfig
+from descent_lab.schema.strict import Strict
+
+_OWN_SETTINGS = {"degree": "least_squares", "hidden": "network"}
+_HIDDEN_UNITS = 4
+
+# For the examples in the API's documentation.
+HOURS_STUDIED: dict[str, Any] = {
+    "model": "logistic",
+    "features": [[0.5], [1], [1.5], [2], [2.5], [3], [3.5], [4], [4.5], [5]],
+    "labels": [0, 0, 0, 1, 0, 1, 0, 1, 1, 1],
+}
+
+
+class ModelSpec(Strict):
+    """The mean loss of a model over examples, plus (l2/2)·‖w‖² without the intercepts."""
+
+    model: Name
+    # `read_examples` checks these two: it is quicker, names the row, and can leave the event loop.
+    features: SkipValidation[list[list[float]] | list[float]] = Field(
+        description="A row of numbers for each example."
+    )
+    labels: SkipValidation[list[Label]] = Field(description="A class or a number for each example.")
+    intercept: bool = True
+    standardize: bool = False
+    l2: float = Field(default=0, ge=0, le=LARGEST)
+    degree: int | None = Field(
+        default=None, ge=0, le=limits.DEGREE, description="For `least_squares`; 1 unless given."
+    )
+    hidden: int | None = Field(
+        default=None,
+        ge=1,
+        le=limits.HIDDEN_UNITS,
+        description=f"The tanh units of a `network`; {_HIDDEN_UNITS} unless given.",
+    )
+
+    @model_validator(mode="after")
+    def _refuse_settings_that_cannot_apply(self) -> Self:
+        for setting, owner in _OWN_SETTINGS.items():
+            if getattr(self, setting) is not None and self.model != owner:
+                raise ValueError(f"`{setting}` applies to `{owner}`, not to `{self.model}`.")
+        return self
+
+    def config(self) -> ModelConfig:
+        degree = 1 if self.degree is None else self.degree
+        hidden = (self.hidden or _HIDDEN_UNITS) if self.model == "network" else 0
+        return ModelConfig(self.model, self.intercept, self.standardize, self.l2, degree, hidden)
+
+    def examples(self) -> Examples:
+        return read_examples(self.features, self.labels, classify=self.model != "least_squares")
+
+    def objective(self) -> Model:
+        return SolvableModel(self.config(), self.examples())

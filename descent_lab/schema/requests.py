@@ -1,0 +1,97 @@
+"""What most requests share: the function that they are about."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+
+import numpy as np
+from pydantic import Discriminator, Field, Tag
+
+from descent_lab.analysis.pictures.framing import frame
+from descent_lab.content.gallery import GALLERY, Entry
+from descent_lab.errors import InvalidInput
+from descent_lab.formula.formula import formula_from
+from descent_lab.objective import Array, Objective
+from descent_lab.schema.model_spec import ModelSpec
+from descent_lab.schema.strict import Domain, NamedNumbers, Point, Points, Strict
+
+# Squares and widths of a window must stay finite.
+LARGEST_EDGE = 1e150
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The function that a request is about."""
+
+    objective: Objective
+    entry: Entry | None
+
+    def points(self, raw: Points, field: str) -> Array:
+        for point in raw:
+            self.check_length(point, field, "number")
+        return np.array(raw, dtype=float).reshape(len(raw), self.objective.dimension)
+
+    def point(self, raw: Point, field: str) -> Array:
+        point: Array = self.points([raw], field)[0]
+        return point
+
+    def window(self, raw: Domain | None) -> Array | None:
+        """The request's window, else the gallery's."""
+        if raw is None:
+            return np.array(self.entry.domain, dtype=float) if self.entry else None
+        self.check_length(raw, "domain", "[low, high] pair")
+        for name, (low, high) in zip(self.objective.variables, raw, strict=True):
+            if not low < high:
+                message = f"The window for {name} is [{low:g}, {high:g}]: low must be below high."
+                raise InvalidInput(message, "domain")
+            if max(-low, high) > LARGEST_EDGE:
+                raise InvalidInput(
+                    f"Keep the window for {name} within ±{LARGEST_EDGE:g}.", "domain"
+                )
+        return np.array(raw, dtype=float)
+
+    def window_or_frame(self, raw: Domain | None) -> Array:
+        """The request's window, else the gallery's, else one chosen for the function."""
+        window = self.window(raw)
+        return frame(self.objective) if window is None else window
+
+    def check_length(self, raw: list[Any], field: str, item: str) -> None:
+        names = self.objective.variables
+        if len(raw) != len(names):
+            listed = ", ".join(names if len(names) <= 8 else [*names[:7], "…"])
+            raise InvalidInput(
+                f"`{field}` needs one {item} for each variable ({listed}): "
+                f"{len(names)}, not {len(raw)}.",
+                field,
+            )
+
+    def reply(self, **fields: Any) -> dict[str, Any]:
+        return self.objective.describe() | fields
+
+
+if TYPE_CHECKING:
+    # Validation makes a `ModelSpec` of a dict.
+    Function: TypeAlias = str | ModelSpec | Any
+else:
+    Function = Annotated[
+        Annotated[str, Tag("formula")] | Annotated[ModelSpec, Tag("model")],
+        Discriminator(lambda value: "model" if isinstance(value, dict | ModelSpec) else "formula"),
+    ]
+
+
+class FunctionRequest(Strict):
+    function: Function = Field(
+        kw_only=False, description="A formula, a gallery name or a model on data."
+    )
+    parameters: NamedNumbers | None = Field(
+        default=None, description="Values for the formula's parameters."
+    )
+
+    def subject(self) -> Subject:
+        if not isinstance(self.function, str):
+            if self.parameters:
+                raise InvalidInput("A model on data has no parameters to set.", "parameters")
+            return Subject(self.function.objective(), None)
+        entry = GALLERY.get(self.function.strip().lower())
+        return Subject(
+            formula_from(entry.formula if entry else self.function, self.parameters), entry
+        )

@@ -1,0 +1,118 @@
+"""The base of every request model, and the field types that they share."""
+
+import difflib
+from functools import cache
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_core import ErrorDetails, PydanticCustomError
+
+from descent_lab import limits
+
+# Names from other libraries, which look nothing like ours.
+_SYNONYMS = {
+    "lr": "learning_rate",
+    "eta": "learning_rate",
+    "step_size": "learning_rate",
+    "x0": "start",
+    "iterations": "steps",
+    "max_iter": "steps",
+    "tol": "tolerance",
+    "formula": "function",
+    "method": "optimizer",
+    "window": "domain",
+    **dict.fromkeys(["momentum", "beta1", "beta2", "eps", "weight_decay"], "options"),
+}
+# Pydantic puts the chosen branch of a union into an error's location.
+_BRANCHES = {("function", "formula"), ("function", "model")}
+
+
+def wire_name(name: str) -> str:
+    """Python reserves `lambda` and `global`, so it writes them `lambda_` and `global_`."""
+    return name.removesuffix("_")
+
+
+class Strict(BaseModel):
+    """Refuses an unknown field, naming the nearest known one, and numbers that are not finite."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, alias_generator=wire_name)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_fields(cls, data: Any) -> Any:
+        known = _field_names(cls)
+        if isinstance(data, dict) and not data.keys() <= known:
+            name = next(str(key) for key in data if key not in known)[:60]
+            nearest = _SYNONYMS.get(name)
+            if nearest not in known:
+                nearest = difflib.get_close_matches(name, known, 1, 0)[0]
+            raise PydanticCustomError(
+                "extra_forbidden",
+                "There is no field called `{field}`. Did you mean `{nearest}`?",
+                {"field": name.encode(errors="replace").decode(), "nearest": nearest},
+            )
+        return data
+
+
+@cache
+def _field_names(model: type[BaseModel]) -> frozenset[str]:
+    return frozenset(field.alias or name for name, field in model.model_fields.items())
+
+
+def example(body: dict[str, Any]) -> ConfigDict:
+    """A request's `model_config`, with the example that the API's documentation shows."""
+    return ConfigDict(json_schema_extra={"examples": [body]})
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, int | float) else value
+
+
+def _nested(value: Any) -> Any:
+    """In one dimension people write `[low, high]` for `[[low, high]]`."""
+    flat = (
+        isinstance(value, list) and len(value) == 2 and not any(isinstance(v, list) for v in value)
+    )
+    return [value] if flat else value
+
+
+def _few(value: Any) -> Any:
+    """Pydantic would check every entry of a huge object before counting them."""
+    if isinstance(value, dict) and len(value) > limits.PARAMETERS:
+        raise ValueError(f"Give at most {limits.PARAMETERS} names, not {len(value):,}.")
+    return value
+
+
+NamedNumbers = Annotated[dict[Annotated[str, Field(max_length=100)], float], BeforeValidator(_few)]
+if TYPE_CHECKING:
+    # `Any` lets a caller give an array or a lone number. Validation makes it the list.
+    Point: TypeAlias = list[float] | Any
+    Points: TypeAlias = list[list[float]] | Any
+    Domain: TypeAlias = list[tuple[float, float]] | Any
+    Bounds: TypeAlias = list[tuple[float | None, float | None] | None] | Any
+else:
+    Point = Annotated[
+        list[float],
+        Field(max_length=limits.WEIGHTS, fail_fast=True),
+        BeforeValidator(_listed, json_schema_input_type=list[float] | float),
+    ]
+    Points = Annotated[list[Point], Field(min_length=1, max_length=limits.POINTS, fail_fast=True)]
+    Domain = Annotated[
+        list[tuple[float, float]], Field(max_length=limits.WEIGHTS), BeforeValidator(_nested)
+    ]
+    Bounds = Annotated[
+        list[tuple[float | None, float | None] | None],
+        Field(max_length=limits.WEIGHTS),
+        BeforeValidator(lambda value: value if value == [None, None] else _nested(value)),
+    ]
+
+
+def explain(error: ErrorDetails) -> tuple[list[int | str], str]:
+    """Where in a request pydantic found a fault, and a message that names the place."""
+    location = [part[:60] if isinstance(part, str) else part for part in error["loc"]]
+    message = error["msg"].removeprefix("Value error, ")
+    if tuple(location[:2]) in _BRANCHES:
+        del location[1]
+    if error["type"] == "extra_forbidden" and "ctx" in error:
+        return [*location, error["ctx"]["field"]], message
+    return location, f"`{'.'.join(map(str, location))}`: {message}" if location else message
