@@ -1,7 +1,7 @@
 """How a computation states its size, and learns that nobody is waiting for it any more.
 
-The server starts every job on its event loop. A job that claims more work than its lane allows is
-abandoned and run again in a slower lane, so jobs must have no effects beyond filling caches.
+The server starts every job on its event loop. A job that claims more work than its tier allows is
+abandoned and run again in a slower tier, so jobs must have no effects beyond filling caches.
 """
 
 import math
@@ -24,7 +24,7 @@ class Interrupted(BaseException):
 
 
 class Outgrown(Interrupted):
-    """The job needs a slower lane."""
+    """The job needs a slower tier."""
 
 
 class Cancelled(Interrupted):
@@ -71,7 +71,7 @@ def claim(work: float, lower: str = "the size of the request") -> None:
 
 
 def foresee(total: float, lower: str) -> None:
-    """Choose the lane, or refuse, at once for work whose parts will each claim their own share."""
+    """Choose the tier, or refuse, at once for work whose parts will each claim their own share."""
     claim(total, lower)
     job().claimed -= total
 

@@ -1,7 +1,7 @@
 """Runs jobs so that heavy work cannot starve light work.
 
-A job starts on the event loop, which costs no thread switch. When it claims more work than its lane
-allows (see `descent_lab.work`), it starts again in the lane for its size. Each lane has its own
+A job starts on the event loop, which costs no thread switch. When it claims more work than its tier
+allows (see `descent_lab.work`), it starts again in the tier for its size. Each tier has its own
 threads and a bounded queue.
 """
 
@@ -27,7 +27,7 @@ _CROWD, _PAUSE_SECONDS = 8, 0.1
 
 
 @dataclass
-class _Lane:
+class _Tier:
     allowance: float
     threads: int
     capacity: int
@@ -37,16 +37,16 @@ class _Lane:
         self.pool = ThreadPoolExecutor(self.threads)
 
 
-LANES = (
-    _Lane(allowance=6e7, threads=2, capacity=2000),
-    _Lane(allowance=2e9, threads=2, capacity=400),
-    _Lane(allowance=math.inf, threads=max(1, (os.cpu_count() or 1) // 2), capacity=16),
+TIERS = (
+    _Tier(allowance=6e7, threads=2, capacity=2000),
+    _Tier(allowance=2e9, threads=2, capacity=400),
+    _Tier(allowance=math.inf, threads=max(1, (os.cpu_count() or 1) // 2), capacity=16),
 )
 
 
 def _give_way() -> None:
     """While light jobs are queueing, as when a class opens a link, leave them the interpreter."""
-    if len(LANES[0].jobs) > _CROWD:
+    if len(TIERS[0].jobs) > _CROWD:
         time.sleep(_PAUSE_SECONDS)
 
 
@@ -65,31 +65,31 @@ async def _cancel_on_disconnect(request: Request, job: work.Job) -> None:
     job.cancel()
 
 
-async def _perform_in(lane: _Lane, request: Request, task: Task, job: work.Job) -> Response:
-    if sum(not waiting.stop_flag[0] for waiting in lane.jobs.values()) >= lane.capacity:
+async def _perform_in(tier: _Tier, request: Request, task: Task, job: work.Job) -> Response:
+    if sum(not waiting.stop_flag[0] for waiting in tier.jobs.values()) >= tier.capacity:
         raise HTTPException(503, "The server is busy. Try again shortly.", {"Retry-After": "2"})
-    lane.jobs[id(job)] = job
+    tier.jobs[id(job)] = job
     watcher = asyncio.ensure_future(_cancel_on_disconnect(request, job))
     try:
-        return await asyncio.wrap_future(lane.pool.submit(Context().run, _perform, task, job))
+        return await asyncio.wrap_future(tier.pool.submit(Context().run, _perform, task, job))
     finally:
         job.cancel()
         watcher.cancel()
-        del lane.jobs[id(job)]
+        del tier.jobs[id(job)]
 
 
 async def answer(request: Request, task: Task) -> Response:
     """Run `task` and reply with its result. Read the request's body before calling this."""
-    job, lane = work.Job(_INLINE_WORK), None
+    job, tier = work.Job(_INLINE_WORK), None
     while True:
         try:
-            if lane is None:
+            if tier is None:
                 return Context().run(_perform, task, job)
-            return await _perform_in(lane, request, task, job)
+            return await _perform_in(tier, request, task, job)
         except work.Outgrown:
-            lane = next(lane for lane in LANES if lane.allowance >= job.claimed)
-            job = work.Job(lane.allowance)
-            if lane is not LANES[0]:
+            tier = next(tier for tier in TIERS if tier.allowance >= job.claimed)
+            job = work.Job(tier.allowance)
+            if tier is not TIERS[0]:
                 job.give_way = _give_way
         except work.Cancelled:
             raise HTTPException(503, "The server is stopping.", {"Retry-After": "5"}) from None
@@ -97,6 +97,6 @@ async def answer(request: Request, task: Task) -> Response:
 
 def cancel_all() -> None:
     """Stop every running and waiting job, so that the server can shut down."""
-    for lane in LANES:
-        for job in list(lane.jobs.values()):
+    for tier in TIERS:
+        for job in list(tier.jobs.values()):
             job.cancel()

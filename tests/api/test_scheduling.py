@@ -16,7 +16,7 @@ HEAVY = 1e10
 HUGE_SWARM = {"function": "rastrigin", "grid": 300, "steps": 100_000, "tolerance": 0}
 
 
-def test_a_full_heavy_lane_says_busy_and_light_work_goes_on():
+def test_a_full_heavy_tier_says_busy_and_light_work_goes_on():
     app, release = FastAPI(), threading.Event()
     handle_errors(app)
 
@@ -36,7 +36,7 @@ def test_a_full_heavy_lane_says_busy_and_light_work_goes_on():
                 return client.get("/job", params={"size": size})
 
             heavy = [
-                asyncio.ensure_future(ask(HEAVY)) for _ in range(scheduling.LANES[-1].capacity + 1)
+                asyncio.ensure_future(ask(HEAVY)) for _ in range(scheduling.TIERS[-1].capacity + 1)
             ]
             (refused,), _ = await asyncio.wait(heavy, return_when=asyncio.FIRST_COMPLETED)
             light = [(await ask(size)).status_code for size in (1, 1e7, 1e9)]
