@@ -28,6 +28,8 @@ class Operation:
     `symbolic` takes the SymPy module and the arguments; by default, its function of the name.
     `power` gets its exponent as a last argument of `value`, `interval`, `defined` and `symbolic`.
     `curvature` holds wherever the operation is defined, in all its arguments together.
+    `parity` is 1 if negating all its arguments leaves it as it is, and -1 if that negates it.
+    `periodic` says that it repeats after 2π.
     `kink` gives an expression that is zero wherever the operation has a corner or a jump.
     `jumps` says that it is a jump.
     `chooses` says that it passes one value on and drops the other.
@@ -41,6 +43,8 @@ class Operation:
     needs: Callable[..., Need | None] | None = None
     symbolic: Callable[..., Any] | None = None
     curvature: Literal["affine", "convex", "concave"] | None = None
+    parity: Literal[1, -1] | None = None
+    periodic: bool = False
     kink: Callable[..., Node] | None = None
     cusp: Callable[..., Node | None] | None = None
     jumps: bool = False
@@ -98,6 +102,7 @@ OPERATIONS: dict[str, Operation] = {
         curvature="affine",
         arity=2,
         typed=False,
+        parity=-1,
     ),
     "sub": Operation(
         value=lambda a, b: a - b,
@@ -107,6 +112,7 @@ OPERATIONS: dict[str, Operation] = {
         curvature="affine",
         arity=2,
         typed=False,
+        parity=-1,
     ),
     "neg": Operation(
         value=lambda x: -x,
@@ -115,6 +121,7 @@ OPERATIONS: dict[str, Operation] = {
         symbolic=lambda sp, x: -x,
         curvature="affine",
         typed=False,
+        parity=-1,
     ),
     "mul": Operation(
         value=lambda a, b: a * b,
@@ -186,11 +193,15 @@ OPERATIONS: dict[str, Operation] = {
         value=_library("sin"),
         partials=lambda y, x: (apply("cos", x),),
         interval=rules.sin,
+        parity=-1,
+        periodic=True,
     ),
     "cos": Operation(
         value=_library("cos"),
         partials=lambda y, x: (-apply("sin", x),),
         interval=rules.cos,
+        parity=1,
+        periodic=True,
     ),
     "tan": Operation(
         value=_library("tan"),
@@ -198,6 +209,8 @@ OPERATIONS: dict[str, Operation] = {
         interval=rules.tan,
         defined=lambda x: ~rules.cos(x).holds_zero,
         needs=lambda y, x: (apply("cos", x), "not zero"),
+        parity=-1,
+        periodic=True,
     ),
     "asin": Operation(
         value=_library("asin"),
@@ -206,6 +219,7 @@ OPERATIONS: dict[str, Operation] = {
         defined=lambda x: x.magnitude <= 1,
         needs=lambda y, x: (1 - x**2, "not negative"),
         cusp=lambda y, x: 1 - x**2,
+        parity=-1,
     ),
     "acos": Operation(
         value=_library("acos"),
@@ -219,28 +233,33 @@ OPERATIONS: dict[str, Operation] = {
         value=_library("atan"),
         partials=lambda y, x: (1 / (1 + x**2),),
         interval=rules.atan,
+        parity=-1,
     ),
     "sinh": Operation(
         value=_library("sinh"),
         partials=lambda y, x: (apply("cosh", x),),
         interval=rules.sinh,
+        parity=-1,
     ),
     "cosh": Operation(
         value=_library("cosh"),
         partials=lambda y, x: (apply("sinh", x),),
         interval=rules.cosh,
         curvature="convex",
+        parity=1,
     ),
     "tanh": Operation(
         value=_library("tanh"),
         # Equal to 1 - y², which would round to zero beyond |x| = 19.
         partials=lambda y, x: (4 * (apply("sigmoid", 2 * x) * apply("sigmoid", -(2 * x))),),
         interval=rules.tanh,
+        parity=-1,
     ),
     "asinh": Operation(
         value=_library("asinh"),
         partials=lambda y, x: (1 / apply("cosh", y),),
         interval=rules.rising(np.arcsinh),
+        parity=-1,
     ),
     "sigmoid": Operation(
         value=_sigmoid,
@@ -270,6 +289,7 @@ OPERATIONS: dict[str, Operation] = {
         symbolic=lambda sp, x: sp.Abs(x),
         curvature="convex",
         kink=lambda x: x,
+        parity=1,
     ),
     "relu": Operation(
         value=lambda x: (x < 0).choose(0, x),
@@ -306,6 +326,7 @@ OPERATIONS: dict[str, Operation] = {
         interval=rules.sign,
         kink=lambda x: x,
         jumps=True,
+        parity=-1,
     ),
 }
 

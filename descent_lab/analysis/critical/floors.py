@@ -31,8 +31,8 @@ def floor_by_entropy(problem: Problem, boxes: Interval) -> Array:
     return _lows(problem, with_entropy_bounded(problem.graph) if small else problem.graph, boxes)
 
 
-def outer_problem(problem: Problem, boxes: Interval) -> Problem | None:
-    """If f is g(u) for one part u, as a function of x² + y² is: g on the range of u in `boxes`."""
+def composition(problem: Problem) -> tuple[Node, Node] | None:
+    """g and u, if f is g(u) for one part u of several variables, as a function of x² + y² is."""
     if problem.dimension == 1 or len(problem.nodes) > _MOST_NODES:
         return None
     inputs = {node for node in problem.nodes if node.op == "variable"}
@@ -43,8 +43,15 @@ def outer_problem(problem: Problem, boxes: Interval) -> Problem | None:
         problem.spend(NODE_COST * len(problem.nodes))
         outer = substitute(problem.graph, {inner: stand_in})
         if inputs.isdisjoint(ordered([outer])):
-            values = problem.run(problem.tape([inner]), boxes).bounds
-            span = Interval.of([[values.low.min()]], [[values.high.max()]])
-            usable = 0 < span.width.item() < 1e150
-            return Problem(substitute(outer, {stand_in: variable(0)}), span) if usable else None
+            return substitute(outer, {stand_in: variable(0)}), inner
     return None
+
+
+def outer_problem(problem: Problem, boxes: Interval) -> Problem | None:
+    """For a `composition` g(u): g on the range of u in `boxes`."""
+    if (found := composition(problem)) is None:
+        return None
+    outer, inner = found
+    values = problem.run(problem.tape([inner]), boxes).bounds
+    span = Interval.of([[values.low.min()]], [[values.high.max()]])
+    return Problem(outer, span) if 0 < span.width.item() < 1e150 else None

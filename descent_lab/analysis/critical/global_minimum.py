@@ -1,0 +1,138 @@
+"""Whether the lowest point of a window is the lowest anywhere. docs/proofs.md has the methods."""
+
+import math
+import threading
+from dataclasses import dataclass
+
+import numpy as np
+from cachetools import LRUCache, cached
+
+from descent_lab import work
+from descent_lab.analysis import growth
+from descent_lab.analysis.convexity.wording import number, place
+from descent_lab.analysis.critical import poles
+from descent_lab.analysis.critical.bounding import Place
+from descent_lab.analysis.critical.boxes import padded, plainest
+from descent_lab.analysis.critical.lower_points import Hunt
+from descent_lab.analysis.critical.outside import Claim, Method, Prover
+from descent_lab.analysis.critical.problem import Problem
+from descent_lab.analysis.critical.results import CriticalPoints
+from descent_lab.analysis.critical.search import find_critical_points
+from descent_lab.analysis.sampling import claimed_enclosure
+from descent_lab.analysis.unbounded import all_of_space
+from descent_lab.analysis.windows import allowed_part, as_box
+from descent_lab.formula.formula import Formula
+from descent_lab.formula.graph import ordered
+from descent_lab.formula.intervals import Interval
+from descent_lab.objective import Array
+
+_MOST_NODES_FOR_RAYS = 600
+# The cache counts the nodes of the graphs that its keys keep alive.
+_CACHE_SIZE = 100_000
+_BECAUSE: dict[Method, str] = {
+    "bounds": "the window holds every point that they allow",
+    "intervals": "interval arithmetic shows that f is at least as high outside the window",
+    "growth": "f is at least as high far away, and interval arithmetic rules out the rest",
+    "symmetry": "f repeats its values by symmetry, and interval arithmetic rules out the rest",
+    "parts": "f is a sum of parts that share no variable, and each part is at its own lowest",
+    "composition": "f depends on one inner expression, and no value of that makes f lower",
+    "convexity": "f is convex, so a local minimum is a global one",
+}
+
+
+@dataclass(frozen=True)
+class Everywhere:
+    """About the claim that no point within the bounds is lower than the window's lowest."""
+
+    # True is proved, False comes with `lower_at` or `unbounded`, and None is not known.
+    holds: bool | None
+    reason: str
+    # A point within the bounds that intervals show to be lower, and f there. Where f falls without
+    # bound inside the window, it is lower than every critical point that was listed.
+    lower_at: Array | None = None
+    lower_value: float | None = None
+    # f is proved to have no lower bound within the bounds.
+    unbounded: bool = False
+
+
+def lowest_everywhere(formula: Formula, window: Array, bounds: Array | None = None) -> Everywhere:
+    """`window` and `bounds` have a [low, high] row for each variable. Bounds may be infinite."""
+    allowed = allowed_part(np.asarray(window, dtype=float), bounds)
+    if allowed is None:
+        return Everywhere(None, "The bounds leave no part of the window to search.")
+    limits = all_of_space(len(allowed)) if bounds is None else np.asarray(bounds, dtype=float)
+    return _remembered(formula, allowed, limits)[0]
+
+
+@cached(
+    LRUCache(_CACHE_SIZE, getsizeof=lambda entry: entry[1]),
+    key=lambda formula, window, bounds: (formula.graph, window.tobytes(), bounds.tobytes()),
+    lock=threading.Lock(),
+)
+def _remembered(formula: Formula, window: Array, bounds: Array) -> tuple[Everywhere, int]:
+    found = find_critical_points(formula, window)
+    with np.errstate(all="ignore"):
+        result = _decide(formula, window, bounds, found)
+    return result, min(100 + len(ordered([formula.graph])), _CACHE_SIZE)
+
+
+def _decide(formula: Formula, window: Array, bounds: Array, found: CriticalPoints) -> Everywhere:
+    where = "within the bounds" if np.isfinite(bounds).any() else "anywhere"
+    minimum = found.minimum
+    if minimum is None and not found.unbounded:
+        return Everywhere(None, "No lowest point was found in the window.")
+    places = minimum.at if minimum else np.array([point.at for point in found.points])
+    places = places.reshape(-1, len(window))
+    hunt = Hunt(formula, window, bounds, _level(formula, found, places))
+    starts = places[:4] if minimum else np.empty((0, len(window)))
+    lower = hunt.near(_just_outside(formula, window, starts))
+    if lower is None and minimum:
+        minima = [p.at for p in found.points if p.kind == "minimum" and p.is_global and p.smooth]
+        claim = Claim(
+            formula.graph, window, bounds, places[0], np.reshape(minima, (-1, len(window)))
+        )
+        method, suspect = Prover().prove(claim) if minimum.proved else (None, None)
+        if method:
+            return Everywhere(True, f"No point {where} is lower: {_BECAUSE[method]}.")
+        starts = starts if suspect is None else np.vstack([suspect, starts])
+    lower = lower or hunt.by_descent(starts)
+    unbounded = found.unbounded or bool(lower and _is_bottomless(formula, window, bounds, lower))
+    reason = "No lower point was found outside the window, but none was ruled out."
+    if unbounded:
+        reason = f"f falls without bound, so no point {where} is the lowest."
+    if lower is None:
+        return Everywhere(False if unbounded else None, reason, unbounded=unbounded)
+    value = plainest(Interval.of(lower.low, lower.high)).item()
+    sighting = f"f is lower at {place(lower.at)}, where it is {number(value)}."
+    return Everywhere(False, reason if unbounded else sighting, lower.at, value, unbounded)
+
+
+def _level(formula: Formula, found: CriticalPoints, places: Array) -> float:
+    """Whatever is below this is lower than the window's lowest point."""
+    if found.minimum and found.minimum.proved:
+        return found.minimum.bounds[0]
+    lows = claimed_enclosure([formula.graph], Interval.of(places)).bounds.low
+    return float(np.fmin.reduce(lows.ravel(), initial=math.inf))
+
+
+def _just_outside(formula: Formula, window: Array, places: Array) -> Array:
+    """Downhill from each place, since f goes on falling past a lowest point on an edge."""
+    sides = np.ptp(window, axis=1)
+    slopes = np.nan_to_num(formula.gradients(places)[1] * sides)
+    downhill = -slopes / (abs(slopes).max(axis=1, keepdims=True) + 1e-300) * sides
+    points = places + 0.25 ** np.arange(12)[:, None, None] * downhill
+    return np.asarray(points.reshape(-1, len(window)))
+
+
+def _is_bottomless(formula: Formula, window: Array, bounds: Array, lower: Place) -> bool:
+    graph, size = formula.graph, len(window)
+    if len(ordered([graph])) > _MOST_NODES_FOR_RAYS:
+        return False
+    around = padded(Interval.of([lower.at]), np.ptp(window, axis=1) / 4).meet(as_box(bounds))
+    broken = not claimed_enclosure([graph], around).everywhere[0]
+    if broken and poles.falls_without_bound(Problem(graph, as_box(bounds)), around):
+        return True
+    axes, away = np.eye(size)[:8], lower.at - window.mean(axis=1)
+    slants = np.random.default_rng(0).integers(-4, 5, (48, size)) / 4
+    ways = np.vstack([axes, -axes, slants, np.sign(slants), away / (abs(away).max() + 1e-300)])
+    return growth.falls_for_ever(graph, bounds, lower.at, ways, work.claim)
