@@ -10,7 +10,8 @@ import numpy as np
 
 from descent_lab.models.families import Name
 from descent_lab.models.generators import GENERATORS
-from descent_lab.tables.table import Choices, read_table
+from descent_lab.tables.choices import Choices
+from descent_lab.tables.table import read_table
 
 Random = np.random.Generator
 Columns = dict[str, Any]

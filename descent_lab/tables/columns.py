@@ -6,20 +6,17 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import cast
+from itertools import repeat
+from statistics import mode
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from descent_lab.tables.grid import Cell, counted, listed, quoted
-from descent_lab.tables.numerals import (
-    AMBIGUOUS,
-    Mark,
-    Numerals,
-    is_missing,
-    stands_for_no_number,
-    value_of,
-)
+from descent_lab.tables import numerals
+from descent_lab.tables.choices import Mark
+from descent_lab.tables.grid import Cell, Row, counted, listed, quoted
+from descent_lab.tables.numerals import AMBIGUOUS, Numeral, is_missing, value_of
 
 Values = NDArray[np.float64] | list[str | None]
 
@@ -33,21 +30,23 @@ _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\u200b\ufeff]")
 
 
 @dataclass
-class Doubt:
-    """Numbers like 1,234, which wait for a decision on the decimal mark."""
-
-    row: int
-    text: str
-    with_comma: NDArray[np.float64]
-
-
-@dataclass
 class Column:
     name: str
-    # Numbers, with NaN where empty, or categories. Numbers in doubt are read with a decimal point.
+    # Numbers, with NaN where empty, or categories. 1,234 is read with a decimal point at first.
     values: Values
     marks: set[Mark] = field(default_factory=set)
-    doubt: Doubt | None = None
+    # A number like 1,234: its row, its text, and the column as read with a decimal comma.
+    ambiguous: tuple[Row, str, NDArray[np.float64]] | None = None
+    index: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    def count_empty(self) -> int:
+        values = self.values
+        return values.count(None) if isinstance(values, list) else int(np.isnan(values).sum())
+
+    def describe(self) -> dict[str, Any]:
+        kind = "category" if isinstance(self.values, list) else "number"
+        return {"name": self.name, "kind": kind, "index": self.index, "values": self.values}
 
 
 def as_text(cell: Cell) -> str:
@@ -56,7 +55,7 @@ def as_text(cell: Cell) -> str:
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).split())
 
 
-def _read_plain(name: str, cells: Sequence[Cell], rows: list[int]) -> Column | None:
+def _read_plain(name: str, cells: Sequence[Cell], rows: list[Row]) -> Column | None:
     """The usual column, of bare numbers with one kind of mark, read in bulk. None for any other."""
     kinds = set(map(type, cells))
     if kinds == {float}:
@@ -81,82 +80,71 @@ def _read_plain(name: str, cells: Sequence[Cell], rows: list[int]) -> Column | N
     first = next(index for index, cell in enumerate(texts) if sign in cell)
     grouped = np.array(text.replace(sign, "").split("\n"), np.float64)
     with_point, with_comma = (values, grouped) if sign == "." else (grouped, values)
-    return Column(name, with_point, doubt=Doubt(rows[first], texts[first], with_comma))
+    return Column(name, with_point, ambiguous=(rows[first], texts[first], with_comma))
 
 
-def read_column(name: str, cells: Sequence[Cell], rows: list[int], notes: list[str]) -> Column:
-    """`rows` holds each cell's row number, for the notes."""
-    return _read_plain(name, cells, rows) or _ColumnReader(name, cells, rows, notes).read()
+def _as_categories(counts: Counter[Cell]) -> dict[Cell, str | None]:
+    """Each cell's category, in the most usual of its spellings."""
+    labels: dict[Cell, str | None] = {}
+    usual: dict[str, str] = {}
+    for cell, _ in counts.most_common():
+        text = as_text(cell)
+        key = unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
+        # In a short code, such as the genotypes AA and Aa, case may be the whole meaning.
+        label = usual.setdefault(key, text) if len(key) > 2 or key == "no" else text
+        labels[cell] = None if is_missing(text) else label
+    return labels
 
 
-class _ColumnReader:
-    def __init__(self, name: str, cells: Sequence[Cell], rows: list[int], notes: list[str]) -> None:
-        self.name, self.cells, self.rows, self.notes = name, cells, rows, notes
-        self.counts = Counter(cells)
+def _read_numbers(counts: Counter[Cell]) -> tuple[dict[Cell, float], dict[Cell, Numeral]]:
+    """The cells that are numbers: their values with a decimal point, and how they are written."""
+    written = {cell: found for cell in counts if (found := numerals.numeral(cell))}
+    units = {unit for _, unit, _ in written.values()} - {""}
+    if len(units) > 1 or not units <= _CURRENCIES:
+        # A unit may be dropped when it is every number's. 5k among plain numbers is not 5.
+        usual = mode(unit for cell, (_, unit, _) in written.items() for _ in range(counts[cell]))
+        written = {cell: found for cell, found in written.items() if found[1] == usual}
+    values = {
+        cell: value_of(text, mark or "point") if text else float(cell)
+        for cell, (text, _, mark) in written.items()
+    }
+    return {cell: value for cell, value in values.items() if math.isfinite(value)}, written
 
-    def _note(self, sentence: str) -> None:
-        self.notes.append(f"Column {quoted(self.name)}: {sentence}")
 
-    def _places(self, wanted: set[Cell]) -> str:
-        found = [index for index, cell in enumerate(self.cells) if cell in wanted]
-        return listed([f"{quoted(self.cells[i])} in row {self.rows[i]}" for i in found])
+def read_column(name: str, cells: Sequence[Cell], rows: list[Row]) -> Column:
+    if plain := _read_plain(name, cells, rows):
+        return plain
 
-    def _settle_units(self, numerals: Numerals) -> None:
-        """A unit may be dropped when it is every number's. 5k among plain numbers is not 5."""
-        tally: Counter[str] = Counter()
-        for cell in [*numerals.values, *numerals.ambiguous]:
-            tally[numerals.units.get(cell, "")] += self.counts[cell]
-        if not tally.keys() - {""} <= _CURRENCIES or len(tally.keys() - {""}) > 1:
-            usual = tally.most_common(1)[0][0]
-            numbers = [*numerals.values, *numerals.ambiguous]
-            numerals.disown([cell for cell in numbers if numerals.units.get(cell, "") != usual])
+    def places(wanted: set[Cell]) -> str:
+        found = [index for index, cell in enumerate(cells) if cell in wanted]
+        return listed([f"{quoted(cells[i])} in row {rows[i].number}" for i in found])
 
-    def read(self) -> Column:
-        numerals = Numerals.of(self.counts)
-        if numerals.units:
-            self._settle_units(numerals)
-        words = {cell for cell in numerals.words if not stands_for_no_number(cell)}
-        word_count = sum(self.counts[cell] for cell in words)
-        number_count = len(self.cells) - sum(self.counts[cell] for cell in numerals.words)
-        one_slip = word_count == 1 and number_count >= 4
-        if number_count and (word_count <= _SLIPS * number_count or one_slip):
-            return self._as_numbers(numerals)
+    def spread(values: dict[Cell, float]) -> NDArray[np.float64]:
+        return np.fromiter(map(values.get, cells, repeat(math.nan)), np.float64, len(cells))
+
+    counts = Counter(cells)
+    values, written = _read_numbers(counts)
+    others = counts.keys() - values.keys()
+    words = {cell for cell in others if not numerals.stands_for_no_number(cell)}
+    word_count, number_count = (sum(map(counts.__getitem__, kind)) for kind in (words, values))
+    if not number_count or word_count > max(_SLIPS * number_count, number_count >= 4):
+        labels = _as_categories(counts)
+        column = Column(name, [labels[cell] for cell in cells])
         if number_count > word_count:
-            self._note(f"read as categories, as some cells are no numbers: {self._places(words)}.")
-        return self._as_categories()
-
-    def _as_numbers(self, numerals: Numerals) -> Column:
-        if odd := {cell for cell in numerals.words if not is_missing(cell)}:
-            count = counted(sum(self.counts[cell] for cell in odd), "cell")
-            self._note(f"{count} without a number left empty: {self._places(odd)}.")
-        if numerals.units:
-            self._note(f"the unit {quoted(next(iter(numerals.units.values())))} was dropped.")
-
-        def with_mark(mark: Mark) -> NDArray[np.float64]:
-            values = dict.fromkeys(numerals.words, math.nan) | numerals.values
-            values.update({cell: value_of(text, mark) for cell, text in numerals.ambiguous.items()})
-            return np.fromiter(map(values.__getitem__, self.cells), np.float64, len(self.cells))
-
-        column = Column(self.name, with_mark("point"), numerals.marks)
-        if numerals.ambiguous:
-            # A comma is the more doubtful of the two, so it is the one to ask about.
-            cell = max(numerals.ambiguous, key=lambda cell: "," in numerals.ambiguous[cell])
-            row = self.rows[self.cells.index(cell)]
-            column.doubt = Doubt(row, numerals.ambiguous[cell], with_mark("comma"))
+            column.notes.append(f"is read as text, because of {places(words)}")
+        if respelt := {cell for cell in counts if labels[cell] not in (None, as_text(cell))}:
+            column.notes.append(f"takes its most usual spelling for {places(respelt)}")
         return column
 
-    def _as_categories(self) -> Column:
-        labels: dict[Cell, str | None] = {}
-        usual: dict[str, str] = {}
-        respelt = set()
-        for cell, _ in self.counts.most_common():
-            text = as_text(cell)
-            key = unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
-            # In a short code, such as the genotypes AA and Aa, case may be the whole meaning.
-            label = usual.setdefault(key, text) if len(key) > 2 or key == "no" else text
-            labels[cell] = None if is_missing(text) else label
-            if labels[cell] not in (None, text):
-                respelt.add(cell)
-        if respelt:
-            self._note(f"taken as their more usual spelling: {self._places(respelt)}.")
-        return Column(self.name, [labels[cell] for cell in self.cells])
+    column = Column(name, spread(values), {mark for _, _, mark in written.values() if mark})
+    if odd := {cell for cell in others if not is_missing(cell)}:
+        count = counted(sum(counts[cell] for cell in odd), "cell")
+        column.notes.append(f"has {count} with no usable number, left empty: {places(odd)}")
+    if unit := max(unit for _, unit, _ in written.values()):
+        column.notes.append(f"is read without its unit, {quoted(unit)}")
+    if texts := {cell: text for cell, (text, _, _) in written.items() if AMBIGUOUS.fullmatch(text)}:
+        # A comma is the more doubtful of the two, so it is the one to ask about.
+        cell = max(texts, key=lambda cell: "," in texts[cell])
+        with_comma = values | {cell: value_of(text, "comma") for cell, text in texts.items()}
+        column.ambiguous = rows[cells.index(cell)], texts[cell], spread(with_comma)
+    return column

@@ -6,74 +6,53 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Literal, cast
+from typing import TYPE_CHECKING, cast
 
 import chardet
 
+from descent_lab import limits
 from descent_lab.errors import InvalidInput
-from descent_lab.tables.grid import MOST_ROWS, Cell, Row, collect, too_many_rows
+from descent_lab.tables.choices import Question, Separator
+from descent_lab.tables.formats import split_aligned
+from descent_lab.tables.grid import MOST_ROWS, Cell, Row, collect, quoted, too_many_rows
 from descent_lab.tables.numerals import is_number, stands_for_no_number
 
 if TYPE_CHECKING:
     from _csv import Reader
 
-Separator = Literal["tab", "semicolon", "pipe", "comma", "space", "none"]
-Encoding = Literal[
-    "utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1250", "cp1251", "cp932", "gb18030",
-    "cp949", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "big5", "mac-roman",
-]  # fmt: skip
-
 # A table holds too few words to tell more encodings than these apart.
-_USUAL_ENCODINGS = [
-    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
-    "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949",
-]  # fmt: skip
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+_USUAL_ENCODINGS = [*_UNICODE, "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
 # The less likely a character is to turn up inside a cell, the earlier it stands.
 _CHARACTERS: dict[Separator, str] = {
-    "tab": "\t",
-    "semicolon": ";",
-    "pipe": "|",
-    "comma": ",",
-    "space": " ",
-    "none": "\0",
-}
+    "tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " ", "none": "\0",
+}  # fmt: skip
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 10_000
 # In a line with spaces, a comma between digits may be a decimal mark.
 _SEPARATED = re.compile(r"[\t;|]|\D,|,\D|^[^ ,]*,[^ ]*$")
-_FOREIGN_WORD = re.compile(rb"[A-z]{0,20}[\x80-\xff][A-\xff]*")
 _NOT_A_TABLE = re.compile(
     r'%PDF|<(!doctype|\?xml|html|table)|\[?\s*\{\s*"|\[\s*\[|.*[\x01-\x08\x0e-\x1a]',
     re.DOTALL | re.IGNORECASE,
 )
-# Excel's "sep=;", and the fence and the rule of a Markdown table.
-_DECORATION = re.compile(r'("?sep=.{1,2}|```\w*|\|? ?:?---+:? ?\|[-:| ]*)\s*')
 
 
-def _decode(data: bytes, encoding: str | None, notes: list[str]) -> str:
-    if encoding is None:
-        # Only the words say anything about the encoding; the digits would drown them.
-        lines = islice((line for line in io.BytesIO(data) if not line.isascii()), 2000)
-        words = b" ".join(dict.fromkeys(_FOREIGN_WORD.findall(b"".join(lines))))
-        encoding = chardet.detect(words or data, include_encodings=_USUAL_ENCODINGS)["encoding"]
-        if words and encoding and not encoding.lower().startswith("utf"):
-            notes.append(
-                f"Read the text as {encoding}. If letters look wrong, save the file as UTF-8."
-            )
-    text = data.decode(encoding or "utf-8", "replace").replace("\0", "").strip("\ufeff\x1a")
+def read_lines(data: bytes, encoding: str | None, notes: list[str]) -> list[str]:
+    # All bytes are looked at, since the only word that is not ASCII may be the last.
+    guess = chardet.detect(data, max_bytes=limits.FILE_BYTES, include_encodings=_USUAL_ENCODINGS)
+    used = encoding or guess["encoding"] or "utf-8"
+    text = data.decode(used, "replace").replace("\0", "").strip("\ufeff\x1a")
+    if not (encoding or text.isascii() or used.lower().startswith("utf")):
+        notes.append(f"Read the text as {used}. If letters look wrong, set encoding.")
     if _NOT_A_TABLE.match(text[:100].lstrip()):
         raise InvalidInput("This file is not a table. Save it as CSV, TSV or xlsx.")
-    return text
-
-
-def _lines(text: str) -> list[str]:
     # A spreadsheet may write a million rows of bare separators below the data.
     last = len(text.rstrip(",; \t\r\n"))
     text = text[:last] + re.split("[\r\n]", text[last:], maxsplit=1)[0]
     lines = list(islice(io.StringIO(text, newline=None), 2 * MOST_ROWS + 1))
     if len(lines) > 2 * MOST_ROWS:
         raise too_many_rows()
-    return ["\n" if _DECORATION.fullmatch(line) else line for line in lines]
+    return lines
 
 
 def _reader(lines: list[str], separator: Separator, strict: bool = False) -> "Reader":
@@ -92,10 +71,8 @@ def _merit(lines: list[str], separator: Separator) -> tuple[bool, bool, bool, bo
     regular = count == len(rows) and width > 1
     if separator == "space":
         # Spaces also stand inside cells, and after other separators.
-        splits = (
-            splits and has_numbers and not any(cell.endswith((",", ";", "|")) for cell in cells)
-        )
-        splits = splits and 4 * count >= 3 * (len(rows) - 1)
+        splits &= has_numbers and not any(cell.endswith((",", ";", "|")) for cell in cells)
+        splits = splits and (4 * count >= 3 * (len(rows) - 1) or bool(split_aligned(lines)))
     only_numbers = all(is_number(cell) or stands_for_no_number(cell) for cell in cells)
     # "1,5 2,5" splits regularly at its commas too, but not into numbers.
     return splits, has_numbers, regular, only_numbers or separator not in ("comma", "space")
@@ -111,30 +88,21 @@ def _choose_separator(lines: list[str]) -> Separator:
         return "none"
     merits = {name: _merit(telling, name) for name in _CHARACTERS if name != "none"}
     best = max(merits, key=merits.__getitem__)
+    shown = [Row(n, [line.strip()]) for n, line in enumerate(lines[:5], 1) if line.strip()]
+    one_column = ("separator", "none", "one column")
+    last = sample[-1].strip()
     if not merits[best][0]:
-        return "none"
-    if best == "comma" and _may_be_one_column(sample):
+        has_number = any(map(is_number, re.split(r"[\s;|,]+", last)))
+        if is_number(last) or not (has_number or merits["space"][2]):
+            return "none"
+        answers = [("separator", name, f"{name}s") for name in merits if _CHARACTERS[name] in last]
+        raise Question(f"What separates the cells of {quoted(last)}?", shown, *answers, one_column)
+    uneven = best == "comma" and not all("," in line for line in sample)
+    if uneven and all(map(is_number, sample[1:])):
         number = next(line.strip() for line in reversed(sample) if "," in line)
-        raise InvalidInput(
-            f"Is {number} one number with a decimal comma, or two numbers? "
-            "Set separator to none for one column, or to comma for two.",
-            "separator",
-        )
+        question = f"Is {number} one number with a decimal comma, or two numbers?"
+        raise Question(question, shown, one_column, ("separator", "comma", "two columns"))
     return best
-
-
-def _may_be_one_column(lines: list[str]) -> bool:
-    return not all("," in line for line in lines) and all(map(is_number, lines[1:]))
-
-
-def _join_phrases(rows: list[Row], lines: list[str]) -> None:
-    """In aligned columns a single space may stand inside a cell, as in "sepal length"."""
-    width = min((len(row.cells) for row in rows[len(rows) // 2 :]), default=0)
-    for row in rows:
-        if len(row.cells) > width:
-            phrases = re.split(r"\s{2,}|\t", lines[row.number - 1].strip())
-            if len(phrases) == width > 1 and '"' not in lines[row.number - 1]:
-                row.cells[:] = phrases
 
 
 def _records(lines: list[str], separator: Separator) -> Iterator[tuple[int, list[Cell]]]:
@@ -152,12 +120,14 @@ def _records(lines: list[str], separator: Separator) -> Iterator[tuple[int, list
         ) from None
 
 
-def read_delimited(
-    data: bytes, separator: Separator | None, encoding: Encoding | None, notes: list[str]
-) -> tuple[list[Row], Separator]:
-    lines = _lines(_decode(data, encoding, notes))
+def read_delimited(lines: list[str], separator: Separator | None) -> tuple[list[Row], Separator]:
     separator = separator or _choose_separator(lines)
-    rows = collect(_records(lines, separator))
-    if separator == "space":
-        _join_phrases(rows, lines)
+    aligned = separator == "space" and split_aligned(lines)
+    rows = collect(aligned or _records(lines, separator))
+    # Where wide gaps part the cells, a single space may stand inside one.
+    width = min((len(row.cells) for row in rows[len(rows) // 2 :]), default=0)
+    for row in rows if separator == "space" else ():
+        line = lines[row.number - 1].strip()
+        if len(row.cells) > width > 1 and len(cells := re.split(r"\s{2,}|\t", line)) == width:
+            row.cells[:] = [cell.strip('"') for cell in cells]
     return rows, separator

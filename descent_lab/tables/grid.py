@@ -19,6 +19,9 @@ class Row(NamedTuple):
     number: int  # from 1, as the user's editor or spreadsheet shows it
     cells: list[Cell]
 
+    def filled(self) -> list[Cell]:
+        return [cell for cell in self.cells if not is_blank(cell)]
+
 
 def is_blank(cell: Cell) -> bool:
     return isinstance(cell, str) and not cell.strip()
@@ -46,6 +49,10 @@ def listed(items: Sequence[object], most: int = 3) -> str:
 def quoted(cell: Cell) -> str:
     text = str(cell).strip()
     return f"“{text if len(text) <= 40 else text[:39] + '…'}”"
+
+
+def named(rows: list[Row]) -> str:
+    return listed([f"row {row.number} {quoted(row.filled()[0])}" for row in rows])
 
 
 def collect(rows: Iterable[tuple[int, list[Cell]]]) -> list[Row]:

@@ -11,7 +11,8 @@ import pytest
 
 from descent_lab import limits
 from descent_lab.errors import InvalidInput
-from descent_lab.tables.table import Choices, read_table
+from descent_lab.tables.choices import Choices, Question
+from descent_lab.tables.table import read_table
 
 CLEAN = "hours,score,passed\n0.5,12,no\n1.75,-3,no\n3.25,1200,yes\n4,7,yes\n"
 HEAD, *LINES = CLEAN.splitlines()
@@ -91,6 +92,15 @@ SAME_TABLE = {
     "thousands spaces": EUROPEAN.replace("1200", "1\u202f200"),
     "currency": CLEAN.replace("1200", "$1200").replace("-3", "-$3"),
     "respelt label": CLEAN.replace("7,yes", "7, Yes"),
+    "two summaries": CLEAN + "Mean,304,\nSD,597.4,\n",
+    "summaries in German": EUROPEAN + "Mittelwert;304;\nMax.;1200;\n",
+    "ARFF": "% marks\n@RELATION m\n@attribute hours real\n@attribute 'score' real\n"
+    "@attribute passed {no, yes}\n\n@data\n% term one\n" + BODY.replace("yes", "'yes'"),
+    "polars": "shape: (4, 3)\n┌───┬───┬───┐\n│ hours ┆ score ┆ passed │\n│ --- ┆ --- ┆ --- │\n"
+    "│ f64 ┆ i64 ┆ str │\n╞═══╪═══╪═══╡\n"
+    + "".join(f"│ {line.replace(',', ' ┆ ')} │\n" for line in LINES)
+    + "└───┴───┴───┘\n",
+    "psql": f"{HEAD}\n------+-----+---\n{BODY}(4 rows)\n".replace(",", " | "),
     "workbook": workbook(marks=SHEET),
     "workbook with a cover": workbook(about=[["Term one"]], marks=[["Marks"], [], *SHEET]),
     "numbers as text": workbook(marks=[line.split(",") for line in CLEAN.splitlines()]),
@@ -114,17 +124,21 @@ def test_a_table_without_a_header_keeps_its_first_row(text):
         ("Größe", "cp1252"),
         ("élève", "cp1252"),
         ("Temp °C", "cp1252"),
-        ("Łódź żółć", "cp1250"),
         ("Оценка студента", "cp1251"),
-        ("東京 さくら", "cp932"),
+        ("東京の大学です", "cp932"),
         ("北京 成绩", "gb18030"),
-        ("µ ✅", "utf-8"),
         ("Größe", "utf-16"),
     ],
 )
-def test_one_word_below_many_digits_shows_the_encoding(word, encoding):
-    text = "x,name\n" + "1.25,a\n" * 40_000 + f"2,{word}\n"
+def test_a_code_page_is_inferred_from_the_words(word, encoding):
+    text = "x,name\n" + f"1.25,a\n2,{word}\n" * 20
     assert columns(text.encode(encoding))["name"][-1] == word
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_one_word_below_many_digits_is_read(encoding):
+    text = "x,name\n" + "1.25,a\n" * 40_000 + "2,Größe\n"
+    assert columns(text.encode(encoding))["name"][-1] == "Größe"
 
 
 @pytest.mark.parametrize(
@@ -150,7 +164,30 @@ def test_one_word_below_many_digits_shows_the_encoding(word, encoding):
         ("<b>x</b>,=y\n1,2\n", {"<b>x</b>": [1], "=y": [2]}),
         ("2024\nx,y\n1,5\n2,6\n", {"x": [1, 2], "y": [5, 6]}),
         ("Marks, spring 2024\nx,y\n1,5\n2,6\n", {"x": [1, 2], "y": [5, 6]}),
-        ("n,x\na,absent\n" + "b,1\n" * 4, {"n": [*"abbbb"], "x": [None, 1, 1, 1, 1]}),
+        ("n,x\na,absent\nb,1\nc,1\nd,1\ne,1\n", {"n": [*"abcde"], "x": [None, 1, 1, 1, 1]}),
+        ("n,x\nAl,4\nBo,9\nCy,7\nMax,5\n", {"n": ["Al", "Bo", "Cy", "Max"], "x": [4, 9, 7, 5]}),
+        ("g,x\ngood,1\naverage,2\npoor,3\n", {"g": ["good", "average", "poor"], "x": [1, 2, 3]}),
+        ("0,0\n0.1,0.01\n0.2,0.04\n", {"column 1": [0, 0.1, 0.2], "column 2": [0, 0.01, 0.04]}),
+        (",sky\n0,sun\n1,sun\n", {"column 1": [0, 1], "sky": ["sun", "sun"]}),
+        ("1 10:30\n2 11:45\n", {"column 1": [1, 2], "column 2": ["10:30", "11:45"]}),
+        (
+            "+1 1:0.7 3:1 # first\n-1 1:0.58 2:-1\n",
+            {"column 1": [0.7, 0.58], "column 2": [0, -1], "column 3": [1, 0], "column 4": [1, -1]},
+        ),
+        (
+            "               mpg cyl\nMazda RX4     21.0   6\n"
+            "Mazda RX4 Wag 21.0   6\nValiant       18.1   8\n",
+            {
+                "column 1": ["Mazda RX4", "Mazda RX4 Wag", "Valiant"],
+                "mpg": [21, 21, 18.1],
+                "cyl": [6, 6, 8],
+            },
+        ),
+        (
+            "   sepal length (cm)      town\n"
+            "3                5.1  New York\n8                4.9      Oslo\n",
+            {"column 1": [3, 8], "sepal length (cm)": [5.1, 4.9], "town": ["New York", "Oslo"]},
+        ),
         ("leaf length  y\n1.5  2\n2.5  3\n", {"leaf length": [1.5, 2.5], "y": [2, 3]}),
         ("   a  b\n0  5  6\n1  7  8\n", {"column 1": [0, 1], "a": [5, 7], "b": [6, 8]}),
         ("x,x\n1,2\n", {"x": [1], "x (2)": [2]}),
@@ -166,20 +203,108 @@ def test_tables_that_invite_a_misreading(text, expected):
     assert columns(text) == expected
 
 
-@pytest.mark.parametrize(
-    ("text", "question", "choice", "expected"),
-    [
-        ("x;y\n5;1\n1,234;2\n", "1,234 in row 3 of column “x”", {"decimal": "comma"}, [5, 1.234]),
-        ('x,y\n5,1\n"1,234",2\n', "1234 or 1.234", {"decimal": "point"}, [5, 1234]),
-        ("x;y\n5;1\n1.234;2\n", "1.234 or 1234", {"decimal": "comma"}, [5, 1234]),
-        ("x\n1,5\n2,5\n", "2,5 one number", {"separator": "none"}, [1.5, 2.5]),
-    ],
-)
-def test_an_ambiguity_is_asked_about_and_an_option_settles_it(text, question, choice, expected):
-    with pytest.raises(InvalidInput, match=question) as refusal:
+R_FRAME = """  hours score passed
+1  0.50    12     no
+2  1.75    -3     no
+3  3.25  1200    yes
+4  4.00     7    yes
+"""
+PRINTED = {
+    "R": R_FRAME,
+    "R's console": "> head(marks)\n" + R_FRAME,
+    "R Markdown": "".join(f"## {line}\n" for line in R_FRAME.splitlines()),
+    "tibble": "# A tibble: 4 × 3\n" + R_FRAME.replace("passed", "passed\n  <dbl> <int>  <chr>"),
+    "pandas": R_FRAME + "\n[4 rows x 3 columns]\n",
+}
+
+
+@pytest.mark.parametrize("form", PRINTED)
+def test_a_printed_frame_has_its_row_numbers_beside_it(form):
+    assert columns(PRINTED[form]) == {"column 1": [1, 2, 3, 4]} | TABLE
+
+
+MARKS = "name,x\nAl,4\nBo,6\nCy,11\n"
+QUESTIONS = [
+    # The file, words of the question, and its second column after each answer.
+    ("y;x\n1;5\n2;1,234\n", "1,234 in row 3 of column “x”", [5, 1234], [5, 1.234]),
+    ('y,x\n1,5\n2,"1,234"\n', "1234 or 1.234", [5, 1234], [5, 1.234]),
+    ("y;x\n1;5\n2;1.234\n", "1.234 or 1234", [5, 1.234], [5, 1234]),
+    ("y\tx\n1\t1.100\n2\t1.200\n", "1.1 or 1100", [1.1, 1.2], [1100, 1200]),
+    ("y,x\n1,950\n2,1.200\n", "1.2 or 1200", [950, 1.2], [950, 1200]),
+    (MARKS + ",21\n", "summary of the rows above: row 5", [4, 6, 11], [4, 6, 11, 21]),
+    (MARKS + "Keskiarvo,7\n", "“Keskiarvo”", [4, 6, 11], [4, 6, 11, 7]),
+    (MARKS + "Class average,7\nPassed,2\n", "row 6 “Passed”", [4, 6, 11], [4, 6, 11, 7, 2]),
+    (MARKS + "Min,4\nMax,11\n", "“Min”", [4, 6, 11], [4, 6, 11, 4, 11]),
+    ("y,x\n1,4\n2,6\n5,11\n8,21\n", "summary", [4, 6, 11], [4, 6, 11, 21]),
+    (
+        MARKS + "A total,21\n" + "Di,1\n" * 12,
+        "a total",
+        [4, 6, 11] + [1] * 12,
+        [4, 6, 11, 21] + [1] * 12,
+    ),
+    ("y,x\nPoints possible,20\nAl,4\nBo,6\n", "more of the header", [4, 6], [20, 4, 6]),
+    (
+        "Q1,Q2\nDid you pass?,Hours\nYes,3\nNo,1\nYes,5\nNo,2\n",
+        "header",
+        [3, 1, 5, 2],
+        [None, 3, 1, 5, 2],
+    ),
+    ('Q1,Q2\nAge,Town\n"{""Id"":1}",b\nold,A\n', "row 2 “Age”, row 3", ["A"], ["Town", "b", "A"]),
+    ("Q1,Q2\nAge,Town\n" + "old,A\n" * 9, "header", ["A"] * 9, ["Town"] + ["A"] * 9),
+    ("0,1,label\n5.1,3.5,cat\n4.9,3,dog\n", "Is row 1, “0, 1, label”", [3.5, 3], [1, 3.5, 3]),
+    ("Light\n400,410,420\n.1,.2,.3\n.4,.5,.9\n", "row 2", [0.2, 0.5], [410, 0.2, 0.5]),
+    ("y,x\n" + "1,2\n" * 8 + "\na,b\n3,4\n", "a second table", [2] * 8, [2] * 8 + [None, 4]),
+]
+
+
+def answer(question, index):
+    chosen = question.context["answers"][index]
+    assert f"{chosen['option']}={chosen['value']}" in question.message
+    return {chosen["option"]: (int if chosen["option"] == "header" else str)(chosen["value"])}
+
+
+@pytest.mark.parametrize(("text", "words", "first", "second"), QUESTIONS)
+def test_a_doubt_is_asked_about_and_either_answer_settles_it(text, words, first, second):
+    with pytest.raises(Question, match=words) as asked:
         read(text)
-    assert refusal.value.field in choice
-    assert columns(text, **choice)["x"] == expected
+    assert asked.value.context["rows"]
+    for index, expected in enumerate([first, second]):
+        assert list(columns(text, **answer(asked.value, index)).values())[1] == expected
+
+
+def test_one_column_with_commas_is_asked_about():
+    with pytest.raises(Question, match="2,5 one number") as asked:
+        read("x\n1,5\n2,5\n")
+    assert columns("x\n1,5\n2,5\n", **answer(asked.value, 0)) == {"x": [1.5, 2.5]}
+
+
+def test_lines_that_will_not_split_are_asked_about():
+    with pytest.raises(Question, match="What separates"):
+        read("Al Elm 4\nBo 6\nCy de la Mar 7\n")
+
+
+def test_answers_add_up():
+    text = "name,x\nOut of,20\nAl,4\nBo,6\nCy,11\n,21\n"
+    with pytest.raises(Question) as asked:
+        read(text, skip="2")
+    assert columns(text, **answer(asked.value, 0))["x"] == [4, 6, 11]
+    assert columns(MARKS + "Mean,9\n", keep="5")["x"] == [4, 6, 11, 9]
+
+
+def test_clean_tables_are_seldom_asked_about_and_a_row_of_statistics_always():
+    generator, asked = np.random.default_rng(0), 0
+    for _ in range(300):
+        shape = generator.integers(8, 60), generator.integers(2, 5)
+        numbers = generator.normal(50, 20, shape).round(generator.integers(0, 3))
+        statistic = generator.choice([np.sum, np.mean, np.std])(numbers, axis=0).round(2)
+        lines = [f"p{k}," + ",".join(map(str, row)) for k, row in enumerate([*numbers, statistic])]
+        with pytest.raises(Question, match="summary"):
+            read("\n".join(lines))
+        try:
+            assert read("\n".join(lines[:-1]))["rows"] == len(numbers)
+        except Question:
+            asked += 1
+    assert asked <= 1
 
 
 def test_the_user_overrules_the_header_the_sheet_and_the_encoding():
@@ -192,16 +317,15 @@ def test_the_user_overrules_the_header_the_sheet_and_the_encoding():
 @pytest.mark.parametrize(
     ("data", "said"),
     [
-        (SAME_TABLE["total"], "Left out 1 row without data: row 6 “Total”"),
-        (SAME_TABLE["empty rows"], "Skipped 6 lines"),
-        (SAME_TABLE["thousands commas"], "1,200 in row 4 of column “score” as 1200"),
+        (SAME_TABLE["total"], "Left out of the data: row 6 “Total”"),
+        (SAME_TABLE["thousands commas"], "“score” has 1,200 in row 4, taken to be 1200"),
         (SAME_TABLE["workbook with a cover"], "Read “marks”"),
         (BODY, "Row 1 looks like data"),
-        (CLEAN.replace("-3", "NA"), "in 1 row: “score” (1)"),
+        (CLEAN.replace("-3", "NA"), "Empty or NA cells: “score” (1)"),
         (CLEAN + "about 5,1,no\n", "“about 5” in row 6"),
         (CLEAN + "5k,1,no\n", "“5k” in row 6"),
         (CLEAN + "1e999,1,no\n", "“1e999” in row 6"),
-        (CLEAN + "5,1\n", "Too few cells in 1 row (row 6)"),
+        (CLEAN + "5,1\n", "Too few cells in row 6"),
     ],
     ids=lambda value: str(value)[-20:],
 )
@@ -244,7 +368,8 @@ REFUSED = {
     "Row 2 has 4 cells, but row 1 names 2": "x,y\n1,5,2,5\n3,5,4,5\n",
     "write NA": CLEAN.replace("-3,", "").replace(",", " "),
     "Row 2 has a quote": CLEAN.replace("12,no", '12,"no'),
-    "second table seems to start in row 7": CLEAN + "\na,b,c\n1,2,no\n",
+    "dots in row 4": R_FRAME.replace("3  3.25  1200    yes", ".. ...    ...    ..."),
+    "Sparse ARFF": "@attribute x real\n@data\n{0 1}\n",
     "not a table": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR",
     "Save it as CSV": '[{"x": 1}, {"x": 2}]',
     "cannot be read as a workbook": workbook(data=SHEET)[:500],
