@@ -33,6 +33,7 @@ __all__ = [
     "held_out",
     "landscape",
     "predict",
+    "prepare",
     "race",
     "regret",
     "regret_curve",
@@ -59,6 +60,7 @@ if TYPE_CHECKING:
     from descent_lab.endpoints.held_out import held_out
     from descent_lab.endpoints.landscape import landscape
     from descent_lab.endpoints.predict import predict
+    from descent_lab.endpoints.prepare import prepare
     from descent_lab.endpoints.race import race
     from descent_lab.endpoints.regret import regret
     from descent_lab.endpoints.regret_curve import regret_curve

@@ -42,6 +42,8 @@ def handle_errors(app: FastAPI) -> None:
         problem = _problem(location, refusal.message, "value_error")
         if refusal.position is not None:
             problem["ctx"] = {"position": refusal.position}
+        elif refusal.context:
+            problem["ctx"] = refusal.context
         return json_response({"detail": [problem]}, 422)
 
     @app.exception_handler(RequestValidationError)

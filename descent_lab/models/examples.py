@@ -26,6 +26,8 @@ class Examples:
     features: Array
     labels: Array
     classes: tuple[Label | None, ...] = ()
+    # How a table became these examples.
+    notes: tuple[str, ...] = ()
 
     def take(self, rows: Any) -> "Examples":
         return replace(self, features=self.features[rows], labels=self.labels[rows])
@@ -86,7 +88,7 @@ def _is_usable(cell: Any) -> bool:
     return isinstance(cell, int | float) and abs(cell) <= LARGEST
 
 
-def _is_label(label: Any) -> bool:
+def is_label(label: Any) -> bool:
     if isinstance(label, str):
         return label.encode(errors="replace").decode() == label
     if isinstance(label, float):
@@ -95,10 +97,8 @@ def _is_label(label: Any) -> bool:
 
 
 def _read_classes(labels: list[Any]) -> tuple[Array, tuple[Label, ...]]:
-    if not set(map(type, labels)) <= {bool, int, float, str} or not all(
-        map(_is_label, set(labels))
-    ):
-        row = next(i for i, label in enumerate(labels) if not _is_label(label))
+    if not set(map(type, labels)) <= {bool, int, float, str} or not all(map(is_label, set(labels))):
+        row = next(i for i, label in enumerate(labels) if not is_label(label))
         found = "empty" if labels[row] is None else reprlib.repr(labels[row])
         refuse(f"Row {row + 1} of `labels` is {found}, but a class must be a number or a word.")
     classes = sorted(set(labels), key=lambda label: (isinstance(label, str), label))

@@ -197,7 +197,7 @@ class Model(Objective):
             "meanings": self._meanings(),
             "latex": latex,
             "mathml": mathml,
-            "notes": self._notes(),
+            "notes": [*self.data.notes, *self._notes()],
             "model": config.name,
             "examples": self.examples,
             "classes": self.data.classes or None,

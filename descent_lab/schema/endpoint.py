@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from descent_lab import work
 from descent_lab.errors import InvalidInput
+from descent_lab.schema.frames import as_columns, as_labels
 from descent_lab.schema.records import Record
 from descent_lab.schema.replies import Reply
 from descent_lab.schema.strict import Strict, explain, wire_name
@@ -42,6 +43,7 @@ class Endpoint:
 
 
 REGISTERED: dict[str, Endpoint] = {}
+_TABLES = {"table": as_columns, "features": as_columns, "labels": as_labels}
 
 
 def _as_json_would_give(value: Any) -> Any:
@@ -51,7 +53,8 @@ def _as_json_would_give(value: Any) -> Any:
     if isinstance(value, list | tuple | range):
         return [_as_json_would_give(item) for item in value]
     if isinstance(value, Mapping):
-        return {name: _as_json_would_give(item) for name, item in value.items()}
+        tables = {name: _TABLES[name](value[name]) for name in _TABLES if name in value}
+        return {name: _as_json_would_give(item) for name, item in {**value, **tables}.items()}
     return value
 
 

@@ -9,6 +9,7 @@ from descent_lab.models.examples import LARGEST, Examples, Label, read_examples
 from descent_lab.models.families import Name
 from descent_lab.models.fitting.fit import SolvableModel
 from descent_lab.models.model import Model, ModelConfig
+from descent_lab.models.preparation import read_named_examples
 from descent_lab.schema.strict import Strict
 
 _OWN_SETTINGS = {"degree": "least_squares", "hidden": "network"}
@@ -27,8 +28,8 @@ class ModelSpec(Strict):
 
     model: Name
     # `read_examples` checks these two: it is quicker, names the row, and can leave the event loop.
-    features: SkipValidation[list[list[float]] | list[float]] = Field(
-        description="A row of numbers for each example."
+    features: SkipValidation[list[list[float]] | list[float] | dict[str, list[Label | None]]] = (
+        Field(description="A row of numbers for each example, or named columns of numbers or text.")
     )
     labels: SkipValidation[list[Label]] = Field(description="A class or a number for each example.")
     intercept: bool = True
@@ -57,7 +58,10 @@ class ModelSpec(Strict):
         return ModelConfig(self.model, self.intercept, self.standardize, self.l2, degree, hidden)
 
     def examples(self) -> Examples:
-        return read_examples(self.features, self.labels, classify=self.model != "least_squares")
+        classify = self.model != "least_squares"
+        if isinstance(self.features, dict):
+            return read_named_examples(self.features, self.labels, self.intercept, classify)
+        return read_examples(self.features, self.labels, classify)
 
     def objective(self) -> Model:
         return SolvableModel(self.config(), self.examples())

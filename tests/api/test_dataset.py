@@ -32,3 +32,15 @@ def test_a_form_is_told_how_to_send_the_file(client):
 
 def test_too_large_a_file_gets_413(client):
     assert client.post("/dataset", content=b"1" * (limits.FILE_BYTES + 1)).status_code == 413
+
+
+def test_a_question_carries_its_rows_and_its_answers(client):
+    text = "name,mark\nAl,4\nBo,6\nCy,11\n,21\n"
+    asked = client.post("/dataset", content=text).json()["detail"][0]["ctx"]
+    assert asked["rows"] == [{"number": 5, "cells": ["", "21"]}]
+    replies = [
+        client.post("/dataset", params={answer["option"]: answer["value"]}, content=text).json()
+        for answer in asked["answers"]
+    ]
+    assert [reply["rows"] for reply in replies] == [3, 4]
+    assert "such as 2-3,40" in client.post("/dataset?skip=last", content=text).text

@@ -1,0 +1,106 @@
+"""A table made ready for a model."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, SkipValidation
+
+from descent_lab import limits
+from descent_lab.errors import InvalidInput
+from descent_lab.models import preparation
+from descent_lab.models.examples import Label
+from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.records import Counts, Matrix, Record
+from descent_lab.schema.replies import Reply
+from descent_lab.schema.strict import Strict, example
+from descent_lab.tables.grid import listed, quoted
+
+
+class GivenColumn(Strict):
+    name: str
+    values: SkipValidation[list[Label | None]]
+    kind: Literal["number", "category"] | None = None
+    index: bool = False
+
+
+def _as_columns(table: Any) -> Any:
+    if isinstance(table, dict):
+        return [{"name": str(name), "values": values} for name, values in table.items()]
+    if isinstance(table, Record):
+        return [
+            vars(one) | {"values": _cells(one.values)} for one in vars(table).get("columns", ())
+        ]
+    return table
+
+
+def _cells(values: Any) -> list[Any]:
+    return values if isinstance(values, list) else list(values.tolist())
+
+
+class PrepareRequest(Strict):
+    table: Annotated[list[GivenColumn], BeforeValidator(_as_columns)] = Field(
+        kw_only=False,
+        min_length=2,
+        max_length=limits.COLUMNS + 1,
+        description="The `columns` of `/dataset`, or an object with a list for each column.",
+    )
+    label: str | None = Field(default=None, description="A column's name; by default suggested.")
+    features: list[str] | None = Field(default=None, max_length=limits.COLUMNS)
+    intercept: bool = True
+    summary: bool = Field(default=False, description="Leave out `rows`, `features` and `labels`.")
+
+    model_config = example(
+        {"table": [{"name": "hours", "values": [1, None, 3]}, {"name": "y", "values": [0, 0, 1]}]}
+    )
+
+
+class ModelInput(Record):
+    name: str
+    column: str
+    level: Label | None
+
+
+class PrepareResult(Record):
+    label: str
+    columns: list[str]
+    inputs: list[ModelInput]
+    examples: int
+    distinct_labels: int
+    models: list[str]
+    notes: list[str]
+    rows: Counts | None = None
+    features: Matrix | None = None
+    labels: list[Label] | None = None
+
+    def function(self, model: str | None = None, **settings: Any) -> dict[str, Any]:
+        """A model on these examples, for `fit`, `trajectory` and the rest."""
+        examples = {"features": self.features, "labels": self.labels}
+        return {"model": model or self.models[0]} | examples | settings
+
+
+@endpoint(PrepareRequest, PrepareResult, "Data")
+def prepare(request: PrepareRequest) -> Reply:
+    """Pick a table's label and features, drop incomplete rows, and turn text into 0/1 features."""
+    table = [preparation.TableColumn(**vars(column)) for column in request.table]
+    preparation.check_columns(table)
+    by_name = {column.name: column for column in reversed(table)}
+    label = preparation.suggest_label(table) if request.label is None else request.label
+    names = request.features or preparation.suggest_features(table, label)
+    if unknown := [name for name in [label, *names] if name not in by_name]:
+        known = listed([quoted(column.name) for column in table], 10)
+        field = "label" if label in unknown else "features"
+        raise InvalidInput(f"No column is named {quoted(unknown[0])}. There are: {known}.", field)
+    if not names:
+        raise InvalidInput(f"No column beside {quoted(label)} makes a feature.", "features")
+    found = preparation.prepare([by_name[n] for n in names], by_name[label], request.intercept)
+    if not found.models():
+        raise InvalidInput(f"{quoted(label)} has more than {limits.CLASSES} classes.", "label")
+    examples = {"rows": found.rows, "features": found.features, "labels": found.labels}
+    return {
+        "label": label,
+        "columns": names,
+        "inputs": [vars(one) for one in found.inputs],
+        "examples": len(found.rows),
+        "distinct_labels": len(set(found.labels)),
+        "models": found.models(),
+        "notes": found.notes,
+    } | ({} if request.summary else examples)

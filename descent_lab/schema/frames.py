@@ -1,0 +1,32 @@
+"""Data frames and arrays of text as plain columns, without importing pandas."""
+
+from typing import Any
+
+import numpy as np
+
+
+def _cell(value: Any) -> Any:
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, np.number | np.bool_):
+        return value.item()
+    return None if str(value) in ("<NA>", "NaT") else str(value)
+
+
+def _cells(column: Any) -> list[Any]:
+    return [_cell(value) for value in np.asarray(column, object).ravel().tolist()]
+
+
+def as_columns(table: Any) -> Any:
+    """A list for each column's name. Anything that is no such table comes back as it is."""
+    if hasattr(table, "columns") and hasattr(table, "__array__"):
+        return {str(name): _cells(table[name]) for name in table.columns}
+    if hasattr(table, "__array__") and np.asarray(table).dtype.kind in "OU":
+        columns = np.asarray(table).reshape(len(table), -1).T
+        return {f"column {k}": _cells(column) for k, column in enumerate(columns, 1)}
+    return table
+
+
+def as_labels(labels: Any) -> Any:
+    """A series, or a table of one column, as a list."""
+    return _cells(labels) if hasattr(labels, "__array__") else labels
