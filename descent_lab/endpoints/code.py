@@ -5,8 +5,10 @@ from typing import Any, Literal
 from pydantic import AnyHttpUrl, Field
 
 from descent_lab import work
+from descent_lab.errors import InvalidInput
 from descent_lab.export.calls import as_curl, as_python
 from descent_lab.export.torch_script import as_pytorch
+from descent_lab.formula.reading import Reading
 from descent_lab.models.model import Model
 from descent_lab.optimizers.trajectory import descend
 from descent_lab.schema.endpoint import endpoint
@@ -43,6 +45,8 @@ class CodeResult(Record):
 @endpoint(CodeRequest, CodeResult, "Descent")
 def code(request: CodeRequest) -> Reply:
     """A run as `code`: a curl command, Python that calls the library, or a PyTorch script."""
+    if isinstance(request.function, Reading):
+        raise InvalidInput("This function is too long to write as a formula.", "function")
     subject = request.subject()
     objective, start = subject.objective, request.checked_start(subject)
     settings = request.settings(subject, start[None])

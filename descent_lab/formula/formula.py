@@ -115,11 +115,11 @@ class Formula(Objective):
     LRUCache(_CACHED_NODES, getsizeof=lambda programs: len(programs.nodes) + _NODES_PER_FORMULA),
     lock=threading.Lock(),
 )
-def _programs(text: str, parameter_names: tuple[str, ...]) -> _Programs:
-    return _Programs(read(text, parameter_names))
+def _programs(text: str | Reading, parameter_names: tuple[str, ...]) -> _Programs:
+    return _Programs(read(text, parameter_names) if isinstance(text, str) else text)
 
 
-def formula_from(text: str, parameters: dict[str, float] | None = None) -> Formula:
+def formula_from(text: str | Reading, parameters: dict[str, float] | None = None) -> Formula:
     parameters = parameters or {}
     formula = Formula(_programs(text, tuple(sorted(parameters))), parameters)
     for name in parameters.keys() - formula.parameters.keys():

@@ -7,15 +7,14 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
-import numpy as np
 from pydantic import ValidationError
 
 from descent_lab import work
 from descent_lab.errors import InvalidInput
-from descent_lab.schema.frames import as_columns, as_labels
+from descent_lab.schema.arguments import from_python
 from descent_lab.schema.records import Record
 from descent_lab.schema.replies import Reply
-from descent_lab.schema.strict import Strict, explain, wire_name
+from descent_lab.schema.strict import Strict, explain
 
 Fields = ParamSpec("Fields")
 Request = TypeVar("Request", bound=Strict)
@@ -41,21 +40,16 @@ class Endpoint:
             location, message = explain(error.errors()[0])
             raise InvalidInput(message, str(location[0]) if location else None) from None
 
+    def call(self, keywords: dict[str, Any]) -> Record:
+        """Answer a caller in Python."""
+        fields, notes = from_python(keywords, "parameters" in self.request.model_fields)
+        reply = self.reply(self.validate(fields))
+        if notes and "notes" in reply:
+            reply["notes"] = [*reply["notes"], *notes]
+        return self.result.model_validate(reply)
+
 
 REGISTERED: dict[str, Endpoint] = {}
-_TABLES = {"table": as_columns, "features": as_columns, "labels": as_labels}
-
-
-def _as_json_would_give(value: Any) -> Any:
-    """Arrays, data frames and tuples as lists, so that one set of checks serves every caller."""
-    if hasattr(value, "__array__"):
-        return np.asarray(value).tolist()
-    if isinstance(value, list | tuple | range):
-        return [_as_json_would_give(item) for item in value]
-    if isinstance(value, Mapping):
-        tables = {name: _TABLES[name](value[name]) for name in _TABLES if name in value}
-        return {name: _as_json_would_give(item) for name, item in {**value, **tables}.items()}
-    return value
 
 
 def _signature(request: type[Strict], result: type[Record]) -> inspect.Signature:
@@ -90,10 +84,10 @@ def endpoint(
             fields = signature.bind_partial(*args).arguments
             if twice := fields.keys() & keywords.keys():
                 raise InvalidInput(f"`{min(twice)}` is given twice. Give it once.", min(twice))
-            given = {wire_name(name): value for name, value in (fields | keywords).items()}
-            checked = entry.validate(_as_json_would_give(given))
-            answer = Context().run(work.perform, lambda: entry.reply(checked), work.Job())
-            return result.model_validate(answer)
+            return cast(
+                Result,
+                Context().run(work.perform, lambda: entry.call(fields | keywords), work.Job()),
+            )
 
         call.__signature__ = signature  # type: ignore[attr-defined]
         return call

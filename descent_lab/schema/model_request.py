@@ -13,7 +13,7 @@ def on_hours_studied(**fields: Any) -> ConfigDict:
 
 
 def _no_formula(value: Any) -> Any:
-    if isinstance(value, str):
+    if isinstance(value, str) or callable(value):
         raise ValueError(
             'This takes a model on data, such as {"model": "logistic", "features": [[0.5], [1.5]], '
             '"labels": [0, 1]}. For the minimum of a formula, use /critical-points.'

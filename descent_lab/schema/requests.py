@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import numpy as np
 from pydantic import Discriminator, Field, Tag
+from pydantic.json_schema import SkipJsonSchema
 
 from descent_lab.analysis.pictures.framing import frame
 from descent_lab.content.gallery import GALLERY, Entry
 from descent_lab.errors import InvalidInput
 from descent_lab.formula.formula import formula_from
+from descent_lab.formula.reading import Reading
 from descent_lab.objective import Array, Objective
 from descent_lab.schema.model_spec import ModelSpec
 from descent_lab.schema.strict import Domain, NamedNumbers, Point, Points, Strict
@@ -68,13 +70,22 @@ class Subject:
         return self.objective.describe() | fields
 
 
+def _kind_of(function: Any) -> str:
+    if isinstance(function, dict | ModelSpec):
+        return "model"
+    return "traced" if isinstance(function, Reading) else "formula"
+
+
 if TYPE_CHECKING:
     # Validation makes a `ModelSpec` of a dict.
-    Function: TypeAlias = str | ModelSpec | Any
+    Function: TypeAlias = str | Reading | ModelSpec | Any
 else:
+    # A `Reading` is a traced Python function that is too long for text.
     Function = Annotated[
-        Annotated[str, Tag("formula")] | Annotated[ModelSpec, Tag("model")],
-        Discriminator(lambda value: "model" if isinstance(value, dict | ModelSpec) else "formula"),
+        Annotated[str, Tag("formula")]
+        | Annotated[ModelSpec, Tag("model")]
+        | Annotated[SkipJsonSchema[Any], Tag("traced")],
+        Discriminator(_kind_of),
     ]
 
 
@@ -87,6 +98,8 @@ class FunctionRequest(Strict):
     )
 
     def subject(self) -> Subject:
+        if isinstance(self.function, Reading):
+            return Subject(formula_from(self.function), None)
         if not isinstance(self.function, str):
             if self.parameters:
                 raise InvalidInput("A model on data has no parameters to set.", "parameters")

@@ -1,0 +1,53 @@
+"""Python's arguments as the fields of a request, so that one set of checks serves every caller."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from descent_lab.errors import InvalidInput
+from descent_lab.formula.tracing.trace import trace
+from descent_lab.objective import Array
+from descent_lab.schema.frames import as_columns, as_labels
+from descent_lab.schema.strict import wire_name
+
+_TABLES = {"table": as_columns, "features": as_columns, "labels": as_labels}
+
+
+def _as_json_would_give(value: Any) -> Any:
+    if hasattr(value, "__array__"):
+        return np.asarray(value).tolist()
+    if isinstance(value, list | tuple | range):
+        return [_as_json_would_give(item) for item in value]
+    if isinstance(value, Mapping):
+        tables = {name: _TABLES[name](value[name]) for name in _TABLES if name in value}
+        return {name: _as_json_would_give(item) for name, item in {**value, **tables}.items()}
+    return value
+
+
+def _a_point_in(fields: dict[str, Any]) -> Array | None:
+    """Any point of the request. A malformed field is left for validation to report."""
+    for name in ("start", "point", "a", "points", "starts", "domain", "bounds"):
+        with suppress(TypeError, ValueError, IndexError):
+            if (given := fields.get(name)) is None:
+                continue
+            if name in ("domain", "bounds"):
+                pairs = [[None, None] if pair is None else pair for pair in given]
+                edges = given if isinstance(given[0], int | float) else pairs
+                middle: Array = np.array(edges, float).reshape(-1, 2).mean(axis=1)
+                return np.nan_to_num(middle)
+            return np.array(given[0] if name in ("points", "starts") else given, float).ravel()
+    return None
+
+
+def from_python(keywords: dict[str, Any], traces: bool) -> tuple[dict[str, Any], tuple[str, ...]]:
+    """The fields, and any notes on them. With `traces`, a Python function becomes a formula."""
+    fields = _as_json_would_give({wire_name(name): value for name, value in keywords.items()})
+    if not (traces and callable(fields.get("function"))):
+        return fields, ()
+    parameters = keywords.get("parameters") or {}
+    if not isinstance(parameters, dict):
+        raise InvalidInput("Give `parameters` as a dict of the function's keywords.", "parameters")
+    traced = trace(fields["function"], parameters, _a_point_in(fields))
+    return fields | {"function": traced.function, "parameters": None}, traced.notes
