@@ -32,12 +32,13 @@ _FRAME_RATE = """async (peer) => {
 
 # Times from the pointer's event until the stage has painted the run from the new start.
 _WATCH_DRAGS = """async () => {
-    const [{ stage }, { scene }] = [await load("stage.js"), await load("scene.js")];
+    const [{ stage }, store] = [await load("stage.js"), await load("scene.js")];
     const { selectedRun } = await load("runs.js");
     window.delays = [];
     let moved = null;
     stage.canvas.addEventListener("pointerrawupdate", (event) => { moved = event.timeStamp; });
     stage.addLayer({ order: 99, on: [], draw() {
+        const { scene } = store;
         const current = selectedRun().request.start === scene.balls[scene.selected].start;
         if (moved === null || !current) return;
         delays.push(performance.now() - moved);

@@ -29,8 +29,8 @@ _FRAMES_A_SECOND = """async (peer) => {
 _MAP_TIMES = """async () => {
     const { result } = (await load("features/basin-map.js")).map;
     const [began, times] = [performance.now(), []];
-    const { update } = await load("scene.js");
-    update({ experiment: "basins", basin_side: 512, steps: 300, noise: null });
+    const { dispatch } = await load("scene.js");
+    dispatch("amend", { experiment: "basins", basin_side: 512, steps: 300, noise: null });
     return new Promise((done) => result.subscribe((map) => {
         if (map) times.push(performance.now() - began);
         if (map?.side === 512) done([times[0], times.at(-1)]);

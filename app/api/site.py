@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from app.api.assets import Asset, fingerprint
 from descent_lab.native import warm_up
+from descent_lab.scene import SCHEMA
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds static/ and templates/ inside the package; a checkout holds them beside it.
@@ -60,6 +61,7 @@ def _build(_edits: tuple[tuple[Path, int], ...]) -> Site:
 
     variables = {
         "static": static,
+        "scene_schema": SCHEMA,
         "library_url": _library_url,
         "plotly_url": _library_url("plotly.min.js"),
         "features": urls("js/features/", ".js"),
@@ -69,6 +71,7 @@ def _build(_edits: tuple[tuple[Path, int], ...]) -> Site:
     jinja = Environment(
         loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined
     )
+    jinja.policies["json.dumps_kwargs"] = {"sort_keys": False}
     pages = {
         name: Asset(jinja.get_template(name).render(variables).encode(), ".html")
         for name in ("index.html", "docs.html")

@@ -19,6 +19,9 @@ export const working = signal(0);
 /** The message of a refusal that no view shows in place. */
 export const complaint = signal(/** @type {{message: string} | null} */ (null));
 
+/** Unlike a complaint, it stays while a scene loads, until the user's next change. */
+export const warning = signal("");
+
 /** The server's answer to a request that it will not run. */
 export class Refusal extends Error {
   /** @param {{msg: string, loc?: (string | number)[], ctx?: {position?: number}}} detail */

@@ -26,3 +26,14 @@ export const exampleNamed = (name) => catalogue.value.functions.find((one) => on
 
 /** @param {unknown} name */
 export const optimizerNamed = (name) => catalogue.value.optimizers.find((one) => one.name === name);
+
+/** @type {Record<string, string>} */
+export const OPTION_TITLES = {
+  momentum: "Momentum β",
+  beta1: "β₁",
+  beta2: "β₂",
+  eps: "ε",
+  alpha: "Smoothing α",
+  rho: "Decay ρ",
+  weight_decay: "Weight decay",
+};

@@ -2,7 +2,9 @@
 
 import { el, fill, icon } from "./dom.js";
 import { parseNumber } from "./format.js";
-import { render, scene, update } from "./scene.js";
+import { SETTINGS, settingsOf } from "./scene/requests.js";
+import { dispatch, render, scene } from "./scene.js";
+import { signal } from "./signal.js";
 
 /**
  * @typedef {{get(): any, set(value: any): void, on: import("./scene.js").Dependency[]}} Binding
@@ -18,7 +20,40 @@ const SLIDER_NOTCHES = 400;
 /** @param {string | Binding} target @returns {Binding} */
 function bind(target) {
   if (typeof target !== "string") return target;
-  return { get: () => scene[target], set: (value) => update({ [target]: value }), on: [target] };
+  if (SETTINGS.includes(target)) return setting(target);
+  const set = (/** @type {unknown} */ value) => dispatch("choose", { [target]: value });
+  return { get: () => scene[target], set, on: [target] };
+}
+
+/** A setting of the selected ball, whether its own or the scene's. @param {string} name @returns {Binding} */
+export const setting = (name) => ({
+  get: () => settingsOf(scene, scene.selected)[name],
+  set: (value) => dispatch("changeSettings", { [name]: value }),
+  on: [name, "balls", "selected"],
+});
+
+/** A value that belongs to one view, and that no link holds. @param {unknown} initial @returns {Binding} */
+export function local(initial) {
+  const held = signal(initial);
+  return { get: () => held.value, set: held.set, on: [held] };
+}
+
+/** @type {Map<string, Element>} */
+const namedControls = new Map();
+
+/** Gives a control the name by which lessons and other views find it.
+ * @template {Element} T @param {string} name @param {T} element */
+export function named(name, element) {
+  namedControls.set(name, element);
+  element.setAttribute("data-control", name);
+  return element;
+}
+
+/** @param {string} name */
+export function controlNamed(name) {
+  const element = namedControls.get(name);
+  if (!element) throw new Error(`No panel has the control "${name}".`);
+  return element;
 }
 
 /** @param {string} label @param {() => void} onclick @param {Record<string, any>} [attributes] */

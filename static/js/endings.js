@@ -1,5 +1,8 @@
 /** How a run ended, in two or three words. The full sentence is the server's `message`. */
 
+import { optimizerNamed } from "./catalogue.js";
+import { scene } from "./scene.js";
+
 /** @type {Record<string, string>} */
 const WORDS = {
   global_minimum: "global minimum",
@@ -23,5 +26,10 @@ export function endingOf({ status, outcome, basin }) {
   return WORDS[outcome ?? status ?? ""] ?? "cannot start";
 }
 
+/** A racer goes by its optimizer. @param {import("./scene.js").Ball | undefined} ball */
+export const givenName = (ball) =>
+  ball?.name ??
+  (scene.experiment === "race" ? optimizerNamed(ball?.settings?.optimizer)?.title : undefined);
+
 /** @param {import("./scene.js").Ball | undefined} ball @param {number} index */
-export const ballName = (ball, index) => ball?.name ?? `Ball ${index + 1}`;
+export const ballName = (ball, index) => givenName(ball) ?? `Ball ${index + 1}`;

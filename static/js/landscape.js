@@ -3,19 +3,14 @@
 import { follow } from "./api.js";
 import { formatVariable } from "./format.js";
 import { dot } from "./picture/frame.js";
-import { defineFields, SUBJECT, scene, subject, update } from "./scene.js";
+import { isObject } from "./scene/validation.js";
+import { dispatch, SUBJECT, scene, subject } from "./scene.js";
 import { signal } from "./signal.js";
-import * as valid from "./valid.js";
 
 const COARSE_SAMPLES = 31;
 const SHARPEN_AFTER_MS = 150;
 const RESCALE_AFTER_MS = 450;
 const LEAST_HEIGHT_SHARE = 0.15;
-
-defineFields({
-  // For three or more variables: the `slice` of POST /landscape. Null leaves it to the server.
-  slice: { initial: null, valid: valid.nullable(valid.object), perFunction: true },
-});
 
 /** Leaves room under a curve for a ball and its label. @param {number[]} range */
 const padded = ([low, high]) => [low - 0.14 * (high - low), high + 0.02 * (high - low)];
@@ -103,7 +98,7 @@ follow([...SUBJECT, "domain", "slice"], async (ask) => {
     same && domain && domain === lastDomain && before.subject.parameters !== about.parameters;
   const held = tuned ? before.heightRange : undefined;
   // During a drag, the sharp picture would always be overtaken before it arrived.
-  if (tuned || (valid.object(about.function) && domain && !same)) {
+  if (tuned || (isObject(about.function) && domain && !same)) {
     const coarse = tuned && before.dimension === 1 ? {} : { resolution: COARSE_SAMPLES };
     view.set(new View(await ask("landscape", { ...body, ...coarse }), about, held));
     await ask.pause(SHARPEN_AFTER_MS);
@@ -111,7 +106,7 @@ follow([...SUBJECT, "domain", "slice"], async (ask) => {
   const reply = await ask("landscape", body);
   lastDomain = domain;
   view.set(new View(reply, about, held));
-  if (scene.domain === null && scene.function === about.function) update({ domain: reply.domain });
+  if (scene.function === about.function && !domain) dispatch("suggest", { domain: reply.domain });
   const needed = held && widened(held, reply.range);
   if (String(needed) === String(held)) return;
   await ask.pause(RESCALE_AFTER_MS);

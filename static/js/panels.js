@@ -2,17 +2,10 @@
 
 import { button, showWhen } from "./controls.js";
 import { byId, el } from "./dom.js";
-import { defineFields, render, scene, update } from "./scene.js";
-import * as valid from "./valid.js";
+import { dispatch, render, scene } from "./scene.js";
 
 /** @type {Map<string, HTMLElement>} */
 const bodies = new Map();
-
-defineFields({
-  panel: { initial: "descend", valid: (name) => bodies.has(name) },
-  // False hides whatever gives a result away, so that a class can predict it.
-  answers: { initial: true, valid: valid.boolean },
-});
 
 render(["answers"], () => document.body.classList.toggle("no-answers", !scene.answers));
 
@@ -54,7 +47,7 @@ function moveBetweenTabs(event) {
 
 /** @param {{name: string, title: string, order: number}} panel */
 export function addPanel({ name, title, order }) {
-  const tab = button(title, () => update({ panel: name }), {
+  const tab = button(title, () => dispatch("choose", { panel: name }), {
     id: `tab-${name}`,
     role: "tab",
     "aria-controls": bodyOf(name).id,

@@ -1,48 +1,33 @@
 /** Each ball's run. Paths come first; the labels, which may wait for a proof, follow. */
 
 import { follow, Refusal } from "./api.js";
+import { catalogue } from "./catalogue.js";
 import { clock } from "./clock.js";
-import { defineFields, fields, SUBJECT, scene, subject, subscribe, update } from "./scene.js";
+import { ballRequests, SETTINGS, sharedRequest, swarmRequest } from "./scene/requests.js";
+import { FIELDS } from "./scene/schema.js";
+import { dispatch, SUBJECT, scene, subscribe, watch } from "./scene.js";
 import { signal } from "./signal.js";
-import * as valid from "./valid.js";
 
-export const MOST_BALLS = 200;
-export const MOST_STEPS = 100_000;
+export const MOST_STEPS = FIELDS.steps.maximum;
 // Beyond this many, one /swarm request replaces a /trajectory each.
 const FEW = 8;
 const SWARM_FRAMES = 120;
 const LABEL_AFTER_MS = 80;
 
-/** @param {unknown} initial @param {valid.Check} check */
-const setting = (initial, check) => ({
-  initial,
-  valid: initial === null ? valid.nullable(check) : check,
-  setting: true,
-});
-
-const ball = valid.shape({
-  start: valid.point,
-  settings: valid.optional(valid.object),
-  name: valid.optional(valid.text),
-});
-
-defineFields({
-  balls: { initial: [], valid: valid.list(ball, MOST_BALLS), perFunction: true },
-  selected: { initial: 0, valid: valid.integer(0, MOST_BALLS), perFunction: true },
-  optimizer: setting("gd", valid.text),
-  // Null asks the server for a stable rate; its choice is then written here.
-  learning_rate: { ...setting(null, valid.number(0)), perFunction: true },
-  steps: setting(300, valid.integer(0, MOST_STEPS)),
-  schedule: setting(null, valid.text),
-  options: setting(null, valid.record(valid.number())),
-  noise: setting(null, valid.number(0)),
-  seed: setting(null, valid.integer(0)),
-  coordinates: { ...setting(null, valid.integer(1)), perFunction: true },
-  bounds: {
-    ...setting(null, valid.list(valid.pair(valid.nullable(valid.number())))),
-    perFunction: true,
-  },
-});
+/** After these events the last runs are of another function. @type {import("./scene.js").EventName[]} */
+const OPENINGS = [
+  "openScene",
+  "openFunction",
+  "openExample",
+  "typeFormula",
+  "openData",
+  "uploadTable",
+  "pickColumns",
+  "changeModel",
+  "openView",
+];
+/** After these there is a new ball to watch. @type {import("./scene.js").EventName[]} */
+const ROLLS = ["addBall", "addRacer", "rollSample"];
 
 /**
  * @typedef {object} Run
@@ -59,32 +44,14 @@ defineFields({
 /** In the order of `scene.balls`, which may for a moment be ahead of it. */
 export const runs = signal(/** @type {(Run | undefined)[]} */ ([]));
 
-/** Changes with any field marked `setting`, including those that features add. */
+/** Changes with any setting. */
 export const settingsChanged = signal(0);
-subscribe((changed) => {
-  if (changed.some((name) => fields.get(name)?.setting)) {
-    settingsChanged.set(settingsChanged.value + 1);
-  }
-});
+watch(SETTINGS, () => settingsChanged.set(settingsChanged.value + 1));
 
-/** The function and the optimizer's settings, as /trajectory and /swarm take them.
- * @param {Record<string, any>} [overrides] Another optimizer does not inherit the rate or options. */
-export function runSettings(overrides = {}) {
-  const shared = [...fields].filter(([, field]) => field.setting);
-  const merged = {
-    ...Object.fromEntries(shared.map(([name]) => [name, scene[name]])),
-    ...(overrides.optimizer ? { learning_rate: null, options: null } : {}),
-    ...overrides,
-  };
-  const given = Object.entries(merged).filter(([, value]) => value !== null);
-  return { ...Object.fromEntries(given), ...subject() };
-}
-
-/** The /trajectory request of one ball. @param {number} index @returns {Record<string, any>} */
-export function requestFor(index, shared = runSettings()) {
-  const { start, settings } = scene.balls[index];
-  return { ball: index, ...(settings ? runSettings(settings) : shared), start };
-}
+export const runSettings = () => sharedRequest(scene, catalogue.value.optimizers);
+const allRequests = () => ballRequests(scene, catalogue.value.optimizers);
+/** The /trajectory request of one ball. @param {number} index */
+export const requestFor = (index) => allRequests()[index];
 
 /** Scene values are never changed in place, so comparing identities is enough, even for a data set.
  * @param {Record<string, any>} a @param {Record<string, any>} b */
@@ -102,14 +69,14 @@ async function runOne(ask, request, extra) {
   }
 }
 
-/** Runs every ball, so that each keeps its own random stream.
+/** Runs balls that share their settings.
  * @param {import("./api.js").Ask} ask @param {Record<string, any>[]} requests @param {object} extra @returns {Promise<Run[]>} */
 async function runSwarm(ask, requests, extra) {
-  const starts = requests.map((request) => request.start);
   // The clock speeds up as it plays, so the frames thin out to match.
   const frames = { frames: SWARM_FRAMES, spacing: "log" };
-  const reply = await ask("swarm", { ...runSettings(), starts, ...frames, ...extra });
-  return requests.map((request, index) => {
+  const reply = await ask("swarm", { ...swarmRequest(requests), ...frames, ...extra });
+  return requests.map((request) => {
+    const index = request.ball;
     /** @type {number[][]} */
     const points = reply.paths[index].filter((/** @type {any} */ point) => point?.[0] != null);
     const steps = reply.frame_steps.slice(0, points.length);
@@ -127,18 +94,23 @@ async function runSwarm(ask, requests, extra) {
  * @returns {Promise<Map<number, Run>>}
  */
 async function runBalls(ask, needs, extra) {
-  const shared = runSettings();
-  const requests = scene.balls.map((_, index) => requestFor(index, shared));
+  const requests = allRequests();
   const wanted = [...requests.keys()].filter((i) => needs(runs.value[i], requests[i], i));
   const alike = wanted.filter((index) => index !== scene.selected && !scene.balls[index].settings);
   const together = alike.length > FEW ? alike : [];
   const alone = wanted.filter((index) => !together.includes(index));
   const [swarm, singles] = await Promise.all([
-    together.length ? runSwarm(ask, requests, extra) : [],
+    together.length
+      ? runSwarm(
+          ask,
+          together.map((index) => requests[index]),
+          extra,
+        )
+      : [],
     Promise.all(alone.map((index) => runOne(ask, requests[index], extra))),
   ]);
   const done = new Map(alone.map((index, place) => [index, singles[place]]));
-  for (const index of together) done.set(index, swarm[index]);
+  for (const [place, index] of together.entries()) done.set(index, swarm[place]);
   return done;
 }
 
@@ -150,7 +122,7 @@ async function chooseRate(ask) {
   const trials = await Promise.all(sample.map((one) => runOne(ask, one, { classify: false })));
   const rates = trials.flatMap((run) => run.reply.settings?.learning_rate ?? []);
   if (rates.length && sameRequest(before, runSettings())) {
-    update({ learning_rate: Math.min(...rates) });
+    dispatch("suggest", { learning_rate: Math.min(...rates) });
   }
 }
 
@@ -177,6 +149,25 @@ const findPaths = follow([...SUBJECT, settingsChanged, "balls", "selected"], asy
   if (!replay) return;
   replayOnArrival = false;
   clock.replay();
+});
+
+let ballsBefore = scene.balls;
+subscribe((changed, event) => {
+  const opened =
+    OPENINGS.includes(event) &&
+    (changed.includes("function") ||
+      !scene.function ||
+      event === "openExample" ||
+      event === "openScene");
+  if (opened) runs.set([]);
+  else if (event === "removeBall") {
+    const starts = scene.balls.map((ball) => ball.start);
+    const gone = ballsBefore.findIndex((ball, index) => ball.start !== starts[index]);
+    runs.set(runs.value.toSpliced(gone, 1));
+  }
+  ballsBefore = scene.balls;
+  const racing = changed.includes("balls_before_race") && scene.experiment === "race";
+  if (opened || ROLLS.includes(event) || (racing && event === "choose")) replayWhenReady();
 });
 
 follow([runs, "domain"], async (ask) => {
@@ -216,22 +207,4 @@ export function indexAt({ steps, length, points }, step) {
 export function recordAt({ reply }, step) {
   const index = reply.recorded ? reply.recorded.indexOf(step) : step;
   return { value: reply.values?.[index], gradient: reply.gradients?.[index] };
-}
-
-/** @param {number} index @param {number[]} start */
-export function moveBall(index, start) {
-  update({ balls: scene.balls.with(index, { ...scene.balls[index], start }), selected: index });
-}
-
-/** @param {number[]} start */
-export function addBall(start) {
-  const balls = [...scene.balls.slice(1 - MOST_BALLS), { start }];
-  update({ balls, selected: balls.length - 1 });
-  replayWhenReady();
-}
-
-/** @param {number} index */
-export function removeBall(index) {
-  runs.set(runs.value.toSpliced(index, 1));
-  update({ balls: scene.balls.toSpliced(index, 1), selected: Math.max(0, index - 1) });
 }

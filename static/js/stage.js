@@ -5,7 +5,7 @@ import { byId, el } from "./dom.js";
 import { view } from "./landscape.js";
 import { ZOOM_STEP, zoom } from "./picture/gestures.js";
 import { Picture } from "./picture/picture.js";
-import { scene, update } from "./scene.js";
+import { dispatch, scene } from "./scene.js";
 import { showsSurface, surfacePlot } from "./surface.js";
 import { colour, colourScale, typeface } from "./theme.js";
 
@@ -56,8 +56,10 @@ stage.navigation = {
   axes: () => (view.value?.dimension === 1 ? [0] : [0, 1]),
   commit(ranges) {
     const shown = view.value?.shown;
-    if (!shown) return update({ slice: { ...scene.slice, window: ranges } });
-    update({ domain: scene.domain?.map((side, index) => ranges[shown.indexOf(index)] ?? side) });
+    if (!shown) return dispatch("choose", { slice: { ...scene.slice, window: ranges } });
+    dispatch("choose", {
+      domain: scene.domain?.map((side, index) => ranges[shown.indexOf(index)] ?? side),
+    });
   },
 };
 

@@ -1,20 +1,12 @@
 /** A function of two variables as a surface. The stage's layers lie on it. */
 
 import { clamp } from "./format.js";
-import { defineFields, scene, update } from "./scene.js";
+import { FIELDS } from "./scene/schema.js";
+import { dispatch, scene } from "./scene.js";
 import { colour, colourScale } from "./theme.js";
-import * as valid from "./valid.js";
 
-const TILTS = [0, 85];
+const TILT = FIELDS.camera.properties.tilt;
 const DEGREES_PER_PIXEL = 0.4;
-
-defineFields({
-  surface: { initial: false, valid: valid.boolean },
-  camera: {
-    initial: { turn: 25, tilt: 35 },
-    valid: valid.shape({ turn: valid.number(), tilt: valid.number(TILTS[0], TILTS[1]) }),
-  },
-});
 
 /** @type {boolean | undefined} */
 let webGLWorks;
@@ -34,9 +26,9 @@ export function moveCamera(turn, tilt) {
   const tenths = (/** @type {number} */ angle) => Math.round(10 * angle) / 10;
   const camera = {
     turn: tenths((scene.camera.turn + turn) % 360),
-    tilt: tenths(clamp(scene.camera.tilt + tilt, TILTS[0], TILTS[1])),
+    tilt: tenths(clamp(scene.camera.tilt + tilt, TILT.minimum, TILT.maximum)),
   };
-  update({ camera });
+  dispatch("choose", { camera });
 }
 
 /** The drawn surface's height: good for placing a mark, but not for showing as a number.

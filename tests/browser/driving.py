@@ -15,10 +15,8 @@ _SETTLE = """async () => {
 }"""
 
 _RESTORE = """async (saved) => {
-    const { initialValues, sift } = await load("scene.js");
-    const { openFunction } = await load("open.js");
-    const { kept, rejected } = sift(saved);
-    openFunction({ ...initialValues(), ...kept });
+    const { kept, rejected } = (await load("scene/schema.js")).sift(saved);
+    (await load("scene.js")).dispatch("openScene", kept);
     return rejected;
 }"""
 
@@ -47,10 +45,13 @@ class Lab:
     def settle(self):
         self.run(_SETTLE)
 
+    def dispatch(self, event, *details):
+        self.run("async (all) => (await load('scene.js')).dispatch(...all)", [event, *details])
+        self.settle()
+
     def open(self, function, starts=(), **fields):
         patch = {"function": function, "balls": [{"start": start} for start in starts]} | fields
-        self.run("async (patch) => (await load('open.js')).openFunction(patch)", patch)
-        self.settle()
+        self.dispatch("openFunction", patch)
 
     def restore(self, saved):
         """Opens a scene as a link does. Gives the fields that were refused."""
@@ -59,8 +60,7 @@ class Lab:
         return refused
 
     def update(self, **patch):
-        self.run("async (patch) => (await load('scene.js')).update(patch)", patch)
-        self.settle()
+        self.dispatch("amend", patch)
 
     def fill(self, label, text):
         self.page.get_by_label(label, exact=True).filter(visible=True).fill(text)
@@ -81,6 +81,11 @@ class Lab:
     @property
     def scene(self):
         return self.run("async () => (await load('scene.js')).scene")
+
+    @property
+    def saved(self):
+        """The scene as a link or a file would hold it."""
+        return self.run("async () => (await load('share/saving.js')).save().scene")
 
     @property
     def runs(self):

@@ -10,7 +10,7 @@ CORNERS = {
         {"name": "kind", "kind": "category", "values": ["no", "yes", "no", "yes", "yes", "no"]},
     ]
 }
-SNAPSHOT = "async () => (await load('scene.js')).wholeScene()"
+SNAPSHOT = "async () => (await load('share/saving.js')).save().scene"
 
 
 @pytest.fixture

@@ -42,7 +42,7 @@ def test_a_file_becomes_a_model_of_the_picked_columns(lab):
     expect(lab.page.locator("#data-summary")).to_contain_text("standardised. Dropped 2 of 7 rows")
     values = lab.runs[0]["reply"]["values"]
     assert values[-1] < values[0]
-    assert "Ann" not in str(lab.scene)
+    assert "Ann" not in str(lab.saved)
 
     lab.press("Columns…")
     lab.page.get_by_label("Feature: id").check()

@@ -100,10 +100,16 @@ def test_a_link_outlives_a_change_of_defaults_and_of_the_gallery(page):
             entry.update(rows=7, model="hinge")
         route.fulfill(json=reply)
 
+    def change_a_default(route):
+        reply = route.fetch()
+        assert '"default": 300' in reply.text()
+        body = reply.text().replace('"default": 300', '"default": 5, "omitted": 300')
+        route.fulfill(body=body, content_type="text/html")
+
+    page.route("**/", change_a_default)
     for path in ("functions", "optimizers", "datasets"):
         page.route(f"**/{path}", edit)
     lab = Lab(page)
-    lab.run("async () => { (await load('scene.js')).fields.get('steps').initial = 5; }")
     opened = {}
     for example in LINKS[:4]:
         follow(lab, example["fragment"])

@@ -51,9 +51,10 @@ def test_escape_odds_rise_and_fall_and_a_click_tries_a_level(lab):
     lab.press("Escape odds", "switch")
     expect(lab.page.locator("#odds-story")).to_contain_text("Some noise helps and too much hurts")
     click_chart(lab, "odds", 0.65, 0.6)
-    assert 30 < lab.scene["noise"] < 300
+    assert 30 < lab.runs[-1]["request"]["noise"] < 300
     lab.choose("Optimizer", "newton")
     expect(lab.page.locator("#panel-many")).to_contain_text("needs true gradients")
+    assert lab.scene["noise"] is None
 
 
 def test_a_click_on_the_sweep_sets_the_rate_and_on_its_map_the_momentum(lab):

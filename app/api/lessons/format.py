@@ -5,9 +5,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from descent_lab.scene import fields_with
+from descent_lab.scene.annotations import model_of
 from descent_lab.schema.strict import Bounds, Domain, Point, Strict
 
-# Parts of other panels that a step can put in its card. static/js/lessons/borrowed.js finds them.
+# Parts of other panels that a step can put in its card. The page marks each with `named`.
 Control = Literal[
     "optimizer",
     "learning_rate",
@@ -67,11 +69,6 @@ class Ball(Strict):
     settings: dict[str, Any] | None = None
 
 
-class Chord(Strict):
-    a: Point
-    b: Point
-
-
 class Slice(Strict):
     variables: tuple[int, int] | None = None
     through: Point | None = None
@@ -91,59 +88,24 @@ class Data(Strict):
         return self
 
 
-class Scene(Strict):
-    """The page's own fields, under the page's names."""
+SCENE_FIELDS = fields_with("lesson")
+_NARROWER = {"function", "domain", "slice", "balls", "bounds", "data", "data_model"}
+_AsInThePage = model_of((name for name in SCENE_FIELDS if name not in _NARROWER), Strict)
+
+
+class Scene(_AsInThePage):  # type: ignore[misc, valid-type]
+    """The page's own fields. Those named here take less in a file, or are written otherwise."""
 
     function: str | None = None
-    parameters: dict[str, float] | None = None
     domain: Domain | None = None
     slice: Slice | None = None
     balls: list[Ball] | None = Field(default=None, max_length=8)
-    selected: int | None = Field(default=None, ge=0)
-    optimizer: str | None = None
-    learning_rate: float | None = None
-    steps: int | None = None
-    options: dict[str, float] | None = None
-    schedule: str | None = None
-    noise: float | None = None
-    coordinates: int | None = None
-    batch_size: int | None = None
-    seed: int | None = None
     bounds: Annotated[Bounds, BeforeValidator(_open_sides)] | None = None
-
-    surface: bool | None = None
-    slope: bool | None = None
-    explain: bool | None = None
-    curvature: bool | None = None
-    gradient_field: bool | None = None
-    loss_shown: bool | None = None
-    log_loss: bool | None = None
-    steps_shown: bool | None = None
-    chord_shown: bool | None = None
-    chord: Chord | None = None
-    mix: float | None = Field(default=None, alias="lambda", ge=0, le=1)
-    tangent: bool | None = None
-    verdict_shown: bool | None = None
-    calculus: bool | None = None
-    experiment: Literal["rain", "basins", "odds", "sweep", "race"] | None = None
-    basin_side: Literal[48, 128, 256, 512] | None = None
-    sweep_map: bool | None = None
-
     data: Data | None = None
-    data_features: list[str] | None = None
-    data_label: str | None = None
     data_model: dict[str, Any] | None = None
-    data_view: Literal["fit", "staircase", "batches", "regret", "held_out"] | None = None
-    data_exact: bool | None = None
-    data_regret_shows: Literal["curve", "sample"] | None = None
-    threshold: float | None = Field(default=None, ge=0, le=1)
-    held_out: float | None = Field(default=None, ge=0.01, le=0.99)
 
     def given(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", by_alias=True, exclude_unset=True)
-
-
-SCENE_FIELDS = [field.alias or name for name, field in Scene.model_fields.items()]
+        return dict(self.model_dump(mode="json", exclude_unset=True))
 
 
 class Choice(Strict):

@@ -1,7 +1,7 @@
 /** Adding, moving, relabelling and removing examples. An edit writes the values into the scene. */
 
 import { complaint } from "../api.js";
-import { scene, update, watch } from "../scene.js";
+import { dispatch, scene, watch } from "../scene.js";
 import { signal } from "../signal.js";
 import { compares, layout } from "./layout.js";
 import { edited, problem } from "./problem.js";
@@ -40,13 +40,11 @@ function edit(change) {
   const data = {
     title: scene.data.columns ? (table.title ?? "Data") : `${table.title}, edited`,
     notes: [...new Set([...(table.notes ?? []), EDITED])],
-    columns: before
-      .filter(({ name }) => name === label || names.includes(name))
-      .map(({ name, kind, values }) => ({ name, kind, values: change(values, name) })),
+    columns: before.map((column) => ({ ...column, values: change(column.values, column.name) })),
   };
   edited.add(data);
   unedited.set(unedited.value ?? scene.data);
-  update({ data, data_features: names, data_label: label, data_model: settings });
+  dispatch("editData", data, { data_features: names, data_label: label, data_model: settings });
 }
 
 /** The cells that a place in the picture stands for. @param {number[]} at @returns {Map<string, Value>} */
@@ -90,9 +88,9 @@ export function relabelPoint(example) {
 
 /** @param {number[]} at */
 export function addPoint(at) {
-  const { rows, about } = /** @type {Problem} */ (problem.value);
-  const cells = cellsAt(at);
-  edit((values, name) => [...values, cells.get(name) ?? about.classes[brush.value]]);
+  const { rows, about, label } = /** @type {Problem} */ (problem.value);
+  const cells = new Map([[label, about.classes?.[brush.value]], ...cellsAt(at)]);
+  edit((values, name) => [...values, cells.get(name) ?? null]);
   chosen.set(rows.length);
 }
 

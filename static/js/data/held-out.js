@@ -3,12 +3,11 @@
 import { showWhen } from "../controls.js";
 import { clamp, formatCount, formatNumber, percent } from "../format.js";
 import { addCompanion } from "../panels.js";
-import { scene } from "../scene.js";
+import { dispatch, scene } from "../scene.js";
 import { rangeOf } from "./layout.js";
 import { dataFigure, decades, pin, RIVAL, steadyPicture, strong } from "./marks.js";
 import { problem, showing } from "./problem.js";
 import { grid, live } from "./readouts.js";
-import { reopen } from "./state.js";
 
 // An overfitted polynomial can miss by many powers of ten, which would flatten all the rest.
 const MOST_DECADES = 2;
@@ -59,7 +58,7 @@ picture.addLayer({
   },
   click([x]) {
     const fit = fits().find(({ degree }) => degree === Math.round(x));
-    if (fit) reopen({ data_model: { ...scene.data_model, degree: fit.degree } });
+    if (fit) dispatch("changeModel", { degree: fit.degree });
   },
 });
 

@@ -2,9 +2,9 @@
 
 import { channel, complaint } from "../api.js";
 import { tidy } from "../format.js";
-import { scene, update, watch } from "../scene.js";
+import { dispatch, scene, watch } from "../scene.js";
 import { signal } from "../signal.js";
-import { currentChoices, entryOf, shelfLoaded } from "./state.js";
+import { entryOf, shelfLoaded } from "./state.js";
 import { gather, guessFeatures, guessLabel, levelsOf, modelsFor } from "./table.js";
 
 /**
@@ -116,19 +116,16 @@ function squared(domain) {
   });
 }
 
-/** The window and the ball, where the scene has none that suit the model. @param {any} about */
+/** The window and the ball, for a scene that has none that suit the model. @param {any} about */
 function firstLook(about) {
   const size = about.variables.length;
   const domain =
-    scene.domain && scene.domain.length === size ? scene.domain : squared(about.domain);
-  if (scene.balls.length && scene.balls.every(({ start }) => start.length === size)) {
-    return { domain, balls: scene.balls };
-  }
+    scene.domain?.length === size && scene.domain ? scene.domain : squared(about.domain);
   const corner = domain.map(([low, high], k) =>
     tidy(low + (k ? 0.2 : 0.8) * (high - low), (high - low) / 50),
   );
   const start = size <= FEW_WEIGHTS && about.model !== "network" ? corner : about.suggested_start;
-  return { domain, balls: [{ start }], selected: 0 };
+  return { domain, start };
 }
 
 /** The least of a few rates that arrives in time. The server's own may leave nothing to watch.
@@ -136,7 +133,8 @@ function firstLook(about) {
 async function gentleRate(ask, { spec, about }) {
   if (scene.learning_rate !== null || about.variables.length > FEW_WEIGHTS) return null;
   if (scene.optimizer !== "gd" || about.examples > MOST_TRIAL_ROWS) return null;
-  const trial = { function: spec, start: firstLook(about).balls[0].start, classify: false };
+  const own = scene.balls.find((ball) => ball.start.length === about.variables.length);
+  const trial = { function: spec, start: (own ?? firstLook(about)).start, classify: false };
   const { settings } = await ask("trajectory", { ...trial, steps: 0 });
   for (const times of RATE_MULTIPLES) {
     const learning_rate = Number((times * settings.learning_rate).toPrecision(2));
@@ -176,21 +174,16 @@ async function build(ask, choices, before) {
 
 const rebuild = channel(async (ask) => {
   if (!scene.data) return problem.set(null);
-  const [choices, before] = [currentChoices(), scene.function];
+  const [choices, before] = [scene, scene.function];
   const built = await build(ask, choices, before ? problem.value : null);
   const rate = before ? null : await gentleRate(ask, built);
   // A slider may have moved on meanwhile, and this still be shown. Other data may not.
   const overtaken = CHOICES.some((name) => scene[name] !== choices[name]);
   if (!scene.data || (overtaken && (!before || scene.function !== before))) return;
   complaint.set(null);
-  const learning_rate = scene.learning_rate ?? rate;
-  update({ function: built.spec, learning_rate, ...firstLook(built.about) });
+  dispatch("modelBuilt", built.spec, { ...firstLook(built.about), learning_rate: rate });
   problem.set(built);
 });
 
 watch(CHOICES, rebuild);
-watch(["function"], () => {
-  if (!scene.data) return;
-  if (scene.function === null) rebuild();
-  if (typeof scene.function === "string") update({ data: null, batch_size: null });
-});
+watch(["function"], () => scene.data && scene.function === null && rebuild());

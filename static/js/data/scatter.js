@@ -5,7 +5,7 @@ import { el, fill } from "../dom.js";
 import { clamp, formatPoint, plural } from "../format.js";
 import { addCompanion } from "../panels.js";
 import { marker } from "../picture/shapes.js";
-import { render, scene, update, watch } from "../scene.js";
+import { dispatch, render, scene, watch } from "../scene.js";
 import { signal } from "../signal.js";
 import { ballColour } from "../theme.js";
 import * as edits from "./edits.js";
@@ -196,7 +196,7 @@ scatter.addLayer({
   handles: () => [
     {
       at: [scene.threshold, 0.5],
-      move: ([p]) => update({ threshold: Number(clamp(p, 0, 1).toFixed(2)) }),
+      move: ([p]) => dispatch("choose", { threshold: Number(clamp(p, 0, 1).toFixed(2)) }),
     },
   ],
 });

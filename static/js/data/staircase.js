@@ -6,8 +6,8 @@ import { percent } from "../format.js";
 import { view } from "../landscape.js";
 import { addCompanion } from "../panels.js";
 import { Picture } from "../picture/picture.js";
-import { moveBall, requestFor, runs, selectedRun, settingsChanged } from "../runs.js";
-import { scene } from "../scene.js";
+import { requestFor, runs, selectedRun, settingsChanged } from "../runs.js";
+import { dispatch, scene } from "../scene.js";
 import { signal } from "../signal.js";
 import { contourTrace, groundColours } from "../stage.js";
 import { ballColour } from "../theme.js";
@@ -97,7 +97,7 @@ picture.addLayer({
     const [seen, start] = [stairs.value?.view, scene.balls[scene.selected]?.start];
     if (!seen || !start) return [];
     const at = seen.place(start, stuck.value?.values[0]);
-    return [{ at, move: (to) => moveBall(scene.selected, seen.lift(to, start)) }];
+    return [{ at, move: (to) => dispatch("moveBall", scene.selected, seen.lift(to, start)) }];
   },
 });
 

@@ -3,11 +3,10 @@
 import { channel, Refusal, request } from "../api.js";
 import { button, fold, iconButton, menu, numberField, row } from "../controls.js";
 import { el, fill } from "../dom.js";
-import { scene } from "../scene.js";
+import { dispatch, scene } from "../scene.js";
 import { signal } from "../signal.js";
 import { picker } from "./picker.js";
 import { problem } from "./problem.js";
-import { openData, reopen } from "./state.js";
 
 /** @typedef {import("./state.js").Table} Table @typedef {import("./picker.js").Picked} Picked */
 
@@ -27,8 +26,6 @@ const ANSWERS = {
   ],
 };
 
-/** The scene holds the picked columns alone, so that a link gives away no others. @type {WeakMap<object, Table>} */
-const wholeTables = new WeakMap();
 const upload = signal(/** @type {File | null} */ (null));
 /** The query of /dataset. */
 const options = signal(/** @type {Record<string, any>} */ ({}));
@@ -97,15 +94,6 @@ function showTable({ title = "Data", columns, notes = [] }, before, accept) {
   show(title, notes.length > 0 && said, ...parts);
 }
 
-/** @param {Table} table @param {Picked} picked */
-function train(table, { names, label, standardize }) {
-  const columns = table.columns.filter(({ name }) => name === label || names.includes(name));
-  const data = { title: table.title ?? "Data", notes: table.notes ?? [], columns };
-  wholeTables.set(data, table);
-  const picks = { data_features: names, data_label: label, data_model: { standardize } };
-  openData({ data, ...picks, panel: "data" });
-}
-
 /** The file's bytes, read now: a request would take a file that cannot be read for a lost server. @param {File} file */
 async function bytesOf(file) {
   const most = (await request("limits")).file_bytes;
@@ -145,7 +133,7 @@ const read = channel(async (ask) => {
     throw new Refusal({ msg: "This has one column. Learning takes a feature and a label." });
   }
   const table = { title: file.name, columns: reply.columns, notes: reply.notes };
-  showTable(table, null, (picked) => train(table, picked));
+  showTable(table, null, (picked) => dispatch("uploadTable", table, picked));
 }, explain);
 options.subscribe(read);
 
@@ -189,15 +177,10 @@ export function askForFile() {
 /** Picks again among the columns of the data on show. */
 export function askForColumns() {
   if (!problem.value) return;
-  const { source, table, names, label, settings } = problem.value;
-  const whole = wholeTables.get(source) ?? table;
+  const { table, names, label, settings } = problem.value;
+  const before = { names, label, standardize: settings.standardize };
   upload.set(null);
-  showTable(whole, { names, label, standardize: settings.standardize }, (picked) => {
-    if (source.columns) return train(whole, picked);
-    const kept = picked.label === label ? scene.data_model : {};
-    const data_model = { ...kept, standardize: picked.standardize };
-    reopen({ data_features: picked.names, data_label: picked.label, data_model, data_axes: null });
-  });
+  showTable(table, before, (picked) => dispatch("pickColumns", picked, before));
 }
 
 window.addEventListener("dragover", (event) => {

@@ -3,11 +3,11 @@
 import { request } from "../api.js";
 import { el, math } from "../dom.js";
 import { ballName, endingOf } from "../endings.js";
-import { ballsShown } from "../features/balls.js";
 import { formatNumber, formatPoint, formatVariable } from "../format.js";
 import { view } from "../landscape.js";
 import { runs } from "../runs.js";
 import { scene } from "../scene.js";
+import { ballsShown } from "../shown.js";
 import { ballColour, colour, typeface } from "../theme.js";
 import { readable } from "../wording.js";
 import { FRAME_MS, film } from "./filming.js";

@@ -4,14 +4,14 @@ import { clock } from "../clock.js";
 import { iconButton } from "../controls.js";
 import { fill, icon } from "../dom.js";
 import { addTool } from "../panels.js";
-import { render, scene, update } from "../scene.js";
+import { dispatch, render, scene } from "../scene.js";
 import { addShortcut } from "../shortcuts.js";
 
 const EYE = "M2.5 12c4.5-8.5 14.5-8.5 19 0-4.5 8.5-14.5 8.5-19 0M12 10a2 2 0 1 0 .01 0";
 const CROSSED_EYE = `${EYE}M4 20L20 4`;
 
 function flip() {
-  update({ answers: !scene.answers });
+  dispatch("choose", { answers: !scene.answers });
   // A path that is already drawn would give the ending away.
   if (scene.answers) clock.replay();
   else clock.seek(0);

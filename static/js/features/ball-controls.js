@@ -1,13 +1,12 @@
 /** The selected ball's start as numbers, and buttons to add, choose and remove balls. */
 
-import { button, iconButton, row, showWhen } from "../controls.js";
+import { button, iconButton, named, row, showWhen } from "../controls.js";
 import { el } from "../dom.js";
 import { ballName } from "../endings.js";
 import { parseNumber, tidy } from "../format.js";
 import { view } from "../landscape.js";
 import { addSection } from "../panels.js";
-import { addBall, moveBall, removeBall } from "../runs.js";
-import { render, scene, update } from "../scene.js";
+import { dispatch, render, scene } from "../scene.js";
 import { stage } from "../stage.js";
 
 const MOST_CHIPS = 6;
@@ -29,7 +28,7 @@ start.addEventListener("input", () => {
   const [point, names] = [typedPoint(), view.value?.names ?? []];
   const sound = point.length === names.length && !point.some(Number.isNaN);
   start.setCustomValidity(sound ? "" : `Type a number for each of: ${names.join(", ")}.`);
-  if (sound) moveBall(scene.selected, point);
+  if (sound) dispatch("moveBall", scene.selected, point);
 });
 start.addEventListener("change", () => start.reportValidity() && makeRoomFor(typedPoint()));
 
@@ -45,7 +44,7 @@ function makeRoomFor(point) {
       at >= high ? tidy(at + room, room / 2) : high,
     ];
   });
-  if (String(domain) !== String(scene.domain)) update({ domain });
+  if (String(domain) !== String(scene.domain)) dispatch("choose", { domain });
 }
 
 function addSomewhere() {
@@ -53,12 +52,12 @@ function addSomewhere() {
   if (!frame || !view.value) return;
   const [x, y] = SPREAD.map((stride) => 0.1 + 0.8 * (((scene.balls.length + 1) * stride) % 1));
   const { left, top, width, height } = frame.box;
-  addBall(view.value.lift(frame.pick([left + x * width, top + y * height])));
+  dispatch("addBall", view.value.lift(frame.pick([left + x * width, top + y * height])));
 }
 
 /** @type {HTMLButtonElement[]} */
 const chips = Array.from({ length: MOST_CHIPS }, (_, index) =>
-  button(String(index + 1), () => update({ selected: index }), {
+  button(String(index + 1), () => dispatch("choose", { selected: index }), {
     class: "chip",
     style: `--colour: var(--ball-${index})`,
   }),
@@ -89,8 +88,8 @@ addSection(
     { class: "row" },
     el("span", { class: "label chips" }, ...chips),
     iconButton("Add a ball", "plus", addSomewhere),
-    ifAny(iconButton("Remove this ball", "minus", () => removeBall(scene.selected))),
-    ifAny(button("Clear", () => update({ balls: [], selected: 0 }))),
+    ifAny(iconButton("Remove this ball", "minus", () => dispatch("removeBall", scene.selected))),
+    ifAny(button("Clear", () => dispatch("clearBalls"))),
   ),
-  ifAny(row("Start", start)),
+  named("start", ifAny(row("Start", start))),
 );

@@ -1,13 +1,13 @@
 /** The balls on the stage: their paths, their endings, and dropping and dragging them. */
 
 import { clock } from "../clock.js";
-import { ballName, endingOf } from "../endings.js";
+import { ballName, endingOf, givenName } from "../endings.js";
 import { formatPoint, plural } from "../format.js";
 import { between } from "../picture/frame.js";
 import { arrow, thinned, trail } from "../picture/shapes.js";
-import { addBall, indexAt, moveBall, recordAt, removeBall, runs } from "../runs.js";
-import { scene, update, watch } from "../scene.js";
-import { signal } from "../signal.js";
+import { indexAt, recordAt, runs } from "../runs.js";
+import { dispatch, scene } from "../scene.js";
+import { ballsShown } from "../shown.js";
 import { addStageLayer } from "../stage.js";
 import { ballColour } from "../theme.js";
 
@@ -22,17 +22,6 @@ const DOT_SPACING = 4;
 const TAIL_POINTS = 5;
 // A run cut this short is an exercise in the rule, not a search for a minimum.
 const FEW_STEPS = 10;
-
-/** False while another feature has the stage to itself. */
-export const ballsShown = signal(true);
-/** @type {(() => unknown)[]} */
-const reasonsToHide = [];
-
-/** @param {import("../scene.js").Dependency[]} dependencies @param {() => unknown} hidden */
-export function hideBallsWhen(dependencies, hidden) {
-  reasonsToHide.push(hidden);
-  watch(dependencies, () => ballsShown.set(!reasonsToHide.some((reason) => reason())));
-}
 
 /** @type {WeakMap<Run, {frame: Frame, pixels: number[][]}>} */
 const projected = new WeakMap();
@@ -117,11 +106,11 @@ const prominent = (index) => scene.balls.length <= CROWD || index === scene.sele
 function handleFor(view, index, at) {
   return {
     at,
-    select: () => update({ selected: index }),
-    remove: () => removeBall(index),
+    select: () => dispatch("choose", { selected: index }),
+    remove: () => dispatch("removeBall", index),
     move(to) {
       if (clock.playing.value) clock.seek(Infinity);
-      moveBall(index, view.lift(to, scene.balls[index].start));
+      dispatch("moveBall", index, view.lift(to, scene.balls[index].start));
     },
   };
 }
@@ -137,7 +126,8 @@ addStageLayer({
       const crowd = small.filter(({ index }) => ballColour(index) === colour).map(({ run }) => run);
       drawCrowd(paint, frame, view, crowd, colour);
     }
-    scene.balls.forEach(({ start, name }, index) => {
+    scene.balls.forEach((ball, index) => {
+      const [start, name] = [ball.start, givenName(ball)];
       if (!prominent(index) || start.length !== view.dimension) return;
       const [at, fill] = [frame.toPixel(startPlace(view, index)), ballColour(index)];
       paint.circles([at], 7, { fill: "paper", stroke: fill, width: 3 });
@@ -149,7 +139,7 @@ addStageLayer({
     for (const { run, index } of all.filter(({ index }) => prominent(index))) {
       const at = drawRun(paint, frame, view, run, ballColour(index));
       const ended = scene.answers && clock.step >= run.length && run.window;
-      const text = scene.balls[index].name ?? (ended ? labelFor(run) : "");
+      const text = givenName(scene.balls[index]) ?? (ended ? labelFor(run) : "");
       const key = [text, ...at.map((pixel) => Math.round(pixel / 8))].join();
       if (!text || said.has(key)) continue;
       said.add(key);
@@ -169,7 +159,7 @@ addStageLayer({
     return [...rolling, ...starts];
   },
   click(point) {
-    addBall(point);
+    dispatch("addBall", point);
     return true;
   },
 });

@@ -1,21 +1,21 @@
 /** The basin map: each start coloured by where its ball ends. */
 
 import { menu } from "../controls.js";
-import { ACTIVE, currentView, Experiment } from "../many/experiment.js";
+import { currentView, Experiment } from "../many/experiment.js";
 import { keptImage, pixelCentres, raster } from "../many/looks.js";
 import { ballLooks, tallyFigure, tallySentence } from "../many/tally.js";
-import { MOST_BALLS, replayWhenReady, runSettings } from "../runs.js";
-import { defineFields, scene, update } from "../scene.js";
+import { runSettings } from "../runs.js";
+import { FIELDS } from "../scene/schema.js";
+import { dispatch, scene } from "../scene.js";
+import { ACTIVE } from "../shown.js";
 import { addStageLayer } from "../stage.js";
-import * as valid from "../valid.js";
 
 /** @typedef {import("../landscape.js").View} View */
 
-const SIDES = [16, 48, 128, 256, 512];
+/** @type {number[]} */
+const SIDES = FIELDS.basin_side.enum;
 // A slice's starts are sent one by one, and a request holds only so many.
 const MOST_ON_A_SLICE = { side: 256, coordinates: 400_000 };
-
-defineFields({ basin_side: { initial: null, valid: valid.oneOf(null, ...SIDES) } });
 
 export const map = new Experiment(
   {
@@ -127,11 +127,7 @@ addStageLayer({
       );
     const cell = row * result.side + column;
     if (Number.isNaN(cell)) return false;
-    const ball = { start: startOf(result.view, result.side, cell), settings: { ball: cell } };
-    // The last cell's ball makes way, so that exploring the map does not bury it in paths.
-    const balls = [...scene.balls.filter((one) => !isCell(one)).slice(1 - MOST_BALLS), ball];
-    update({ balls, selected: balls.length - 1 });
-    replayWhenReady();
+    dispatch("rollSample", startOf(result.view, result.side, cell), { ball: cell });
     return true;
   },
 });

@@ -4,20 +4,17 @@ import { allowedWindow, analysis } from "../analysis.js";
 import { scroller, showWhen } from "../controls.js";
 import { announce, el, fill, math } from "../dom.js";
 import { formatNumber, formatPoint, plural } from "../format.js";
+import { titleOf } from "../landmark-kinds.js";
 import { addOverlay } from "../overlays.js";
 import { addCompanion } from "../panels.js";
 import { figure } from "../picture/picture.js";
-import { defineFields, render, scene } from "../scene.js";
+import { render, scene } from "../scene.js";
+import { CHORD_SHOWN, chordShown } from "../shown.js";
 import { addStageLayer } from "../stage.js";
-import * as valid from "../valid.js";
 import { readable } from "../wording.js";
-import { CHORD_SHOWN, chordShown } from "./chord.js";
-import { titleOf } from "./landmarks.js";
 
 // With more points than these, letters would bury the picture.
 const LETTERS = "ABCDEFGHIJKL";
-
-defineFields({ calculus: { initial: false, valid: valid.boolean } });
 
 const isFormula = () => typeof scene.function === "string";
 const SHOWN = ["calculus", "function", ...CHORD_SHOWN];

@@ -1,13 +1,14 @@
 /** The Convexity panel's chord test: both sides of the inequality, with their numbers. */
 
 import { verdictColour } from "../chord-drawing.js";
-import { showWhen, slider, toggle } from "../controls.js";
+import { chordResult } from "../chord-test.js";
+import { named, showWhen, slider, toggle } from "../controls.js";
 import { announce, byId, el, fill } from "../dom.js";
 import { formatNumber, formatPoint } from "../format.js";
 import { addPanel, addSection, addStory } from "../panels.js";
 import { render, scene } from "../scene.js";
+import { CHORD_SHOWN, chordShown } from "../shown.js";
 import { readable } from "../wording.js";
-import { CHORD_SHOWN, chordResult, chordShown } from "./chord.js";
 
 const LEAST_DIGITS = 5;
 const ALL_DIGITS = 17;
@@ -78,14 +79,14 @@ addPanel({ name: "convexity", title: "Convexity", order: 20 });
 addSection(
   "convexity",
   20,
-  inequality,
+  named("inequality", inequality),
   ends,
   showWhen(
     ["tangent"],
     () => !scene.tangent,
-    slider("Mix λ", "lambda", { min: 0, max: 1, step: 0.01 }),
+    named("lambda", slider("Mix λ", "lambda", { min: 0, max: 1, step: 0.01 })),
   ),
-  toggle("Test the tangent instead", "tangent"),
+  named("tangent", toggle("Test the tangent instead", "tangent")),
 );
 showWhen(CHORD_SHOWN, () => !chordShown(), byId("transport"));
 addStory({ element: story, order: 20, on: CHORD_SHOWN, when: chordShown });

@@ -1,69 +1,18 @@
 /** The chord test on the stage: two ends to drag, and the cross-section between them. */
 
-import { follow } from "../api.js";
 import { drawSection, verdictColour } from "../chord-drawing.js";
-import { formatPoint, tidy } from "../format.js";
+import { chordResult, endsOn } from "../chord-test.js";
+import { formatPoint } from "../format.js";
 import { view } from "../landscape.js";
 import { addCompanion } from "../panels.js";
 import { between } from "../picture/frame.js";
 import { figure, Picture } from "../picture/picture.js";
-import { defineFields, SUBJECT, scene, subject, update, watch } from "../scene.js";
+import { dispatch, scene, watch } from "../scene.js";
+import { CHORD_SHOWN, chordShown } from "../shown.js";
 import { signal } from "../signal.js";
 import { addStageLayer } from "../stage.js";
-import * as valid from "../valid.js";
-import { hideBallsWhen } from "./balls.js";
 
-/** Where the ends begin, as shares of the picture's width and height. */
-const FIRST_ENDS = [
-  [0.22, 0.3],
-  [0.8, 0.72],
-];
 const ENDS = /** @type {const} */ (["a", "b"]);
-
-defineFields({
-  // Null until an end is moved.
-  chord: {
-    initial: null,
-    valid: valid.nullable(valid.shape({ a: valid.point, b: valid.point })),
-    perFunction: true,
-  },
-  lambda: { initial: 0.5, valid: valid.number(0, 1) },
-  tangent: { initial: false, valid: valid.boolean },
-  // Shows the chord under panels other than its own.
-  chord_shown: { initial: false, valid: valid.boolean },
-});
-
-export const CHORD_SHOWN = ["panel", "chord_shown"];
-export const chordShown = () => scene.panel === "convexity" || scene.chord_shown;
-hideBallsWhen(CHORD_SHOWN, chordShown);
-
-/** The reply of POST /chord with the `a` and `b` that it is about, or `{refusal}`. */
-export const chordResult = signal(/** @type {any} */ (null));
-
-/** @param {import("../landscape.js").View} view @returns {{a: number[], b: number[]}} */
-function endsOn(view) {
-  if (scene.chord?.a.length === view.dimension) return scene.chord;
-  const [a, b] = FIRST_ENDS.map((shares) =>
-    view.lift(
-      view.ranges.map(([low, high], k) => tidy(low + shares[k] * (high - low), (high - low) / 100)),
-    ),
-  );
-  return { a, b };
-}
-
-follow(
-  [...SUBJECT, ...CHORD_SHOWN, view, "chord", "lambda"],
-  async (ask) => {
-    if (!chordShown() || view.value?.subject.function !== scene.function)
-      return chordResult.set(null);
-    const ends = endsOn(view.value);
-    chordResult.set({
-      ...ends,
-      ...(await ask("chord", { ...subject(), ...ends, lambda: scene.lambda })),
-    });
-  },
-  (refusal) => chordResult.set({ refusal: refusal.message }),
-);
 
 /** @param {import("../landscape.js").View} view @param {"a" | "b"} end */
 function placeOf(view, end) {
@@ -122,7 +71,7 @@ addStageLayer({
       at: placeOf(view, end),
       move(to) {
         const ends = endsOn(view);
-        update({ chord: { ...ends, [end]: view.lift(to, ends[end]) } });
+        dispatch("choose", { chord: { ...ends, [end]: view.lift(to, ends[end]) } });
       },
     })),
 });

@@ -6,11 +6,10 @@ import { formatNumber } from "../format.js";
 import { view } from "../landscape.js";
 import { addOverlay } from "../overlays.js";
 import { runs, selectedRun } from "../runs.js";
-import { defineFields, render, scene } from "../scene.js";
+import { render, scene } from "../scene.js";
+import { ballsShown } from "../shown.js";
 import { signal } from "../signal.js";
 import { addStageLayer } from "../stage.js";
-import * as valid from "../valid.js";
-import { ballsShown } from "./balls.js";
 
 // Of the picture's shorter side.
 const RADIUS = 0.17;
@@ -18,7 +17,6 @@ const COLOUR = "ball-5";
 /** @type {Record<string, string>} */
 const SHAPES = { saddle: "curves up and down", dome: "curves down", degenerate: "flat one way" };
 
-defineFields({ curvature: { initial: false, valid: valid.boolean } });
 addOverlay("Curvature", "curvature", 40);
 
 const point = signal(/** @type {number[] | undefined} */ (undefined));

@@ -4,17 +4,14 @@ import { showWhen, toggle } from "../controls.js";
 import { view } from "../landscape.js";
 import { addSection } from "../panels.js";
 import { rectangle } from "../picture/shapes.js";
-import { defineFields, scene } from "../scene.js";
+import { scene } from "../scene.js";
 import { addStageLayer } from "../stage.js";
-import * as valid from "../valid.js";
 import { VERDICT_SHOWN, verdict, verdictShown } from "../verdict.js";
 
 const COLOUR = "ball-5";
 const HATCH = { stroke: COLOUR, width: 1.25, alpha: 0.5 };
 const HATCH_PIXELS = 11;
 const NARROWEST_PIXELS = 3;
-
-defineFields({ curves_down: { initial: true, valid: valid.boolean } });
 
 const control = toggle("Shade where f curves down", "curves_down");
 control.querySelector(".label")?.classList.add("hatched");

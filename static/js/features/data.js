@@ -1,6 +1,7 @@
 /** The Data panel. Its pictures, in ../data/, follow `data_view` whichever panel is open. */
 
-import { button, fold, showWhen, slider, toggle } from "../controls.js";
+import { button, fold, named, showWhen, slider, toggle } from "../controls.js";
+import { dispatch } from "../scene.js";
 import "../data/batches.js";
 import { editable, unedited } from "../data/edits.js";
 import "../data/first-slice.js";
@@ -22,7 +23,7 @@ import { entryOf, shelf } from "../data/state.js";
 import { askForColumns, askForFile } from "../data/upload.js";
 import { byId, el, fill } from "../dom.js";
 import { addPanel, addSection } from "../panels.js";
-import { render, scene, update } from "../scene.js";
+import { render, scene } from "../scene.js";
 import { signal } from "../signal.js";
 
 const { when } = controls;
@@ -57,7 +58,7 @@ showWhen(
   ),
 );
 
-const undo = button("Undo edits", () => update({ data: unedited.value }));
+const undo = button("Undo edits", () => unedited.value && dispatch("editData", unedited.value));
 
 showWhen(
   ["data"],
@@ -94,7 +95,8 @@ const rate = slider("Learning rate η", "learning_rate", {
 });
 const showSample = {
   get: () => scene.data_regret_shows === "sample",
-  set: (/** @type {boolean} */ on) => update({ data_regret_shows: on ? "sample" : "curve" }),
+  set: (/** @type {boolean} */ on) =>
+    dispatch("choose", { data_regret_shows: on ? "sample" : "curve" }),
   on: ["data_regret_shows"],
 };
 
@@ -120,10 +122,15 @@ when(
     "data",
     30,
     inViews(["fit", "staircase", "regret", "held_out"], controls.modelMenu, ...controls.modelSize),
-    inViews(["fit", "staircase"], when(hasOdds, threshold), confusion, fitWarning),
+    inViews(
+      ["fit", "staircase"],
+      when(hasOdds, named("threshold", threshold)),
+      named("confusion", confusion),
+      fitWarning,
+    ),
     inViews(
       ["batches"],
-      batchSize,
+      named("batch_size", batchSize),
       rate,
       el(
         "p",
@@ -133,9 +140,17 @@ when(
     ),
     inViews(
       ["regret"],
-      slider("Sample size n", controls.sampleSize, { ...SIZES, step: 1, log: true }),
-      el("div", { class: "row" }, controls.resampleButton(), toggle("Show the sample", showSample)),
-      risks,
+      named(
+        "sample_size",
+        slider("Sample size n", controls.sampleSize, { ...SIZES, step: 1, log: true }),
+      ),
+      el(
+        "div",
+        { class: "row" },
+        named("resample", controls.resampleButton()),
+        toggle("Show the sample", showSample),
+      ),
+      named("risks", risks),
       withoutMinimiser,
     ),
     inViews(
@@ -165,7 +180,7 @@ when(
   addSection(
     "data",
     40,
-    weights,
+    named("weights", weights),
     fold(
       "More",
       ...controls.modelOptions,

@@ -1,45 +1,21 @@
 /** The Descend panel: the optimizer and its settings. */
 
-import { catalogue, optimizerNamed } from "../catalogue.js";
-import { fold, menu, numberField, showWhen, slider } from "../controls.js";
-import { el, fill, math } from "../dom.js";
+import { catalogue, OPTION_TITLES, optimizerNamed } from "../catalogue.js";
+import { fold, menu, named, numberField, setting, showWhen, slider } from "../controls.js";
+import { byId, el, fill, math } from "../dom.js";
 import { formatNumber } from "../format.js";
 import { view } from "../landscape.js";
-import { addPanel, addSection } from "../panels.js";
+import { addPanel, addSection, insertInOrder } from "../panels.js";
 import { MOST_STEPS, runs, selectedRun } from "../runs.js";
-import { render, scene, update } from "../scene.js";
+import { derived, dispatch, render, scene, watch } from "../scene.js";
+import { ACTIVE } from "../shown.js";
 
-// These multiply the plain gradient by the rate, so comparing them at one rate makes sense.
-const SHARE_A_RATE = ["gd", "sgd", "coordinate", "momentum", "nesterov"];
 // 2/L is the limit of stability for these alone.
 const PLAIN = ["gd", "sgd"];
-/** @type {Record<string, string>} */
-export const OPTION_TITLES = {
-  momentum: "Momentum β",
-  beta1: "β₁",
-  beta2: "β₂",
-  eps: "ε",
-  alpha: "Smoothing α",
-  rho: "Decay ρ",
-  weight_decay: "Weight decay",
-};
 
-const optimizer = () => optimizerNamed(scene.optimizer);
-const OPTIMIZER = ["optimizer", catalogue];
-
-/** @param {string} name */
-function chooseOptimizer(name) {
-  const takes = optimizerNamed(name)?.takes ?? [];
-  const optional = new Set(catalogue.value.optimizers.flatMap((one) => one.takes));
-  const dropped = [...optional].filter((field) => field in scene && !takes.includes(field));
-  const keepsRate = [name, scene.optimizer].every((one) => SHARE_A_RATE.includes(one));
-  update({
-    ...Object.fromEntries(dropped.map((field) => [field, null])),
-    optimizer: name,
-    options: null,
-    learning_rate: keepsRate ? scene.learning_rate : null,
-  });
-}
+const [chosenOptimizer, chosenOptions] = [setting("optimizer"), setting("options")];
+const optimizer = () => optimizerNamed(chosenOptimizer.get());
+const OPTIMIZER = [derived([...chosenOptimizer.on], chosenOptimizer.get), catalogue];
 
 const rule = el("div", { class: "rule" });
 const summary = el("p", { class: "hint" });
@@ -71,9 +47,9 @@ render([runs], () => {
 
 /** @param {string} name @returns {import("../controls.js").Binding} */
 const option = (name) => ({
-  get: () => scene.options?.[name] ?? optimizer()?.options[name],
-  set: (value) => update({ options: { ...scene.options, [name]: value } }),
-  on: ["options", ...OPTIMIZER],
+  get: () => chosenOptions.get()?.[name] ?? optimizer()?.options[name],
+  set: (value) => dispatch("changeOption", name, value),
+  on: [...chosenOptions.on, ...OPTIMIZER],
 });
 
 /** @param {string} name */
@@ -99,43 +75,61 @@ const ifTaken = (field, control) =>
 
 addPanel({ name: "descend", title: "Descend", order: 10 });
 
-export const mainSettings = addSection(
+const optimizerMenu = menu(
+  "Optimizer",
+  { get: chosenOptimizer.get, set: (name) => dispatch("chooseOptimizer", name), on: OPTIMIZER },
+  () => catalogue.value.optimizers.map(({ name, title }) => [name, title]),
+);
+const steps = slider("Steps", "steps", {
+  ...{ min: 1, max: 10_000, step: 1, log: true },
+  typed: { min: 0, max: MOST_STEPS, integer: true },
+});
+const mainSettings = addSection(
   "descend",
   10,
-  menu("Optimizer", { get: () => scene.optimizer, set: chooseOptimizer, on: OPTIMIZER }, () =>
-    catalogue.value.optimizers.map(({ name, title }) => [name, title]),
-  ),
+  named("optimizer", optimizerMenu),
   rule,
-  rate,
-  optionControl("momentum"),
-  slider("Steps", "steps", {
-    ...{ min: 1, max: 10_000, step: 1, log: true },
-    typed: { min: 0, max: MOST_STEPS, integer: true },
-  }),
+  named("learning_rate", rate),
+  named("momentum", optionControl("momentum")),
+  named("steps", steps),
 );
 
+// These move to the Many balls panel while that is open. Racers have cards of their own there.
+watch(ACTIVE, () => {
+  const away = scene.panel === "many" && scene.experiment !== "race";
+  const panel = byId(away ? "panel-many" : "panel-descend");
+  if (mainSettings.parentElement !== panel) insertInOrder(panel, mainSettings, away ? 90 : 10);
+});
+
+const [chosenSchedule, chosenNoise] = [setting("schedule"), setting("noise")];
 const schedule = {
-  get: () => scene.schedule ?? "constant",
-  set: (/** @type {string} */ name) => update({ schedule: name === "constant" ? null : name }),
-  on: ["schedule", catalogue],
+  get: () => chosenSchedule.get() ?? "constant",
+  set: (/** @type {string} */ name) => chosenSchedule.set(name === "constant" ? null : name),
+  on: [...chosenSchedule.on, catalogue],
 };
 
 // `sgd` supplies a noise of its own when none is set, and the box should show it.
 const noise = {
-  get: () => scene.noise ?? selectedRun()?.reply.settings?.noise ?? 0,
-  set: (/** @type {number} */ value) => update({ noise: value }),
-  on: ["noise", runs],
+  get: () => chosenNoise.get() ?? selectedRun()?.reply.settings?.noise ?? 0,
+  set: chosenNoise.set,
+  on: [...chosenNoise.on, runs],
 };
 
 const randomness = fold(
   "Randomness",
-  slider("Gradient noise σ", noise, { min: 0, max: 50, step: 0.1, typed: { min: 0 } }),
+  named(
+    "noise",
+    slider("Gradient noise σ", noise, { min: 0, max: 50, step: 0.1, typed: { min: 0 } }),
+  ),
   showWhen(
     [view],
     () => view.value?.dimension !== 1,
-    numberField("Random coordinates", "coordinates", { min: 1, integer: true, empty: "all" }),
+    named(
+      "coordinates",
+      numberField("Random coordinates", "coordinates", { min: 1, integer: true, empty: "all" }),
+    ),
   ),
-  numberField("Seed", "seed", { min: 0, max: 2 ** 53, integer: true, empty: "0" }),
+  named("seed", numberField("Seed", "seed", { min: 0, max: 2 ** 53, integer: true, empty: "0" })),
 );
 
 addSection(
@@ -144,8 +138,11 @@ addSection(
   fold(
     "Schedule and options",
     summary,
-    menu("Schedule", schedule, () =>
-      catalogue.value.schedules.map(({ name, title }) => [name, title]),
+    named(
+      "schedule",
+      menu("Schedule", schedule, () =>
+        catalogue.value.schedules.map(({ name, title }) => [name, title]),
+      ),
     ),
     options,
   ),

@@ -6,14 +6,11 @@ import { formatNumber, percent } from "../format.js";
 import { Experiment, selectedRequest } from "../many/experiment.js";
 import { nearest } from "../many/sweep-drawing.js";
 import { figure, Picture } from "../picture/picture.js";
-import { replayWhenReady } from "../runs.js";
-import { defineFields, render, scene, update } from "../scene.js";
-import * as valid from "../valid.js";
+import { settingsOf } from "../scene/requests.js";
+import { dispatch, render, scene } from "../scene.js";
 
 const BALLS = [12, 100, 1000];
 const MOST_TICKS = 10;
-
-defineFields({ odds_vary: { initial: "batch_size", valid: valid.oneOf("noise", "batch_size") } });
 
 const onData = () => typeof scene.function !== "string";
 const varied = () => (onData() ? scene.odds_vary : "noise");
@@ -77,7 +74,7 @@ const picture = new Picture("The share of balls that reach the goal", [odds.resu
 
 picture.addLayer({
   order: 10,
-  on: [odds.result, "answers", "noise", "batch_size"],
+  on: [odds.result, "answers", "noise", "batch_size", "balls", "selected"],
   when: () => odds.result.value && scene.answers,
   draw(paint, frame, label) {
     const { levels, vary, shares, low, high, lost, goal } = odds.result.value;
@@ -92,7 +89,7 @@ picture.addLayer({
     }
     paint.path(curve, { stroke: "accent", width: 4 });
     paint.circles(curve, 4.5, { fill: "accent" });
-    const chosen = levels.indexOf(scene[vary] ?? levels[0]);
+    const chosen = levels.indexOf(settingsOf(scene, scene.selected)[vary] ?? levels[0]);
     if (chosen >= 0) paint.circles([curve[chosen]], 9, { stroke: "ink", width: 2.5 });
     const best = shares.indexOf(Math.max(...shares));
     const text = `${percent(shares[best])} ${goal === "global_well" ? "in the global well" : "end low"}`;
@@ -100,8 +97,8 @@ picture.addLayer({
   },
   click([x]) {
     const { levels, vary } = odds.result.value;
-    update({ [vary]: levels[nearest(positions(levels), x)] });
-    replayWhenReady();
+    const { start, settings } = scene.balls[scene.selected];
+    dispatch("rollSample", start, { ...settings, [vary]: levels[nearest(positions(levels), x)] });
   },
 });
 

@@ -10,8 +10,8 @@ import { requestFor } from "../runs.js";
 import { scene } from "../scene.js";
 import { copy, download, toast } from "../share/handing.js";
 import { addShareGroup } from "../share/menu.js";
+import { ballsShown } from "../shown.js";
 import { stage } from "../stage.js";
-import { ballsShown } from "./balls.js";
 
 const NEEDS_PICTURE = { on: [stage.frame], when: () => stage.frame.value };
 const NEEDS_MOTION = {

@@ -1,15 +1,17 @@
 /** The formula box. Only a formula that the server can draw reaches the scene. */
 
-import { channel } from "../api.js";
-import { catalogue, exampleNamed } from "../catalogue.js";
+import { channel, Refusal } from "../api.js";
+import { exampleNamed } from "../catalogue.js";
 import { button } from "../controls.js";
 import { byId, el, fill } from "../dom.js";
 import { view } from "../landscape.js";
-import { ballsAt, openExample, openFunction } from "../open.js";
 import { insertInOrder } from "../panels.js";
-import { render, scene, update } from "../scene.js";
+import { wholeScene } from "../scene/schema.js";
+import { dispatch, render, scene, subscribe } from "../scene.js";
 
 const TYPING_PAUSE_MS = 180;
+// A new variable is often the first letter of a function's name, so it waits for a longer pause.
+const NEW_VARIABLE_PAUSE_MS = 600;
 const CONTEXT_CHARACTERS = 24;
 const USUAL_CONSTANTS = ["a", "b", "c", "k"];
 
@@ -38,43 +40,101 @@ function showError(refusal) {
   fill(error, refusal?.position !== undefined && excerpt(refusal.position), refusal?.message);
 }
 
-/** The scene's function as this box last saw or set it. @type {unknown} */
-let known = null;
+/**
+ * @typedef {import("../scene/events/functions.js").Reading} Reading
+ * @typedef {{scene: import("../scene.js").Scene, reading: Reading | null, drafts: Reading[]}} Edit
+ *   The scene before the typing began, and each formula that has been shown since.
+ */
 
-const read = channel(async (ask) => {
-  await ask.pause(TYPING_PAUSE_MS);
-  const [text, before] = [input.value, scene.function];
-  if (!text.trim() || text === before) return showError(null);
-  const example = exampleNamed(text.trim().toLowerCase());
-  if (example) return openExample(example);
-  const reply = await ask("landscape", { function: text, resolution: 2 });
-  if (input.value !== text || scene.function !== before) return;
-  showError(null);
-  known = text;
-  // A change of spacing or spelling keeps the balls where they were put.
-  const same = (/** @type {string} */ key) => String(reply[key]) === String(view.value?.reply[key]);
-  if (typeof before === "string" && same("latex") && same("variables")) {
-    return update({ function: text });
-  }
-  const kept = Object.entries(scene.parameters).filter(([name]) => name in reply.parameters);
-  openFunction({
-    function: text,
-    parameters: { ...reply.parameters, ...Object.fromEntries(kept) },
-    parameter_ranges: kept.length ? scene.parameter_ranges : {},
-    domain: reply.domain,
-    balls: ballsAt(reply.suggestion.starts),
-  });
-}, showError);
+/** It lasts until something else changes the scene. @type {Edit | null} */
+let edit = null;
+/** True while this box is the one that changes the scene. */
+let typing = false;
+
+/** @param {import("../api.js").Ask} ask @param {string} text @returns {Promise<Reading>} */
+const readingOf = async (ask, text) => ({
+  ...(await ask("landscape", { function: text, resolution: 2 })),
+  text,
+});
+
+/** @param {import("../api.js").Ask} ask @returns {Promise<Edit>} */
+async function beginEdit(ask) {
+  const before = scene;
+  const drawn = view.value?.subject.function === before.function && view.value.reply;
+  if (typeof before.function !== "string") return { scene: before, reading: null, drafts: [] };
+  const reading = drawn || (await readingOf(ask, before.function).catch(unlessRefused));
+  return { scene: before, reading, drafts: [] };
+}
+
+/** @param {unknown} failure */
+function unlessRefused(failure) {
+  if (failure instanceof Refusal) return null;
+  throw failure;
+}
+
+/** Shows the last draft, or with none the scene before the edit. @param {Edit} current */
+function showDraft(current) {
+  const draft = current.drafts.at(-1);
+  if ((draft?.text ?? current.scene.function) === scene.function) return;
+  typing = true;
+  if (draft) dispatch("typeFormula", draft, current);
+  else dispatch("openScene", wholeScene(current.scene));
+  typing = false;
+}
+
+/** Whether `draft` stopped in the middle of one of the words of `text`. @param {string} draft @param {string} text */
+function cutsAWord(draft, text) {
+  let same = 0;
+  while (same < draft.length && draft[same] === text[same]) same++;
+  return text.length > draft.length && /^\p{L}{2}/u.test(text.slice(Math.max(0, same - 1)));
+}
+
+const read = channel(
+  async (ask) => {
+    await ask.pause(TYPING_PAUSE_MS);
+    const [text, before] = [input.value, scene.function];
+    if (!text.trim() || text === before) return showError(null);
+    const example = exampleNamed(text.trim().toLowerCase());
+    if (example) return dispatch("openExample", example);
+    const reading = await readingOf(ask, text);
+    const shown = view.value?.reply.variables ?? [];
+    const grows = reading.variables.some((name) => !shown.includes(name));
+    if (input.value === text) showError(null);
+    if (grows && document.activeElement === input) await ask.pause(NEW_VARIABLE_PAUSE_MS);
+    const current = edit ?? (await beginEdit(ask));
+    if (input.value !== text || scene.function !== before) return;
+    edit = current;
+    edit.drafts = text === edit.scene.function ? [] : [...edit.drafts, reading];
+    showDraft(edit);
+  },
+  (refusal) => {
+    // The "s" on the way to a mistyped "sinn" was never meant as a formula.
+    if (edit) {
+      edit.drafts = edit.drafts.filter((draft) => !cutsAWord(draft.text, input.value));
+      showDraft(edit);
+    }
+    showError(refusal);
+  },
+);
 
 input.addEventListener("input", read);
 
-render(["function", "example", catalogue], () => {
-  if (scene.function === known && !scene.example) return;
-  known = scene.function;
-  const isText = typeof known === "string";
-  input.value = isText ? (exampleNamed(known)?.formula ?? String(known)) : "";
-  input.placeholder = `${known && !isText ? "A loss on data. Or type" : "Type"} a function, such as x^2 + 3y^2`;
+function showFunction() {
+  const shown = scene.function;
+  const isText = typeof shown === "string";
+  input.value = isText ? (exampleNamed(shown)?.formula ?? shown) : "";
+  input.placeholder = `${shown && !isText ? "A loss on data. Or type" : "Type"} a function, such as x^2 + 3y^2`;
   showError(null);
+}
+
+showFunction();
+subscribe((changed, event) => {
+  if (typing || ["suggest", "rateRacers"].includes(event)) return;
+  // A model that is built again, after an edit was taken back, must not clear the box.
+  if (event === "modelBuilt" && document.activeElement === input) return;
+  edit = null;
+  if (changed.includes("function") || ["openExample", "openScene", "undo"].includes(event))
+    showFunction();
 });
 
 // In x^2 + a y^2 the a is read as a third variable, and was more likely meant as a constant.

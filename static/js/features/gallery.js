@@ -3,16 +3,15 @@
 import { catalogue, exampleNamed } from "../catalogue.js";
 import { showWhen } from "../controls.js";
 import { byId, el, fill } from "../dom.js";
-import { openExample } from "../open.js";
 import { addSection, insertInOrder } from "../panels.js";
-import { render, scene } from "../scene.js";
+import { dispatch, render, scene } from "../scene.js";
 
 const GROUPS = ["One variable", "Two variables", "More variables"];
 
 const select = el("select", { id: "gallery", "aria-label": "Gallery" });
 select.addEventListener("change", () => {
   const example = exampleNamed(select.value);
-  if (example) openExample(example);
+  if (example) dispatch("openExample", example);
 });
 insertInOrder(byId("formula-bar"), select, 20);
 

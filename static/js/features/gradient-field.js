@@ -4,15 +4,13 @@ import { follow } from "../api.js";
 import { view } from "../landscape.js";
 import { addOverlay } from "../overlays.js";
 import { arrow } from "../picture/shapes.js";
-import { defineFields, scene } from "../scene.js";
+import { scene } from "../scene.js";
 import { signal } from "../signal.js";
 import { addStageLayer } from "../stage.js";
-import * as valid from "../valid.js";
 
 const SIDE = 16;
 const [SHORTEST, LONGEST] = [0.3, 0.85];
 
-defineFields({ gradient_field: { initial: false, valid: valid.boolean } });
 addOverlay("Downhill arrows", "gradient_field", 30);
 
 const field = signal(

@@ -1,12 +1,12 @@
 /** Minima, maxima and saddles, marked on the stage. */
 
-import { AFTER_PICTURE_MS, allowedWindow } from "../analysis.js";
-import { follow } from "../api.js";
+import { allowedWindow, analysis } from "../analysis.js";
 import { byId, el, fill } from "../dom.js";
+import { KINDS, kindOf } from "../landmark-kinds.js";
 import { view } from "../landscape.js";
 import { canvasPainter } from "../picture/painter.js";
 import { marker } from "../picture/shapes.js";
-import { render, SUBJECT, scene, subject } from "../scene.js";
+import { derived, render, scene } from "../scene.js";
 import { signal } from "../signal.js";
 import { addStageLayer } from "../stage.js";
 import { theme, typeface } from "../theme.js";
@@ -16,50 +16,16 @@ const CROWD = 40;
 const MOST_MARKS = 600;
 const RIPPLE = 1e-9;
 
-/** @type {Record<string, {title: string, shape: import("../picture/shapes.js").Shape, fill: string}>} */
-const KINDS = {
-  global: { title: "global minimum", shape: "star", fill: "gold" },
-  edge: { title: "lowest point, on the edge", shape: "star", fill: "paper" },
-  local: { title: "local minimum", shape: "down", fill: "paper" },
-  minimum: { title: "minimum", shape: "down", fill: "paper" },
-  maximum: { title: "maximum", shape: "up", fill: "ink" },
-  saddle: { title: "saddle", shape: "diamond", fill: "muted" },
-  inflection: { title: "inflection", shape: "square", fill: "muted" },
-  corner: { title: "corner", shape: "square", fill: "paper" },
-  undecided: { title: "undecided", shape: "circle", fill: "paper" },
-};
-
-/** The reply of POST /critical-points for the scene's function and window, or null while there is none. */
-const survey = signal(/** @type {any} */ (null));
-
-follow(
-  [...SUBJECT, "domain", "bounds"],
-  async (ask) => {
-    const [before, about, domain] = [{ ...scene }, subject(), allowedWindow()];
-    const current = () =>
-      [...SUBJECT, "domain", "bounds"].every((name) => scene[name] === before[name]);
-    survey.set(null);
-    if (!domain || typeof scene.function !== "string") return;
-    await ask.pause(AFTER_PICTURE_MS);
-    const reply = await ask("critical-points", { ...about, domain, exact: false });
-    if (current()) survey.set(reply);
-  },
-  // Too hard a function simply has no marks.
-  () => {},
-);
+const found = analysis("critical-points", {
+  window: allowedWindow,
+  on: [],
+  when: () => typeof scene.function === "string",
+  fields: { exact: false },
+});
+/** The reply of POST /critical-points, or null. Too hard a function simply has no marks. */
+const survey = derived([found], () => (found.value?.refusal ? null : found.value));
 
 /** @typedef {{at: number[], value: number, kind: string}} Mark */
-
-/** @param {any} point */
-function kindOf({ kind, global, smooth }) {
-  // A convex function can have such a point, so "inflection" would mislead.
-  if (kind === "inflection" && !smooth) return "corner";
-  if (kind !== "minimum" || global === null) return kind;
-  return global ? "global" : "local";
-}
-
-/** What the legend calls a critical point. @param {any} point */
-export const titleOf = (point) => KINDS[kindOf(point)].title;
 
 /** Easom's function has hundreds of true minima that are less than 10⁻²⁰ deep. @param {{value: number}} point */
 const isRipple = ({ value }) =>

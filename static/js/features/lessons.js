@@ -8,10 +8,10 @@ import { card, controlsHolder } from "../lessons/card.js";
 import { judgement } from "../lessons/challenge.js";
 import { challengeMaker, controlsFor } from "../lessons/challenge-card.js";
 import { back, current, forward, opening, PLACE, predicting } from "../lessons/state.js";
-import { startHooks } from "../open.js";
 import { addPanel, addSection } from "../panels.js";
-import { render, scene, update, watch } from "../scene.js";
+import { dispatch, render, scene, watch } from "../scene.js";
 import { signal } from "../signal.js";
+import { startHooks } from "../start.js";
 
 /** @typedef {{name: string, title: string, summary: string, group: string}} Summary */
 
@@ -64,7 +64,7 @@ function placeCard() {
 watch([...OPEN, "panel", sideShown], () => queueMicrotask(placeCard));
 placeCard();
 
-const resume = button("", () => update({ panel: "lessons" }), { id: "lesson-resume" });
+const resume = button("", () => dispatch("choose", { panel: "lessons" }), { id: "lesson-resume" });
 byId("panels").before(resume);
 render([...OPEN, "panel", judgement], () => {
   const now = current();

@@ -2,29 +2,21 @@
 
 import { clock } from "../clock.js";
 import { el } from "../dom.js";
+import { givenName } from "../endings.js";
 import { addOverlay } from "../overlays.js";
 import { addCompanion } from "../panels.js";
 import { figure, Picture } from "../picture/picture.js";
 import { trail } from "../picture/shapes.js";
 import { runs } from "../runs.js";
-import { defineFields, render, scene, update } from "../scene.js";
+import { dispatch, render, scene } from "../scene.js";
 import { signal } from "../signal.js";
 import { ballColour } from "../theme.js";
-import * as valid from "../valid.js";
 
 const MOST_CURVES = 8;
 const MOST_POINTS = 2000;
 const PADDING = 0.06;
 // Refitting the axes is slow and unsettling, so it waits for a pause in the dragging.
 const REFIT_AFTER_MS = 200;
-
-defineFields({
-  log_loss: { initial: false, valid: valid.boolean },
-  // Shows the curve under panels other than its own.
-  loss_shown: { initial: false, valid: valid.boolean },
-  // False leaves the Descend panel's stage without the curve and the table of steps.
-  progress_shown: { initial: true, valid: valid.boolean },
-});
 
 addOverlay("Loss curve and table", "progress_shown", 60);
 
@@ -102,7 +94,7 @@ picture.addLayer({
       // Early, where the curves are still apart, and each at its own step.
       const at = behind[Math.floor((points.length * (index % MOST_CURVES)) / (4 * MOST_CURVES))];
       if (curves.value.length === 1 || !at || !frame.contains(at)) continue;
-      const text = scene.balls[index]?.name ?? String(index + 1);
+      const text = givenName(scene.balls[index]) ?? String(index + 1);
       label({ at, text, style: { fill: ballColour(index), weight: 700, size: 13 } });
     }
   },
@@ -110,7 +102,7 @@ picture.addLayer({
 });
 
 const logScale = el("input", { type: "checkbox" });
-logScale.addEventListener("change", () => update({ log_loss: logScale.checked }));
+logScale.addEventListener("change", () => dispatch("choose", { log_loss: logScale.checked }));
 render(["log_loss"], () => {
   logScale.checked = scene.log_loss;
 });

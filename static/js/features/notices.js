@@ -1,15 +1,11 @@
 /** Says when the server is slow, lost, or has refused something. */
 
-import { complaint, connected, slowRequests } from "../api.js";
+import { complaint, connected, slowRequests, warning } from "../api.js";
 import { iconButton, showWhen } from "../controls.js";
 import { byId, el, fill } from "../dom.js";
 import { render, SUBJECT, watch } from "../scene.js";
-import { signal } from "../signal.js";
 
 const LOST = "The server is not answering. The page will catch up as soon as it is back.";
-
-/** Unlike a complaint, it stays while a scene loads, until the user's next change. */
-export const warning = signal("");
 
 /** @param {string} message @param {() => void} dismiss */
 const notice = (message, dismiss) =>

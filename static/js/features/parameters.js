@@ -4,20 +4,11 @@ import { numberBox } from "../controls.js";
 import { byId, el, fill } from "../dom.js";
 import { clamp, formatVariable, tidy } from "../format.js";
 import { view } from "../landscape.js";
-import { defineFields, render, scene, update } from "../scene.js";
-import * as valid from "../valid.js";
+import { dispatch, render, scene } from "../scene.js";
 
 const USUAL_RANGE = [-5, 5];
 const NOTCHES = 200;
 const CHANGES = ["parameters", "parameter_ranges", view];
-
-defineFields({
-  parameter_ranges: {
-    initial: {},
-    valid: valid.record((range) => valid.domain([range])),
-    perFunction: true,
-  },
-});
 
 /** @param {string} name @returns {number} */
 const currentValue = (name) => scene.parameters[name] ?? view.value?.reply.parameters?.[name] ?? 0;
@@ -32,8 +23,7 @@ function rangeOf(name, value = currentValue(name)) {
 function set(name, value, range) {
   // Until the next function's picture arrives, the sliders on show are the last one's.
   if (view.value?.subject.function !== scene.function) return;
-  update({ parameter_ranges: { ...scene.parameter_ranges, [name]: range } });
-  if (value !== currentValue(name)) update({ parameters: { ...scene.parameters, [name]: value } });
+  dispatch("moveParameter", name, value, range);
 }
 
 /** A box that takes effect on Enter or on leaving it, since "1" on the way to "10" would move the value.

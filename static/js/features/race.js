@@ -1,15 +1,18 @@
 /** The race: several optimizers from one start, and their scoreboard. */
 
 import { complaint, Refusal } from "../api.js";
-import { button, numberField, scroller } from "../controls.js";
+import { catalogue } from "../catalogue.js";
+import { button, named, numberField, scroller } from "../controls.js";
 import { announce, el, fill } from "../dom.js";
 import { ballName, endingOf } from "../endings.js";
 import { formatCount, formatNumber, plural } from "../format.js";
 import { Experiment } from "../many/experiment.js";
-import { addRacer, isRacer, LINE_UP, racerCards } from "../many/racers.js";
+import { racerCards } from "../many/racers.js";
 import { figure } from "../picture/picture.js";
-import { MOST_STEPS, replayWhenReady, requestFor } from "../runs.js";
-import { render, scene, subject, update, watch } from "../scene.js";
+import { MOST_STEPS, replayWhenReady } from "../runs.js";
+import { LINE_UP } from "../scene/racers.js";
+import { raceRequest } from "../scene/requests.js";
+import { dispatch, render, scene, watch } from "../scene.js";
 import { signal } from "../signal.js";
 import { ballColour } from "../theme.js";
 
@@ -17,7 +20,7 @@ const tuning = signal(false);
 /** What the last tuning cost, while the racers still have its rates. */
 const tuned = signal(/** @type {{balls: unknown, steps: number, trials: number} | null} */ (null));
 
-const add = button("Add a racer", addRacer);
+const add = button("Add a racer", () => dispatch("addRacer"));
 render(["balls"], () => {
   add.disabled = !scene.balls.length || scene.balls.length >= LINE_UP.length;
 });
@@ -32,24 +35,13 @@ const race = new Experiment(
     hint: "The lowest end wins; then the fewest gradients.",
   },
   ...racerCards(),
-  el("div", { class: "buttons" }, tune, add),
+  el("div", { class: "buttons" }, named("tune", tune), add),
   numberField("Most steps for each", "steps", { min: 0, max: MOST_STEPS, integer: true }),
 );
 
 function question() {
-  if (!scene.balls.length || !scene.balls.every(isRacer)) return null;
-  const racers = scene.balls.map((_, index) => {
-    const {
-      function: _function,
-      parameters: _parameters,
-      start: _start,
-      ball: _ball,
-      ...method
-    } = requestFor(index);
-    return method;
-  });
-  const { start } = scene.balls[0];
-  return { ...subject(), start, domain: scene.domain, racers, tune: tuning.value, paths: false };
+  const request = raceRequest(scene, catalogue.value.optimizers);
+  return request && { ...request, tune: tuning.value, paths: false };
 }
 
 race.study(["balls", tuning], question, async (ask, request) => {
@@ -62,18 +54,10 @@ race.study(["balls", tuning], question, async (ask, request) => {
   });
   if (!reply || scene.balls !== balls) return;
   race.result.set(reply);
-  // Rates that the server chose become the racers' own, to be seen and edited.
-  const rates = reply.racers.map((/** @type {any} */ one) => one.settings.learning_rate);
-  if (balls.some((ball, index) => ball.settings?.learning_rate !== rates[index])) {
-    const withRate = (
-      /** @type {import("../scene.js").Ball} */ ball,
-      /** @type {number} */ index,
-    ) => ({
-      ...ball,
-      settings: { ...ball.settings, learning_rate: rates[index] },
-    });
-    update({ balls: balls.map(withRate) });
-  }
+  dispatch(
+    "rateRacers",
+    reply.racers.map((/** @type {any} */ one) => one.settings.learning_rate),
+  );
   if (!request.tune) return;
   tuned.set({ balls: scene.balls, steps, trials: reply.trials });
   tuning.set(false);
@@ -84,7 +68,7 @@ race.study(["balls", tuning], question, async (ask, request) => {
 function scoreRow(score, index) {
   const name = button(
     `${score.place}. ${ballName(scene.balls[index], index)}`,
-    () => update({ selected: index }),
+    () => dispatch("choose", { selected: index }),
     {
       style: `color: var(--${ballColour(index)})`,
     },

@@ -3,24 +3,22 @@
 import { clock } from "../clock.js";
 import { slider } from "../controls.js";
 import { formatCount, plural } from "../format.js";
-import { ACTIVE, currentView, Experiment } from "../many/experiment.js";
+import { currentView, Experiment } from "../many/experiment.js";
 import { ballLooks, tallyFigure, tallySentence, wellLooks } from "../many/tally.js";
 import { between } from "../picture/frame.js";
 import { indexAt, runSettings } from "../runs.js";
-import { defineFields, scene } from "../scene.js";
+import { FIELDS } from "../scene/schema.js";
+import { scene } from "../scene.js";
+import { ACTIVE } from "../shown.js";
 import { addStageLayer } from "../stage.js";
-import * as valid from "../valid.js";
-import { hideBallsWhen } from "./balls.js";
 
-const MOST_DROPS = 1000;
+const MOST_DROPS = FIELDS.rain_balls.maximum;
 const FRAMES = 80;
 // With many variables there are fewer drops, so that their paths stay a few megabytes.
 const MOST_COORDINATES = 4000;
 const MOST_LABELS = 12;
 // Steps of this size, taken modulo 1, never line up.
 const GOLDEN = 0.618033988749895;
-
-defineFields({ rain_balls: { initial: MOST_DROPS, valid: valid.integer(1, MOST_DROPS) } });
 
 export const rain = new Experiment(
   { name: "rain", title: "Rain", order: 10, hint: "Balls fall evenly over the whole picture." },
@@ -52,7 +50,6 @@ rain.study(["rain_balls"], question, async (ask, request) => {
 });
 
 rain.result.subscribe((result) => clock.setLength("rain", result?.timing.length ?? 0));
-hideBallsWhen(ACTIVE, rain.active);
 
 const over = () => scene.answers && clock.step >= rain.result.value.timing.length;
 

@@ -1,22 +1,14 @@
 /** The Share menu's links and scene files. */
 
-import { button } from "../controls.js";
 import { el } from "../dom.js";
-import { linkTo } from "../share/address.js";
 import { showEmbedCode } from "../share/embedding.js";
-import { readFile, writeFile } from "../share/format.js";
-import { copy, download, openDialog, toast } from "../share/handing.js";
+import { readFile } from "../share/format.js";
+import { copy, toast } from "../share/handing.js";
+import { saveFile, withLink } from "../share/links.js";
 import { addShareGroup } from "../share/menu.js";
 import { ONLY_HERE, onThisComputer, showCode } from "../share/room.js";
-import { openSaved, save } from "../share/saving.js";
+import { openSaved } from "../share/saving.js";
 import { addShortcut } from "../shortcuts.js";
-import { warning } from "./notices.js";
-
-function saveFile() {
-  const file = writeFile(save());
-  if (file) download("scene.descent.json", file);
-  else warning.set("This scene is too large even for a file. Open a smaller table.");
-}
 
 function openFile() {
   const picker = el("input", { type: "file", accept: ".json,application/json" });
@@ -25,21 +17,6 @@ function openFile() {
     if (file && (await openSaved("file", readFile(file)))) toast(`Opened ${file.name}.`);
   });
   picker.click();
-}
-
-/** @param {(link: string) => void} use */
-export async function withLink(use) {
-  const link = await linkTo();
-  if (link) return use(link);
-  const saveInstead = () => {
-    dialog.close();
-    saveFile();
-  };
-  const dialog = openDialog(
-    "Too large for a link",
-    el("p", {}, "A file holds all of this scene. It opens from the Share menu of any Descent Lab."),
-    el("div", {}, button("Save to a file", saveInstead, { class: "primary", autofocus: true })),
-  );
 }
 
 /** @param {string} link */

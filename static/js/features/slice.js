@@ -6,7 +6,7 @@ import { byId, el } from "../dom.js";
 import { formatNumber } from "../format.js";
 import { view } from "../landscape.js";
 import { indexAt, runs, selectedRun } from "../runs.js";
-import { render, update } from "../scene.js";
+import { dispatch, render } from "../scene.js";
 
 const MOST_NAMED = 3;
 const MOST_PATH_POINTS = 200;
@@ -18,7 +18,7 @@ function ballNow() {
 
 /** @param {number[]} variables @param {number[]} [through] */
 function show(variables, through = view.value?.reply.slice.through) {
-  update({ slice: { variables, through } });
+  dispatch("choose", { slice: { variables, through } });
 }
 
 /** @param {string} label @param {number} axis */
@@ -38,7 +38,7 @@ function showPlaneOfPath() {
   const points = selectedRun()?.points ?? [];
   const stride = Math.ceil(points.length / MOST_PATH_POINTS);
   const path = points.filter((_, step) => step % stride === 0 || step === points.length - 1);
-  update({ slice: { path } });
+  dispatch("choose", { slice: { path } });
 }
 
 const sentence = el("span", { class: "hint" });

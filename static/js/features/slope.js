@@ -6,16 +6,13 @@ import { addOverlay } from "../overlays.js";
 import { between } from "../picture/frame.js";
 import { arrow } from "../picture/shapes.js";
 import { recordAt, runs, selectedRun } from "../runs.js";
-import { defineFields, scene } from "../scene.js";
+import { scene } from "../scene.js";
+import { ballsShown } from "../shown.js";
 import { addStageLayer } from "../stage.js";
-import * as valid from "../valid.js";
-import { ballsShown } from "./balls.js";
 
 const LENGTH = 70;
 // At a minimum the gradient is rounding noise, whose direction means nothing.
 const VANISHED = 1e-7;
-
-defineFields({ slope: { initial: true, valid: valid.boolean } });
 
 addOverlay("Show the gradient", "slope", 10);
 

@@ -13,12 +13,11 @@ import { between, distance } from "../picture/frame.js";
 import { figure } from "../picture/picture.js";
 import { arrow } from "../picture/shapes.js";
 import { runs, selectedRun } from "../runs.js";
-import { defineFields, render, scene, update } from "../scene.js";
+import { dispatch, render, scene } from "../scene.js";
+import { ballsShown } from "../shown.js";
 import { signal } from "../signal.js";
 import { addStageLayer } from "../stage.js";
 import { ballColour } from "../theme.js";
-import * as valid from "../valid.js";
-import { ballsShown } from "./balls.js";
 
 const DOWNHILL_LENGTH = 80;
 // A shorter step would hide under the ball, so its arrow is magnified.
@@ -27,14 +26,9 @@ const MAGNIFICATIONS = [1, 3, 10, 30, 100, 300, 1e3, 3e3, 1e4];
 // On a curve both arrows are level, so they are drawn apart.
 const LIFT = 26;
 
-defineFields({
-  explain: { initial: false, valid: valid.boolean },
-  explain_variable: { initial: 0, valid: valid.integer(0), perFunction: true },
-});
-
 /** @param {boolean} explain */
 function setExplain(explain) {
-  update({ explain });
+  dispatch("choose", { explain });
   if (explain && clock.step >= (selectedRun()?.length ?? 0)) clock.seek(0);
 }
 
@@ -65,7 +59,7 @@ follow(
 
 const variable = {
   get: () => scene.explain_variable,
-  set: (/** @type {number} */ index) => update({ explain_variable: index }),
+  set: (/** @type {number} */ index) => dispatch("choose", { explain_variable: index }),
   on: ["explain_variable", view],
 };
 const chooser = showWhen(

@@ -9,12 +9,8 @@ import { view } from "../landscape.js";
 import { addCompanion } from "../panels.js";
 import { figure } from "../picture/picture.js";
 import { recordAt, runs, selectedRun } from "../runs.js";
-import { defineFields, scene, watch } from "../scene.js";
+import { scene, watch } from "../scene.js";
 import { oncePerFrame, signal } from "../signal.js";
-import * as valid from "../valid.js";
-
-// Shows the table under panels other than its own.
-defineFields({ steps_shown: { initial: false, valid: valid.boolean } });
 
 const ROWS = 6;
 // What has shrunk by this much since the first step is shown as "≈ 0".

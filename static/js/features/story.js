@@ -7,9 +7,9 @@ import { formatNumber, formatPoint } from "../format.js";
 import { addStory } from "../panels.js";
 import { recordAt, runs, selectedRun } from "../runs.js";
 import { render, scene } from "../scene.js";
+import { ballsShown } from "../shown.js";
 import { ballColour } from "../theme.js";
 import { readable } from "../wording.js";
-import { ballsShown } from "./balls.js";
 
 // In characters. A longer sentence is set smaller.
 const TWO_LINES = 155;

@@ -7,13 +7,11 @@ import { formatNumber, formatVariable, plural } from "../format.js";
 import { view } from "../landscape.js";
 import { Experiment, selectedRequest } from "../many/experiment.js";
 import { swatch } from "../many/looks.js";
-import { changeBall, isRacer } from "../many/racers.js";
 import { across, FATES, nearest, ratePositions, sweepImage } from "../many/sweep-drawing.js";
 import { figure, Picture } from "../picture/picture.js";
 import { settingsChanged } from "../runs.js";
-import { defineFields, render, scene, update } from "../scene.js";
+import { dispatch, render, scene } from "../scene.js";
 import { ballColour, theme } from "../theme.js";
-import * as valid from "../valid.js";
 
 const LONG_RUN = 2000;
 const [RATES, MAP_RATES] = [
@@ -22,11 +20,6 @@ const [RATES, MAP_RATES] = [
 ];
 const MOMENTA = Array.from({ length: 50 }, (_, index) => index / 50);
 const MARK_STYLE = { weight: 700, size: 15, halo: "paper" };
-
-defineFields({
-  sweep_map: { initial: true, valid: valid.boolean },
-  sweep_variable: { initial: 0, valid: valid.integer(0), perFunction: true },
-});
 
 const request = () => selectedRequest() ?? {};
 const defaults = () => optimizerNamed(request().optimizer)?.options ?? {};
@@ -48,7 +41,7 @@ const sweep = new Experiment(
       "Late values of",
       {
         get: () => scene.sweep_variable,
-        set: (index) => update({ sweep_variable: index }),
+        set: (index) => dispatch("choose", { sweep_variable: index }),
         on: ["sweep_variable", view],
       },
       () => (view.value?.names ?? []).map((name, index) => [index, name]),
@@ -122,8 +115,7 @@ function choose([x, y]) {
     [beta() ?? ""]: MOMENTA[nearest(MOMENTA, y)],
   };
   const patch = options ? { learning_rate, options } : { learning_rate };
-  if (isRacer(scene.balls[scene.selected])) changeBall(scene.selected, patch);
-  else update(patch);
+  dispatch("changeSettings", patch);
 }
 
 /** The rate above which each minimum repels.

@@ -1,15 +1,16 @@
 /** Whether f is convex, why, and what its curvature says about the learning rate. */
 
-import { button, fold } from "../controls.js";
+import { chordResult } from "../chord-test.js";
+import { button, fold, named } from "../controls.js";
 import { announce, el, fill } from "../dom.js";
 import { formatNumber, formatPoint } from "../format.js";
 import { addSection } from "../panels.js";
 import { between } from "../picture/frame.js";
-import { render, scene, update } from "../scene.js";
+import { dispatch, render, scene } from "../scene.js";
+import { chordShown } from "../shown.js";
 import { reducedMotion } from "../theme.js";
 import { verdict } from "../verdict.js";
 import { readable } from "../wording.js";
-import { chordResult, chordShown } from "./chord.js";
 
 const GLIDE_MS = 700;
 const DIGITS = 3;
@@ -20,17 +21,18 @@ function showWitness() {
   if (!about?.witness) return;
   const { a, b, lambda } = about.witness;
   const from = chordResult.value;
-  update({ tangent: false, lambda, ...(chordShown() ? {} : { chord_shown: true }) });
-  if (reducedMotion.matches || from?.a?.length !== a.length) return update({ chord: { a, b } });
+  dispatch("choose", { tangent: false, lambda, ...(chordShown() ? {} : { chord_shown: true }) });
+  if (reducedMotion.matches || from?.a?.length !== a.length)
+    return dispatch("choose", { chord: { a, b } });
   const began = performance.now();
   /** @param {unknown} last The chord as the frame before left it. */
   const glide = (last) =>
     requestAnimationFrame(() => {
       if (scene.chord !== last || verdict.value !== about) return;
       const time = (performance.now() - began) / GLIDE_MS;
-      if (time >= 1) return update({ chord: { a, b } });
+      if (time >= 1) return dispatch("choose", { chord: { a, b } });
       const eased = time * time * (3 - 2 * time);
-      update({ chord: { a: between(from.a, a, eased), b: between(from.b, b, eased) } });
+      dispatch("choose", { chord: { a: between(from.a, a, eased), b: between(from.b, b, eased) } });
       glide(scene.chord);
     });
   glide(scene.chord);
@@ -117,4 +119,4 @@ render([verdict, "answers"], () => {
   if (reply) explain(reply);
 });
 
-addSection("convexity", 10, card);
+addSection("convexity", 10, named("verdict", card));

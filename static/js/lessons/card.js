@@ -2,10 +2,10 @@
 
 import { button, iconButton, showWhen } from "../controls.js";
 import { announce, el, fill, math } from "../dom.js";
-import { withLink } from "../features/share.js";
 import { replayWhenReady } from "../runs.js";
-import { render, scene, update } from "../scene.js";
+import { dispatch, render, scene } from "../scene.js";
 import { copy } from "../share/handing.js";
+import { withLink } from "../share/links.js";
 import { startAgain } from "./challenge.js";
 import { challengeBox } from "./challenge-card.js";
 import { back, current, forward, goTo, leave, NO_CHOICE, PLACE, predicting } from "./state.js";
@@ -63,7 +63,7 @@ function restart() {
 
 function showSolution() {
   restart();
-  update(current()?.step.challenge?.solution ?? {});
+  dispatch("amend", current()?.step.challenge?.solution ?? {});
   replayWhenReady();
 }
 

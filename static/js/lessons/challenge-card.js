@@ -1,10 +1,9 @@
 /** A challenge as the student sees it, and the form in which a lecturer sets one. */
 
-import { button, fold, menu, numberField, showWhen } from "../controls.js";
+import { button, fold, local, menu, numberField, showWhen } from "../controls.js";
 import { announce, el, fill } from "../dom.js";
 import { MOST_STEPS, replayWhenReady } from "../runs.js";
-import { render, scene, update } from "../scene.js";
-import { signal } from "../signal.js";
+import { dispatch, render, scene } from "../scene.js";
 import {
   BY_CHORD,
   challengeFrom,
@@ -40,13 +39,7 @@ export const controlsFor = (free) =>
     (name) => ({ chord: ["inequality"], optimizer: [name, "learning_rate"] })[name] ?? name,
   );
 
-/** @template T @param {T} initial */
-function draft(initial) {
-  const state = signal(initial);
-  return { get: () => state.value, set: state.set, on: [state] };
-}
-
-const [chosenGoal, target] = [draft("global_minimum"), draft(0)];
+const [chosenGoal, target] = [local("global_minimum"), local(0)];
 const byChord = () => chosenGoal.get() === BY_CHORD;
 
 /** @type {Record<string, () => unknown>} */
@@ -85,7 +78,7 @@ function setChallenge() {
     ...{ experiment: null, balls_before_race: [] },
   };
   const task = { goal: chosenGoal.get(), value: target.get(), free };
-  update({ ...patch, challenge: challengeFrom({ ...scene, ...patch }, task) });
+  dispatch("amend", { ...patch, challenge: challengeFrom({ ...scene, ...patch }, task) });
   replayWhenReady();
 }
 

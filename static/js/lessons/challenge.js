@@ -1,14 +1,15 @@
 /** A goal, what may be changed to reach it, and the judging of an attempt. */
 
 import { follow } from "../api.js";
+import { chordResult } from "../chord-test.js";
 import { endingOf } from "../endings.js";
-import { chordResult } from "../features/chord.js";
 import { formatNumber, plural, tidy } from "../format.js";
 import { requestFor, settingsChanged } from "../runs.js";
-import { defineFields, fields, SUBJECT, scene, update } from "../scene.js";
-import { BASELINE } from "../share/baseline.js";
+import { SETTINGS } from "../scene/requests.js";
+import { OMITTED } from "../scene/schema.js";
+import { isObject } from "../scene/validation.js";
+import { dispatch, SUBJECT, scene } from "../scene.js";
 import { signal } from "../signal.js";
-import * as valid from "../valid.js";
 
 /**
  * @typedef {Record<string, any>} Values
@@ -89,33 +90,21 @@ const PROBLEM = {
   data_view: "the data’s view",
   held_out: "the share held out",
 };
-const problemFields = () =>
-  [...fields].flatMap(([name, field]) => (field.setting || name in PROBLEM ? name : []));
+const problemFields = () => [...SETTINGS, ...Object.keys(PROBLEM)];
 /** The window and the chord are put back too, but may be moved. */
 const givenFields = () => [...problemFields(), "domain", "chord"];
-
-const shape = valid.shape({
-  goal: valid.oneOf(...Object.keys(GOALS)),
-  value: valid.optional(valid.number()),
-  free: valid.list(valid.oneOf(...Object.keys(FREEDOMS))),
-  given: (given) =>
-    valid.object(given) &&
-    Boolean(given.function ?? given.data) &&
-    Object.keys(given).every((name) => fields.get(name)?.valid(given[name])),
-});
-defineFields({ challenge: { initial: null, valid: valid.nullable(shape) } });
 
 /** JSON in which the order of keys does not matter, and `{}` is null. @param {unknown} value */
 const canonical = (value) =>
   JSON.stringify(value, (_, part) => {
-    if (!valid.object(part)) return part;
+    if (!isObject(part)) return part;
     const entries = Object.entries(part).sort(([a], [b]) => a.localeCompare(b));
     return entries.length ? Object.fromEntries(entries) : null;
   });
 
 /** A model is built from the data's own fields, which stand for it. @param {Values} values @param {string} name */
 const valueIn = (values, name) =>
-  name === "function" && values.data ? null : (values[name] ?? BASELINE[name] ?? null);
+  name === "function" && values.data ? null : (values[name] ?? OMITTED[name] ?? null);
 
 /** @param {Values} values A whole scene. @param {Omit<Challenge, "given">} task @returns {Challenge} */
 export function challengeFrom(values, { goal, value, free }) {
@@ -139,7 +128,10 @@ function putBack(names) {
   const { given } = scene.challenge;
   const anew = names.some((name) => name in PROBLEM && name !== "balls");
   const all = anew ? givenFields() : names;
-  update({ ...Object.fromEntries(all.map((name) => [name, valueIn(given, name)])), selected: 0 });
+  dispatch("amend", {
+    ...Object.fromEntries(all.map((name) => [name, valueIn(given, name)])),
+    selected: 0,
+  });
 }
 export const undoTampering = () => putBack(tampered(scene.challenge));
 export const startAgain = () => putBack(["function"]);

@@ -3,9 +3,9 @@
 import { channel, complaint } from "../api.js";
 import { clock } from "../clock.js";
 import { replayWhenReady, runs } from "../runs.js";
-import { defineFields, fields, initialValues, scene, update, watch } from "../scene.js";
+import { DEFAULTS } from "../scene/schema.js";
+import { dispatch, scene, watch } from "../scene.js";
 import { signal } from "../signal.js";
-import * as valid from "../valid.js";
 import { challengeFrom } from "./challenge.js";
 
 /**
@@ -21,13 +21,6 @@ import { challengeFrom } from "./challenge.js";
 
 /** The `choice` of a question that was revealed without a prediction. */
 export const NO_CHOICE = -1;
-
-const place = valid.shape({
-  name: valid.text,
-  step: valid.integer(0),
-  choice: valid.optional(valid.integer(NO_CHOICE)),
-});
-defineFields({ lesson: { initial: null, valid: valid.nullable(place) } });
 
 const loaded = signal(/** @type {Lesson | null} */ (null));
 /** The name of a lesson that was picked and is on its way. */
@@ -53,24 +46,21 @@ export function goTo(index, choice) {
   if (!lesson || !step) return;
   const answered = choice !== undefined;
   const wanted = {
-    ...initialValues((field) => field.perFunction || field.setting),
-    ...Object.fromEntries(lesson.scene_fields.map((name) => [name, fields.get(name)?.initial])),
     ...step.scene,
     ...(answered && step.question?.reveal),
   };
   if (wanted.data || wanted.function !== scene.function) runs.set([]);
-  update({
+  dispatch("openStep", {
     ...wanted,
-    panel: "lessons",
     answers: answered || !step.question,
     lesson: { name: lesson.name, step: index, ...(answered && { choice }) },
-    challenge: step.challenge && challengeFrom(wanted, step.challenge),
+    challenge: step.challenge && challengeFrom({ ...DEFAULTS, ...wanted }, step.challenge),
   });
   if (step.play && !predicting()) replayWhenReady();
   else clock.seek(0);
 }
 
-export const leave = () => update({ lesson: null, challenge: null, answers: true });
+export const leave = () => dispatch("leaveLesson");
 
 /** One press of a clicker: an open question is revealed before the lesson moves on. */
 export function forward() {

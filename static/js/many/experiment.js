@@ -6,18 +6,15 @@ import { announce, el } from "../dom.js";
 import { view } from "../landscape.js";
 import { addCompanion, addPanel, addSection, addStory, insertInOrder } from "../panels.js";
 import { requestFor, settingsChanged } from "../runs.js";
-import { defineFields, render, SUBJECT, scene, update, watch } from "../scene.js";
+import { omit } from "../scene/schema.js";
+import { dispatch, render, SUBJECT, scene, watch } from "../scene.js";
+import { ACTIVE, activeExperiment } from "../shown.js";
 import { signal } from "../signal.js";
-import * as valid from "../valid.js";
 
 // Lets a slider's next move overtake the costly rounds before they begin.
 const BETWEEN_ROUNDS_MS = 120;
 // A further round is left out if it would take longer than this.
 const PATIENCE_MS = 6000;
-
-/** @type {Set<string>} */
-const names = new Set();
-defineFields({ experiment: { initial: null, valid: valid.nullable((name) => names.has(name)) } });
 
 addPanel({ name: "many", title: "Many balls", order: 30 });
 const switches = addSection("many", 10);
@@ -28,9 +25,6 @@ switches.classList.add("switches");
  * @typedef {Record<string, any>} Question
  */
 
-/** The dependencies of `Experiment.active`. */
-export const ACTIVE = ["experiment", "panel"];
-
 /** The picture on the stage, unless it still shows another function. */
 export const currentView = () =>
   view.value?.subject.function === scene.function ? view.value : null;
@@ -38,8 +32,7 @@ export const currentView = () =>
 /** The selected ball's request, without some fields. @param {string[]} omitted @returns {Question | null} */
 export function selectedRequest(...omitted) {
   if (!scene.balls[scene.selected] || !scene.domain) return null;
-  const entries = Object.entries({ ...requestFor(scene.selected), domain: scene.domain });
-  return Object.fromEntries(entries.filter(([name]) => !omitted.includes(name)));
+  return omit({ ...requestFor(scene.selected), domain: scene.domain }, omitted);
 }
 
 /** A data set is too large to compare as text, and is never changed in place.
@@ -57,10 +50,9 @@ export class Experiment {
   /** @param {{name: string, title: string, hint: string, order: number}} about @param {HTMLElement[]} controls */
   constructor({ name, title, hint, order }, ...controls) {
     this.name = name;
-    names.add(name);
     const binding = {
       get: () => scene.experiment === name,
-      set: (/** @type {boolean} */ on) => update({ experiment: on ? name : null }),
+      set: (/** @type {boolean} */ on) => dispatch("choose", { experiment: on ? name : null }),
       on: ["experiment"],
     };
     insertInOrder(switches, toggle(title, binding), order);
@@ -68,8 +60,7 @@ export class Experiment {
     showWhen(ACTIVE, binding.get, addSection("many", 20, ...parts));
   }
 
-  /** It stays on beside the other panels, whose settings it follows. The chord needs the stage. */
-  active = () => scene.experiment === this.name && scene.panel !== "convexity";
+  active = () => activeExperiment() === this.name;
 
   /**
    * Answers each new question. `question` gives null while there is nothing to ask.

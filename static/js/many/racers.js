@@ -1,72 +1,12 @@
-/** The racers: balls with a name and settings of their own, which share one start. */
+/** The card of each racer, with its optimizer and settings. */
 
-import { catalogue, optimizerNamed } from "../catalogue.js";
+import { catalogue, OPTION_TITLES, optimizerNamed } from "../catalogue.js";
 import { iconButton, menu, numberBox } from "../controls.js";
 import { el, fill } from "../dom.js";
-import { OPTION_TITLES } from "../features/descend.js";
-import { removeBall, replayWhenReady } from "../runs.js";
-import { defineFields, fields, render, scene, update, watch } from "../scene.js";
+import { LINE_UP } from "../scene/racers.js";
+import { dispatch, render, scene } from "../scene.js";
 import { signal } from "../signal.js";
 import { ballColour } from "../theme.js";
-
-/** @typedef {import("../scene.js").Ball} Ball */
-
-/** As many as there are colours. The first three open a race. */
-export const LINE_UP = ["gd", "momentum", "adam", "rmsprop", "nesterov", "bfgs"];
-
-defineFields({
-  balls_before_race: {
-    initial: [],
-    valid: (balls) => Boolean(fields.get("balls")?.valid(balls)),
-    perFunction: true,
-  },
-});
-
-/** @param {string} optimizer @param {number[]} start @returns {Ball} */
-const racer = (optimizer, start) => ({
-  start,
-  name: optimizerNamed(optimizer)?.title ?? optimizer,
-  settings: { optimizer },
-});
-
-/** @param {Ball} ball */
-export const isRacer = (ball) => Boolean(ball.settings?.optimizer);
-
-/** Whichever ball was moved or dropped last sets the start of all. */
-function lineUp() {
-  const { balls } = scene;
-  const { start } = balls[scene.selected] ?? balls[0];
-  const racers = balls.filter(isRacer);
-  if (!racers.length) {
-    const fresh = LINE_UP.slice(0, 3).map((optimizer) => racer(optimizer, start));
-    update({ balls_before_race: balls, balls: fresh, selected: 0 });
-    replayWhenReady();
-  } else if (racers.length < balls.length || racers.some((one) => `${one.start}` !== `${start}`)) {
-    const selected = scene.selected < racers.length ? scene.selected : 0;
-    update({ balls: racers.map((one) => ({ ...one, start })), selected });
-  }
-}
-
-watch(["experiment", "balls"], () => {
-  if (scene.experiment === "race") {
-    if (scene.balls.length) lineUp();
-  } else if (scene.balls_before_race.length) {
-    update({ balls: scene.balls_before_race, balls_before_race: [], selected: 0 });
-  }
-});
-
-export function addRacer() {
-  const racing = scene.balls.map((ball) => ball.settings?.optimizer);
-  const next = LINE_UP.find((name) => !racing.includes(name)) ?? LINE_UP[0];
-  update({ balls: [...scene.balls, racer(next, scene.balls[0].start)] });
-  replayWhenReady();
-}
-
-/** @param {number} index @param {Record<string, any>} patch */
-export function changeBall(index, patch) {
-  const ball = scene.balls[index];
-  update({ balls: scene.balls.with(index, { ...ball, settings: { ...ball.settings, ...patch } }) });
-}
 
 /** The controls of one place in the line-up, made once so that typing keeps its focus. @param {number} index */
 function racerCard(index) {
@@ -87,7 +27,7 @@ function racerCard(index) {
     who,
     {
       get: () => optimizer.value,
-      set: (name) => update({ balls: scene.balls.with(index, racer(name, scene.balls[0].start)) }),
+      set: (name) => dispatch("chooseOptimizer", name, index),
       on: [optimizer, catalogue],
     },
     () => catalogue.value.optimizers.map(({ name, title }) => [name, title]),
@@ -95,9 +35,11 @@ function racerCard(index) {
   const rate = box(
     "η",
     () => settings().learning_rate,
-    (learning_rate) => changeBall(index, { learning_rate }),
+    (learning_rate) => dispatch("changeSettings", { learning_rate }, index),
   );
-  const remove = iconButton(`Remove racer ${index + 1}`, "close", () => removeBall(index));
+  const remove = iconButton(`Remove racer ${index + 1}`, "close", () =>
+    dispatch("removeBall", index),
+  );
   chooser.append(rate, remove);
 
   const defaults = () => optimizerNamed(optimizer.value)?.options ?? {};
@@ -106,7 +48,7 @@ function racerCard(index) {
     element: box(
       title,
       () => settings().options?.[name] ?? defaults()[name],
-      (value) => changeBall(index, { options: { ...settings().options, [name]: value } }),
+      (value) => dispatch("changeOption", name, value, index),
     ),
   }));
   const options = el("div", { class: "options" });

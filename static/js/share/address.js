@@ -1,10 +1,10 @@
 /** Keeps the scene in the address, with one history entry for each gesture. */
 
+import { warning } from "../api.js";
 import { catalogue } from "../catalogue.js";
 import { shelfLoaded } from "../data/state.js";
-import { warning } from "../features/notices.js";
-import { openExample, openFunction } from "../open.js";
-import { hasFunction, initialValues, scene, subscribe, update, wholeScene } from "../scene.js";
+import { hasFunction, wholeScene } from "../scene/schema.js";
+import { dispatch, scene, subscribe } from "../scene.js";
 import { readFragment, writeFragment } from "./format.js";
 import { onGesture } from "./gestures.js";
 import { openSaved, save } from "./saving.js";
@@ -60,15 +60,15 @@ function record(changed) {
     // In a frame, Back belongs to the page around it.
     if (window === window.top) beginEntry("pushState");
   }
-  remembered.set(entry, { ...scene });
+  remembered.set(entry, scene);
   writeSoon();
 }
 
 /** @param {import("../scene.js").Scene} earlier */
 function returnTo(earlier) {
   warning.set("");
-  if (earlier.function === scene.function) update(earlier);
-  else openFunction(wholeScene(earlier));
+  if (earlier.function === scene.function) dispatch("undo", earlier);
+  else dispatch("openScene", wholeScene(earlier));
   writeSoon();
 }
 
@@ -77,8 +77,8 @@ async function openAddress() {
   if (fragment === TOO_LARGE) {
     warning.set("That scene was too large for a link. Open its file from the Share menu.");
   } else if (fragment) await openSaved("link", readFragment(fragment));
-  else if (remembered.size) update(initialValues());
-  if (!hasFunction(scene)) openExample(catalogue.value.functions[0]);
+  else if (remembered.size) dispatch("openScene", {});
+  if (!hasFunction(scene)) dispatch("openExample", catalogue.value.functions[0]);
 }
 
 async function arrive() {
@@ -92,7 +92,7 @@ async function arrive() {
   } else {
     beginEntry("replaceState");
     await openAddress();
-    remembered.set(entry, { ...scene });
+    remembered.set(entry, scene);
   }
   travelling = newGesture = false;
 }

@@ -3,13 +3,14 @@
 import { exampleNamed, optimizerNamed } from "../catalogue.js";
 import { SAMPLE_SIZE } from "../data/problem.js";
 import { entryOf } from "../data/state.js";
-import * as valid from "../valid.js";
+import { FIELDS, omit } from "../scene/schema.js";
+import { conforms } from "../scene/validation.js";
 
 /**
  * @typedef {Record<string, any>} Fields
  * @typedef {object} Assumption
  * @property {(scene: Fields) => unknown} today Undefined if the scene does not depend on it.
- * @property {valid.Check} valid
+ * @property {object} schema
  * @property {(scene: Fields, then: any) => Fields} keep The patch that makes the scene mean what it did.
  */
 
@@ -27,7 +28,7 @@ const ASSUMPTIONS = {
   options: {
     today: (scene) =>
       Object.fromEntries(optimizersOf(scene).map((name) => [name, optimizerNamed(name)?.options])),
-    valid: valid.record(valid.record(valid.number())),
+    schema: { type: "object", additionalProperties: omit(FIELDS.options, ["default"]) },
     keep: (scene, then) => ({
       ...withOptions(scene, then[scene.optimizer]),
       balls: scene.balls.map((/** @type {Fields} */ ball) => {
@@ -41,12 +42,12 @@ const ASSUMPTIONS = {
   // The gallery's title and sentence are about its own formula, and may be false of an older one.
   example: {
     today: (scene) => exampleNamed(scene.example)?.formula,
-    valid: valid.text,
+    schema: { type: "string" },
     keep: () => ({ example: null }),
   },
   formula: {
     today: (scene) => exampleNamed(scene.function)?.formula,
-    valid: valid.text,
+    schema: { type: "string" },
     keep: (_, then) => ({ function: then }),
   },
   data: {
@@ -57,7 +58,7 @@ const ASSUMPTIONS = {
       const { rows, features, label, model, settings } = entry;
       return { rows, features, label, settings: { model, ...settings } };
     },
-    valid: valid.object,
+    schema: { type: "object" },
     keep: (scene, then) => ({
       data: scene.data && { n: then.rows, ...scene.data },
       data_features: scene.data_features ?? then.features ?? null,
@@ -76,7 +77,8 @@ export const assumedBy = (scene) =>
 export function keepAssumptions(scene, assumed) {
   const patches = Object.entries(ASSUMPTIONS).map(([name, one]) => {
     const then = assumed[name];
-    const changed = one.valid(then) && JSON.stringify(then) !== JSON.stringify(one.today(scene));
+    const changed =
+      conforms(then, one.schema) && JSON.stringify(then) !== JSON.stringify(one.today(scene));
     return changed ? one.keep(scene, then) : {};
   });
   return Object.assign({}, scene, ...patches);

@@ -1,9 +1,8 @@
 /** The page inside another: `?embed`, and the code that asks for it. */
 
-import { menu, toggle } from "../controls.js";
+import { local, menu, toggle } from "../controls.js";
 import { byId, el, fill, icon } from "../dom.js";
 import { render } from "../scene.js";
-import { signal } from "../signal.js";
 import { copyBox, openDialog } from "./handing.js";
 import { ONLY_HERE, onThisComputer } from "./room.js";
 
@@ -19,15 +18,9 @@ function iframeCode(link, controls, theme) {
   return el("iframe", { src: source, ...attributes, loading: "lazy" }).outerHTML;
 }
 
-/** @template T @param {T} initial */
-function choice(initial) {
-  const held = signal(initial);
-  return { get: () => held.value, set: (/** @type {T} */ value) => held.set(value), on: [held] };
-}
-
 /** @param {string} link */
 export function showEmbedCode(link) {
-  const [controls, theme] = [choice(true), choice("light")];
+  const [controls, theme] = [local(true), local("light")];
   const code = el("div");
   const dialog = [
     el("p", {}, "Paste this into a slide or a course page, where it stays live."),

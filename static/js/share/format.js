@@ -1,7 +1,7 @@
 /** A saved scene as a link's fragment or as a file. docs/sharing.md describes both. */
 
-import * as valid from "../valid.js";
-import { BASELINE } from "./baseline.js";
+import { OMITTED } from "../scene/schema.js";
+import { isObject } from "../scene/validation.js";
 
 /** @typedef {{scene: Record<string, any>, assumed: Record<string, any>}} Saved */
 
@@ -27,7 +27,7 @@ const nestsWithin = (value, levels) =>
 
 /** @param {unknown} version */
 function checkVersion(version) {
-  if (!valid.integer(1)(version)) throw damaged();
+  if (!Number.isInteger(version) || Number(version) < 1) throw damaged();
   if (Number(version) > VERSION) throw new Unreadable("needs a newer release of Descent Lab");
 }
 
@@ -43,8 +43,8 @@ function parse(json) {
 /** @param {any} contents @returns {Saved} */
 function savedFrom(contents) {
   const { scene, assumed = {} } = contents ?? {};
-  if (![scene, assumed].every(valid.object) || !nestsWithin(contents, NESTING)) throw damaged();
-  return { scene: { ...BASELINE, ...scene }, assumed };
+  if (![scene, assumed].every(isObject) || !nestsWithin(contents, NESTING)) throw damaged();
+  return { scene: { ...OMITTED, ...scene }, assumed };
 }
 
 /** Stops at the limit, so that a bomb is never unpacked. @param {string} base64url */
@@ -96,7 +96,7 @@ export async function writeFragment({ scene, assumed }) {
   // Writing out a large table after every gesture would stall the page.
   if (2 * listedItems(scene) > UNPACKED_LINK_BYTES) return null;
   const differing = Object.entries(scene).filter(
-    ([name, value]) => JSON.stringify(value) !== JSON.stringify(BASELINE[name]),
+    ([name, value]) => JSON.stringify(value) !== JSON.stringify(OMITTED[name]),
   );
   const json = new Blob([JSON.stringify({ scene: Object.fromEntries(differing), assumed })]);
   if (json.size > UNPACKED_LINK_BYTES) return null;

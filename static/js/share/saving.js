@@ -1,9 +1,10 @@
 /** Between the live scene and a saved one. */
 
+import { warning } from "../api.js";
 import { shelfLoaded } from "../data/state.js";
-import { warning } from "../features/notices.js";
-import { openFunction } from "../open.js";
-import { hasFunction, initialValues, sift, wholeScene } from "../scene.js";
+import { DEFAULTS, hasFunction, sift } from "../scene/schema.js";
+import { shareable } from "../scene/sharing.js";
+import { dispatch, scene } from "../scene.js";
 import { assumedBy, keepAssumptions } from "./assumptions.js";
 import { Unreadable } from "./format.js";
 
@@ -12,8 +13,8 @@ const NAME_CHARACTERS = 30;
 
 /** @returns {import("./format.js").Saved} */
 export function save() {
-  const scene = wholeScene();
-  return { scene, assumed: assumedBy(scene) };
+  const shared = shareable(scene);
+  return { scene: shared, assumed: assumedBy(shared) };
 }
 
 /** @param {string} kind @param {string[]} names */
@@ -31,13 +32,13 @@ function leftOut(kind, names) {
  */
 export async function openSaved(kind, reading) {
   try {
-    const [{ scene, assumed }] = await Promise.all([reading, shelfLoaded]);
-    const given = sift(scene);
-    const meant = sift(keepAssumptions({ ...initialValues(), ...given.kept }, assumed));
+    const [saved] = await Promise.all([reading, shelfLoaded]);
+    const given = sift(saved.scene);
+    const meant = sift(keepAssumptions({ ...DEFAULTS, ...given.kept }, saved.assumed));
     if (!hasFunction(meant.kept))
       throw new Unreadable("holds no function or data that can be used");
     const lost = [...given.rejected, ...meant.rejected];
-    openFunction({ ...initialValues(), ...meant.kept });
+    dispatch("openScene", meant.kept);
     warning.set(lost.length ? leftOut(kind, lost) : "");
     return true;
   } catch (error) {

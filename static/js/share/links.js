@@ -1,0 +1,30 @@
+/** Handing the scene to the user, as a link or a file. */
+
+import { warning } from "../api.js";
+import { button } from "../controls.js";
+import { el } from "../dom.js";
+import { linkTo } from "./address.js";
+import { writeFile } from "./format.js";
+import { download, openDialog } from "./handing.js";
+import { save } from "./saving.js";
+
+export function saveFile() {
+  const file = writeFile(save());
+  if (file) download("scene.descent.json", file);
+  else warning.set("This scene is too large even for a file. Open a smaller table.");
+}
+
+/** @param {(link: string) => void} use */
+export async function withLink(use) {
+  const link = await linkTo();
+  if (link) return use(link);
+  const saveInstead = () => {
+    dialog.close();
+    saveFile();
+  };
+  const dialog = openDialog(
+    "Too large for a link",
+    el("p", {}, "A file holds all of this scene. It opens from the Share menu of any Descent Lab."),
+    el("div", {}, button("Save to a file", saveInstead, { class: "primary", autofocus: true })),
+  );
+}
