@@ -24,8 +24,6 @@ FLOATS = types.CPointer(types.float64)
 INTEGERS = types.CPointer(types.int64)
 # See `descent_lab.objective.Routine`.
 ROUTINE = types.void(FLOATS, FLOATS, types.int64, FLOATS, INTEGERS, types.int64)
-# See `descent_lab.objective.Objective.stride`.
-STRIDE = types.void(FLOATS, FLOATS, INTEGERS, types.int64, FLOATS, types.float64)
 
 # Division by zero gives inf or NaN, as in NumPy, instead of raising.
 _OPTIONS = {"error_model": "numpy"}

@@ -87,11 +87,12 @@ class Objective(ABC):
     def describe(self) -> dict[str, Any]:
         """The fields that every reply about this function carries, `variables` among them."""
 
-    def stride(self) -> Routine | None:
-        """Code for many steps of plain SGD: `stride(path, context, rows, count, factors, rate)`.
+    def stride(self, rule: Any) -> Routine | None:
+        """Code for many steps in a row: `stride(path, context, rows, count, factors, rate)`.
 
         Row 0 of `path` holds the start. Step t uses the one example `rows[t]` and the learning
-        rate `rate * factors[t]`, and fills row t + 1.
+        rate `rate * factors[t]`, and fills row t + 1. `rule` is the optimizer's update, as a graph
+        in (x, gradient, rate) that is linear in the first two.
         """
         return None
 

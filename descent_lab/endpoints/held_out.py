@@ -7,6 +7,7 @@ from pydantic import Field
 from descent_lab import limits
 from descent_lab.errors import InvalidInput
 from descent_lab.models import sampling
+from descent_lab.models.families import misplaced
 from descent_lab.schema.data_fields import Seed
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.model_request import ModelRequest, on_hours_studied
@@ -45,8 +46,8 @@ class HeldOutResult(FunctionResult):
 @endpoint(HeldOutRequest, HeldOutResult, "Data")
 def held_out(request: HeldOutRequest) -> Reply:
     """Fit a random part of the rows and score the rest, for one degree or several."""
-    if request.degrees and request.function.model != "least_squares":
-        raise InvalidInput("`degrees` applies to `least_squares` alone.", "degrees")
+    if request.degrees and (wrong := misplaced(request.function.model, "degree")):
+        raise InvalidInput(wrong.replace("degree", "degrees", 1), "degrees")
     model = request.function.objective()
     degrees = request.degrees or [model.config.degree]
     return model.describe() | sampling.hold_out(model, request.fraction, degrees, request.seed)

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from descent_lab import limits, work
 from descent_lab.errors import InvalidInput
-from descent_lab.models.families import Name
+from descent_lab.models.families import Name, misplaced
 from descent_lab.models.generators import GENERATORS, GeneratorName
 from descent_lab.models.model import ModelConfig
 from descent_lab.models.regret import Experiment
@@ -33,8 +33,8 @@ class ExperimentRequest(Strict):
         if name not in generator.models:
             listed = ", ".join(generator.models)
             raise InvalidInput(f"The models for `{self.generator}` are: {listed}.", "model")
-        if self.degree is not None and name != "least_squares":
-            raise InvalidInput(f"`degree` applies to `least_squares`, not to `{name}`.", "degree")
+        if self.degree is not None and (wrong := misplaced(name, "degree")):
+            raise InvalidInput(wrong, "degree")
         config = ModelConfig(name, degree=1 if self.degree is None else self.degree)
         return Experiment(generator, config, self.seed, self.resamples)
 

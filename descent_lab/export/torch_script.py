@@ -6,7 +6,7 @@ from descent_lab.errors import InvalidInput
 from descent_lab.export import torch_formula
 from descent_lab.export.rendering import has_template, render
 from descent_lab.formula.formula import Formula
-from descent_lab.models import losses, powers
+from descent_lab.models import powers
 from descent_lab.models.model import Model
 from descent_lab.objective import Objective
 from descent_lab.optimizers.randomness import BATCH_STREAM, GRADIENT_STREAM
@@ -35,14 +35,6 @@ _FACTORS = {
     "warmup_cosine": "(t + 1) / {rise} if t < {rise} "
     "else (1 + math.cos(math.pi * (t - {rise}) / {fall})) / 2",
 }
-_LOSSES = {
-    losses.LOGISTIC: "F.binary_cross_entropy_with_logits(scores[:, 0], labels[rows])",
-    losses.HINGE: "F.relu(1 - (2 * labels[rows] - 1) * scores[:, 0]).mean()",
-    # Written with `sign`, so that autograd finds the gradient: zero.
-    losses.ZERO_ONE: "(F.relu(scores[:, 0].sign()) - labels[rows]).abs().mean()",
-    losses.SQUARED: "F.mse_loss(scores[:, 0], labels[rows])",
-    losses.SOFTMAX: "F.cross_entropy(scores, labels[rows].long())",
-}
 
 
 def _no_translation(what: str, field: str) -> InvalidInput:
@@ -58,14 +50,13 @@ def _formula(formula: Formula, text: str) -> str:
 
 
 def _model(model: Model) -> str:
-    if model.loss not in _LOSSES:
-        raise _no_translation(f"`{model.config.name}`", "function")
     layers, end = [], 0
     for name, shape in zip(("hidden", "output")[-len(model.layers) :], model.layers, strict=True):
         begin, end = end, end + shape[0] * shape[1]
         layers.append({"name": name, "begin": begin, "end": end, "shape": shape})
     terms = [list(term) for term in powers.terms(len(model.mean), model.config.degree)]
-    return render("model", model=model, layers=layers, terms=terms, loss=_LOSSES[model.loss])
+    loss = model.loss and torch_formula.statements(model.loss.graph, ("z", "y"))
+    return render("model", model=model, layers=layers, terms=terms, loss=loss)
 
 
 def _constructor(settings: Settings) -> str | None:

@@ -80,15 +80,6 @@ def _share_of_larger(a: Node, b: Node) -> Node:
     return (1 + apply("sign", a - b)) / 2
 
 
-def _sigmoid(x: Lanes) -> Lanes:
-    small = (-abs(x)).call("exp")
-    return (x < 0).choose(small, 1) / (1 + small)
-
-
-def _softplus(x: Lanes) -> Lanes:
-    return (x < 0).choose(0, x) + (-abs(x)).call("exp").call("log1p")
-
-
 def _larger(a: Lanes, b: Lanes) -> Lanes:
     return ((a > b) | a.is_nan()).choose(a, b)
 
@@ -262,20 +253,20 @@ OPERATIONS: dict[str, Operation] = {
         parity=-1,
     ),
     "sigmoid": Operation(
-        value=_sigmoid,
+        value=_library("sigmoid"),
         partials=lambda y, x: (y * apply("sigmoid", -x),),
         interval=rules.sigmoid,
         symbolic=lambda sp, x: 1 / (1 + sp.exp(-x)),
     ),
     "softplus": Operation(
-        value=_softplus,
+        value=_library("softplus"),
         partials=lambda y, x: (apply("sigmoid", x),),
         interval=rules.softplus,
         symbolic=lambda sp, x: sp.log(1 + sp.exp(x)),
         curvature="convex",
     ),
     "logaddexp": Operation(
-        value=lambda a, b: _larger(a, b) + _softplus(-abs(a - b)),
+        value=lambda a, b: _larger(a, b) + (-abs(a - b)).call("softplus"),
         partials=lambda y, a, b: (apply("sigmoid", a - b), apply("sigmoid", -(a - b))),
         interval=rules.logaddexp,
         symbolic=lambda sp, a, b: sp.log(sp.exp(a) + sp.exp(b)),

@@ -1,44 +1,112 @@
-"""The six kinds of model: what each is made of, and what theory says about it."""
+"""The kinds of model. To add a loss, add a row: the API, the page and the tests pick it up."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from descent_lab.models import losses
-
-Name = Literal["logistic", "zero_one", "hinge", "least_squares", "softmax", "network"]
+from descent_lab import limits
 
 
 @dataclass(frozen=True)
 class Family:
-    loss: int
-    latex: str  # the loss of example i
+    """A kind of model, and what the API and the page say about it.
+
+    `loss` is that of one example, as a formula in its score z and its label y, which is 0 or 1 for
+    a class. With several scores, the loss is their cross-entropy instead.
+    `labels` says what it can learn. To learn "classes" it has a score for each, unless there are
+    two and it has a `loss`.
+    `own_setting` is a field of `ModelConfig` that only such rows take.
+    `probabilities` means that σ(z) is fitted to be the probability of y = 1.
+    `latex` and `convex_because` put the formula and its proof in a lecture's words. Without them,
+    both are derived from `loss`.
+    """
+
+    title: str
+    loss_title: str
+    loss: str | None
+    labels: Literal["two classes", "classes", "numbers"]
+    own_setting: Literal["degree", "hidden"] | None = None
+    probabilities: bool = False
+    latex: str | None = None
     convex_because: str | None = None
 
 
-_LINEAR = ", and each score is linear in the weights, so their mean is convex everywhere."
+# Equal to log(1 + eᶻ) − yz, whose terms would cancel for a well-classified example.
+_LOG_LOSS = "softplus((1 - 2y) z)"
 
-FAMILIES: dict[Name, Family] = {
+FAMILIES = {
     "logistic": Family(
-        losses.LOGISTIC,
-        r"\left[\log\left(1+e^{w\cdot x_i}\right)-y_i\,w\cdot x_i\right]",
-        "The log loss has second derivative p(1 − p) > 0 in the score" + _LINEAR,
+        "Logistic",
+        "Log loss",
+        _LOG_LOSS,
+        "two classes",
+        probabilities=True,
+        latex=r"\left[\log\left(1+e^{w\cdot x_i}\right)-y_i\,w\cdot x_i\right]",
+        convex_because="The log loss has second derivative p(1 − p) > 0 in the score",
     ),
-    "zero_one": Family(losses.ZERO_ONE, r"\left[\left[w\cdot x_i>0\right]\neq y_i\right]"),
     "hinge": Family(
-        losses.HINGE,
-        r"\max\left(0,1-(2y_i-1)\,w\cdot x_i\right)",
-        "The hinge loss is the larger of two straight lines in the score" + _LINEAR,
+        "Hinge (SVM)",
+        "Hinge loss",
+        "relu(1 - (2y - 1) z)",
+        "two classes",
+        latex=r"\max\left(0,1-(2y_i-1)\,w\cdot x_i\right)",
+        convex_because="The hinge loss is the larger of two straight lines in the score",
+    ),
+    "zero_one": Family(
+        "0/1 loss",
+        "0/1 loss",
+        "(relu(sign(z)) - y)^2",
+        "two classes",
+        latex=r"\left[\left[w\cdot x_i>0\right]\neq y_i\right]",
     ),
     "least_squares": Family(
-        losses.SQUARED,
-        r"\left(w\cdot x_i-y_i\right)^2",
-        "The squared error is an upward parabola in the score" + _LINEAR,
+        "Least squares",
+        "Mean squared error",
+        "(z - y)^2",
+        "numbers",
+        own_setting="degree",
+        convex_because="The squared error is an upward parabola in the score",
     ),
     "softmax": Family(
-        losses.SOFTMAX,
-        r"\left[\log\sum_k e^{w_k\cdot x_i}-w_{y_i}\cdot x_i\right]",
-        "The log of a sum of exponentials is convex in the scores" + _LINEAR,
+        "Softmax",
+        "Cross-entropy",
+        None,
+        "classes",
+        latex=r"\left[\log\sum_k e^{w_k\cdot x_i}-w_{y_i}\cdot x_i\right]",
+        convex_because="The log of a sum of exponentials is convex in the scores",
     ),
-    # With two classes it has one output and the logistic loss.
-    "network": Family(losses.SOFTMAX, r"-\log p\left(y_i\mid V\tanh\left(Ux_i\right)\right)"),
+    "network": Family(
+        "Neural network",
+        "Network's loss",
+        _LOG_LOSS,
+        "classes",
+        own_setting="hidden",
+        probabilities=True,
+        latex=r"-\log p\left(y_i\mid V\tanh\left(Ux_i\right)\right)",
+    ),
 }
+
+if TYPE_CHECKING:
+    Name = str
+else:
+    Name = Literal[*FAMILIES]
+
+
+def misplaced(name: Name, setting: str) -> str | None:
+    """Why a model cannot take a setting, unless it is that model's `own_setting`."""
+    owners = [f"`{owner}`" for owner, row in FAMILIES.items() if row.own_setting == setting]
+    if FAMILIES[name].own_setting == setting:
+        return None
+    return f"`{setting}` applies to {' and '.join(owners)}, not to `{name}`."
+
+
+def suited_to(classes: int, numbers: bool) -> list[Name]:
+    """The models that can learn labels with so many different values, the most natural first."""
+
+    def learning(kind: str) -> list[Name]:
+        return [name for name, row in FAMILIES.items() if row.labels == kind]
+
+    regression = learning("numbers") * numbers
+    if classes <= 2:
+        with_one_score = [name for name in learning("classes") if FAMILIES[name].loss]
+        return learning("two classes") + with_one_score + regression
+    return regression + learning("classes") * (classes <= limits.CLASSES)

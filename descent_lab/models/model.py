@@ -12,10 +12,13 @@ from latex2mathml.converter import convert
 from numpy.typing import NDArray
 
 from descent_lab import limits, parallel, work
-from descent_lab.models import losses, powers, routines
+from descent_lab.formula.codegen.compiler import ENTRY
+from descent_lab.formula.graph import Node
+from descent_lab.models import powers, routines
 from descent_lab.models.examples import LARGEST, Examples, refuse
 from descent_lab.models.families import FAMILIES, Name
-from descent_lab.models.stride import compile_plain_sgd
+from descent_lab.models.lookahead import compile_stride
+from descent_lab.models.losses import loss_from
 from descent_lab.objective import Array, Objective, Quantity, Routine
 
 _FLOATS = ctypes.POINTER(ctypes.c_double)
@@ -26,6 +29,8 @@ _QUANTITIES = {
 }
 # A margin this close to a kink, relative to the terms that sum to it, counts as on it.
 _KINK_WIDTH = 1e-7
+# With more terms, a stride takes long to compile and gains little.
+_LONGEST_STRIDE = 256
 
 
 @dataclass(frozen=True)
@@ -44,10 +49,11 @@ class Model(Objective):
     def __init__(self, config: ModelConfig, data: Examples) -> None:
         self.config, self.data = config, data
         self.examples, features = data.features.shape
-        self.loss = FAMILIES[config.name].loss
-        if config.name == "network" and len(data.classes) <= 2:
-            self.loss = losses.LOGISTIC
-        self.outputs = len(data.classes) if self.loss == losses.SOFTMAX else 1
+        self.family = family = FAMILIES[config.name]
+        several = family.labels == "classes" and len(data.classes) > 2
+        # None stands for the cross-entropy of several scores.
+        self.loss = None if several or family.loss is None else loss_from(family.loss)
+        self.outputs = 1 if self.loss else len(data.classes)
         self._check_classes()
 
         terms = math.comb(features + config.degree, features) - 1
@@ -97,28 +103,32 @@ class Model(Objective):
         return powers.expand(self.standardized(features), self.config.degree)
 
     @cached_property
-    def targets(self) -> Array:
-        labels = self.data.labels
-        return labels if self.loss in (losses.SQUARED, losses.SOFTMAX) else 2 * labels - 1
+    def signs(self) -> Array:
+        """Two classes as −1 and +1."""
+        return 2 * self.data.labels - 1
 
     @cached_property
     def _context(self) -> Array:
-        return self._pack(self.inputs, self.targets)
+        return self._pack(self.inputs, self.data.labels)
 
     def _pack(self, inputs: Array, targets: Array) -> Array:
-        config = self.config
+        config, code = self.config, self.loss.addresses if self.loss else [0] * 5
         return routines.pack(
-            inputs, targets, self.loss, config.hidden, self.outputs, config.intercept, config.l2
+            inputs, targets, code, config.hidden, self.outputs, config.intercept, config.l2
         )
 
-    def routine(self, quantity: Quantity, wide: bool = False) -> Routine:
-        return _routine(self._context, _QUANTITIES[quantity])
+    def _routine(self, context: Array, quantity: int) -> Routine:
+        return Routine(routines.compile_the_models().address, context[quantity:], self.loss)
 
-    def stride(self) -> Routine | None:
-        if self.config.hidden or self.outputs > 1:
+    def routine(self, quantity: Quantity, wide: bool = False) -> Routine:
+        return self._routine(self._context, _QUANTITIES[quantity])
+
+    def stride(self, rule: Node) -> Routine | None:
+        size = self.inputs.shape[1]
+        if self.config.hidden or not self.loss or not 0 < size <= _LONGEST_STRIDE:
             return None
-        code = compile_plain_sgd()
-        return Routine(code.address, self._context, code)
+        code = compile_stride(self.loss.slope, rule, size, int(self.config.intercept))
+        return Routine(code.address(ENTRY), self._context, code)
 
     def scores(self, points: Array, features: Array | None = None) -> Array:
         """Indexed by point, example and output: for the model's own examples, or for `features`."""
@@ -127,7 +137,7 @@ class Model(Objective):
         else:
             count = len(features)
             context = self._pack(self.inputs_from(features), np.zeros(count))
-        table = _routine(context, routines.SCORES).run(points, count * self.outputs)
+        table = self._routine(context, routines.SCORES).run(points, count * self.outputs)
         scores = table.reshape(len(points), count, self.outputs)
         # Of two scores only the difference matters, and a threshold applies to it.
         return np.diff(scores) if self.outputs == 2 else scores
@@ -177,17 +187,20 @@ class Model(Objective):
         return np.concatenate([first.ravel(), last.ravel()])
 
     def convex_because(self) -> str | None:
-        reason = FAMILIES[self.config.name].convex_because
-        return f"{reason} The penalty is convex too." if reason and self.config.l2 else reason
+        if not self.family.convex_because:
+            return None
+        return (
+            f"{self.family.convex_because}, and each score is linear in the weights, so their mean "
+            "is convex everywhere." + " The penalty is convex too." * bool(self.config.l2)
+        )
 
     def kinked_near(self, point: Array) -> bool:
-        if self.loss not in (losses.HINGE, losses.ZERO_ONE):
+        if not self.loss or not self.loss.kinks:
             return False
-        margins = self.scores(point[None])[0, :, 0] * self.targets
-        kink = 1 if self.loss == losses.HINGE else 0
         bias = int(self.config.intercept)
         sizes = np.abs(self.inputs) @ np.abs(point[bias:]) + bias * abs(point[0])
-        return bool(np.any(np.abs(margins - kink) <= _KINK_WIDTH * sizes))
+        scores = self.scores(point[None])[0, :, 0]
+        return self.loss.kinked_within(scores, self.data.labels, _KINK_WIDTH * sizes)
 
     def describe(self) -> dict[str, Any]:
         config = self.config
@@ -240,11 +253,6 @@ def predicted_class(scores: Array, level: float = 0) -> Any:
     return (scores[..., 0] > level).astype(np.int64) if scores.shape[-1] == 1 else scores.argmax(-1)
 
 
-def _routine(context: Array, quantity: int) -> Routine:
-    code = routines.compile_the_models()
-    return Routine(code.address, context[quantity:], code)
-
-
 def _mean_and_scale(features: Array) -> tuple[Array, Array]:
     columns = np.ascontiguousarray(features.T)
     spread = np.ptp(columns, axis=1)
@@ -258,6 +266,8 @@ def _mean_and_scale(features: Array) -> tuple[Array, Array]:
 
 @cache
 def _typeset(name: Name, l2: bool) -> tuple[str, str]:
-    latex = r"L(w)=\frac{1}{n}\sum_{i=1}^{n}" + FAMILIES[name].latex
+    family = FAMILIES[name]
+    each = family.latex or loss_from(str(family.loss)).latex
+    latex = r"L(w)=\frac{1}{n}\sum_{i=1}^{n}" + each
     latex += r"+\frac{\lambda}{2}\|w\|^2" * l2
     return latex, convert(latex)

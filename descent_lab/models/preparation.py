@@ -12,6 +12,7 @@ import numpy as np
 from descent_lab import limits, work
 from descent_lab.errors import InvalidInput
 from descent_lab.models.examples import LARGEST, Examples, Label, is_label, read_examples
+from descent_lab.models.families import suited_to
 from descent_lab.objective import Array
 from descent_lab.tables.grid import counted, listed, quoted
 from descent_lab.tables.numerals import is_number
@@ -128,11 +129,7 @@ class Prepared:
 
     def models(self) -> list[str]:
         """Those that can learn these labels, the most natural first."""
-        count = len(set(self.labels))
-        regression = ["least_squares"] * (str not in set(map(type, self.labels)))
-        if count <= 2:
-            return ["logistic", "hinge", "zero_one", "network", *regression]
-        return regression + ["softmax", "network"] * (count <= limits.CLASSES)
+        return suited_to(len(set(self.labels)), str not in set(map(type, self.labels)))
 
 
 def check_columns(columns: list[TableColumn]) -> None:

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from descent_lab.models import losses
 from descent_lab.models.layers import (
     add_forward,
     add_input_slopes,
@@ -18,23 +17,41 @@ from descent_lab.models.layers import (
     apply_tanh,
     through_tanh,
 )
-from descent_lab.models.vectors import Pointer, add_scaled, dot, fill, in_order, inlined, offset
-from descent_lab.native import compile_callback, warm_up
+from descent_lab.models.softmax import softmax_curvatures, softmax_loss
+from descent_lab.models.vectors import (
+    Pointer,
+    add_scaled,
+    dot,
+    evaluate,
+    fill,
+    in_order,
+    inlined,
+    offset,
+    total,
+)
+from descent_lab.native import call, compile_callback, warm_up
 from descent_lab.objective import Array
 
 # A context starts with these four numbers. A routine is handed it from one of them onwards, which
 # tells it what to compute: so all four share one compile and one copy of the examples.
 VALUE, GRADIENT, CURVATURE, SCORES = range(4)
-LOSS, EXAMPLES, INPUTS, HIDDEN, OUTPUTS, BIAS, L2, RECORDS = range(4, 12)
+# Then the addresses of the loss's code. On a tile it gives, for those first three quantities: the
+# loss; the loss and its slope; the second derivative and the slope. The last two take one example.
+ON_TILE, LOSS, SLOPE = 4, 7, 8
+EXAMPLES, INPUTS, HIDDEN, OUTPUTS, BIAS, L2, RECORDS = range(9, 16)
 _TILE = 256
+# Several vectors at once, so that the processor has work while each waits.
+LOSS_LANES = 32
+_CACHE_LINE = 8
+_TAME_SCORE = 1e30
 
 
 def pack(
-    inputs: Array, targets: Array, loss: int, hidden: int, outputs: int, bias: bool, l2: float
+    inputs: Array, targets: Array, code: list[int], hidden: int, outputs: int, bias: bool, l2: float
 ) -> Array:
     count, size = inputs.shape
     context = np.empty(RECORDS + 2 * count * (size + 1))
-    context[:RECORDS] = (*range(4), loss, count, size, hidden, outputs, bias, l2)
+    context[:RECORDS] = (*range(4), *code, count, size, hidden, outputs, bias, l2)
     records, tiles = context[RECORDS:].reshape(2, count, size + 1)
     records[:, :size], records[:, size] = inputs, targets
     whole = count - count % _TILE
@@ -49,15 +66,16 @@ def _linear_batch(
     weights: Pointer, outputs: Pointer, model: Pointer, rows: Pointer, row_count: int
 ) -> None:
     """A batch's gradient for a linear model with one output: the inner step of SGD."""
-    loss, size, bias = int(model[LOSS]), int(model[INPUTS]), int(model[BIAS])
+    size, bias = int(model[INPUTS]), int(model[BIAS])
     coefficients, gradient = offset(weights, bias), offset(outputs, 1 + bias)
     intercept, share = weights[0] if bias else 0.0, 1 / row_count
     value = intercept_slope = 0.0
     for i in range(row_count):
         record = offset(model, RECORDS + rows[i] * (size + 1))
         score = intercept + dot(coefficients, record, size)
-        slope = losses.slope(loss, score, record[size], share)
-        value += losses.plain_part(loss, score, record[size]) * share
+        slope = share * evaluate(int(model[SLOPE]), (score, record[size]))
+        if not abs(score) < _TAME_SCORE:  # a batch's loss is read only to see it overflow
+            value += share * evaluate(int(model[LOSS]), (score, record[size]))
         intercept_slope += slope
         if i:
             add_scaled(gradient, slope, record, size)
@@ -68,6 +86,21 @@ def _linear_batch(
     outputs[0] = value
     if bias:
         outputs[1] = intercept_slope
+
+
+@inlined
+def _scalar_loss(
+    code: int, scores: Pointer, targets: Pointer, count: int
+) -> tuple[Pointer, Pointer]:
+    """The two rows that the loss's code gives on a tile, in the room after `scores`."""
+    width = count + -count % LOSS_LANES
+    for i in range(count):
+        scores[width + i] = targets[i]
+    for i in range(count, width):
+        scores[i] = scores[width + i] = 0.0
+    results = offset(scores, 2 * width)
+    call(code, (scores, results, width, 0, 0, 0))
+    return results, offset(results, width)
 
 
 @in_order
@@ -86,20 +119,21 @@ def _tile(
     The scores are left at the start of `space` when they are what is asked for. A "move" is a
     derivative along `vector`.
     """
-    loss, size, bias = int(model[LOSS]), int(model[INPUTS]), int(model[BIAS])
+    size, bias = int(model[INPUTS]), int(model[BIAS])
     hidden, outputs = int(model[HIDDEN]), int(model[OUTPUTS])
     first, last = (hidden, size, bias, count), (outputs, hidden if hidden else size, bias, count)
     skip, units = hidden * (size + bias), hidden * count
     last_weights, last_result = offset(weights, skip), offset(result, skip)
     targets = offset(inputs, size * count)
 
-    scores, activations = space, offset(space, outputs * count)
+    scores, spare = space, offset(space, outputs * count)
+    activations = offset(spare, 5 * count + 4 * LOSS_LANES)
     back = offset(activations, units)
     moves = offset(back, units)
     activation_moves = offset(moves, outputs * count)
     back_moves = offset(activation_moves, units)
-    tails = offset(back_moves, units)
-    fill(space, 0.0, (outputs * count + 2 * units) * (2 if quantity == CURVATURE else 1))
+    fill(scores, 0.0, outputs * count)
+    fill(activations, 0.0, 4 * units + outputs * count if quantity == CURVATURE else 2 * units)
 
     add_forward(activations, weights, inputs, 1.0, first)
     apply_tanh(activations, units)
@@ -108,13 +142,11 @@ def _tile(
     if quantity == SCORES:
         return 0.0
 
-    if loss == losses.SOFTMAX:
-        value = losses.softmax_loss(scores, targets, tails, offset(tails, count), outputs, count)
+    if outputs > 1:
+        value, slopes, terms = softmax_loss(scores, targets, spare, outputs, count), scores, spare
     else:
-        value = losses.single_loss(loss, scores, targets, tails, count)
-        if quantity != VALUE:
-            losses.single_slopes(loss, scores, targets, count)
-    slopes = scores
+        terms, slopes = _scalar_loss(int(model[ON_TILE + quantity]), scores, targets, count)
+        value = total(terms, count)
     if hidden and quantity != VALUE:
         add_input_slopes(back, slopes, last_weights, last)
 
@@ -124,10 +156,11 @@ def _tile(
             add_forward(activation_moves, vector, inputs, 1.0, first)
             through_tanh(activation_moves, activations, units)
             add_forward(moves, last_weights, activation_moves, 0.0, last)
-        if loss == losses.SOFTMAX:
-            losses.softmax_curvatures(moves, slopes, targets, outputs, count)
+        if outputs > 1:
+            softmax_curvatures(moves, slopes, targets, outputs, count)
         else:
-            losses.single_curvatures(loss, moves, tails, count)
+            for i in range(count):
+                moves[i] *= terms[i]
         if hidden:
             add_weight_slopes(last_result, slopes, activation_moves, 0.0, last)
             add_input_slopes(back_moves, moves, last_weights, last)
@@ -141,7 +174,7 @@ def _tile(
     if quantity != VALUE:
         add_weight_slopes(last_result, slopes, seen, 1.0, last)
         add_weight_slopes(result, back, inputs, 1.0, first)
-    return value + losses.logarithms(loss, tails, count)
+    return value
 
 
 def _routine(
@@ -161,10 +194,12 @@ def _routine(
     used = row_count if row_count else examples
     most = used if used < _TILE else _TILE
     gathered_size = most * (size + 1) if row_count else 0
-    memory = np.empty(3 * dimension + gathered_size + most * (2 * outputs + 4 * hidden + 5))
-    weights, vector = offset(memory, 0), offset(memory, dimension)
+    space_size = most * (2 * outputs + 4 * hidden + 5) + 4 * LOSS_LANES
+    memory = np.empty(3 * dimension + gathered_size + space_size + _CACHE_LINE)
+    # Vector loads that straddle two cache lines take twice as long.
+    space = offset(memory, -np.int64(memory.ctypes.data) // 8 % _CACHE_LINE)
+    weights, vector = offset(space, space_size), offset(space, space_size + dimension)
     result, gathered = offset(vector, dimension), offset(vector, 2 * dimension)
-    space = offset(gathered, gathered_size)
 
     for point in range(width):
         for j in range(dimension * (2 if quantity == CURVATURE else 1)):

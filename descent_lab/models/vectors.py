@@ -8,6 +8,8 @@ from collections.abc import Callable
 from typing import Any, cast
 
 import numpy as np
+from llvmlite import ir
+from numba import types
 from numba.extending import intrinsic, register_jitable
 
 from descent_lab.native import FLOATS, Function
@@ -20,8 +22,6 @@ _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _LOG2_E = 1 / math.log(2)
 _UNDERFLOW = -708.0
 _TAYLOR = tuple(1 / math.factorial(order) for order in range(13, 0, -1))
-# The (6, 6) Padé approximant of 2ʳ, which is exact to rounding for |r| ≤ ½.
-_PADE = tuple(math.comb(6, k) / math.perm(12, k) * math.log(2) ** k for k in range(7))
 
 
 def _compiled(*liberties: str, inline: bool = False) -> Callable[[Function], Function]:
@@ -55,6 +55,19 @@ def _offset(_: Any, memory: Any, count: Any) -> Any:
 offset: Callable[[Any, int], Pointer] = intrinsic(_offset)
 
 
+def _evaluate(_: Any, address: Any, arguments: Any) -> Any:
+    def generate(context: Any, builder: Any, __: Any, values: Any) -> Any:
+        passed = [builder.extract_value(values[1], index) for index in range(len(arguments))]
+        shape = ir.FunctionType(ir.DoubleType(), [value.type for value in passed])
+        return builder.call(builder.inttoptr(values[0], shape.as_pointer()), passed)
+
+    return types.float64(address, arguments), generate
+
+
+# In compiled code: evaluate(address, (a, b, ...)) calls a function from `compile_function`.
+evaluate: Callable[[int, tuple[float, ...]], float] = intrinsic(_evaluate)
+
+
 @inlined
 def _nearest_power_of_two(exponent: float) -> tuple[float, Any]:
     """The whole number k nearest to an `exponent` within ±1022, and 2ᵏ."""
@@ -75,20 +88,6 @@ def split_exp(x: float) -> tuple[float, float]:
     for coefficient in _TAYLOR:
         series = series * rest + coefficient
     return (0.0 if x < _UNDERFLOW else power), series * rest
-
-
-@inlined
-def over_one_plus_exp(top: float, sign: float, x: float) -> float:
-    """top / (1 + exp(sign·x)), in few operations that wait for each other: SGD waits for this."""
-    exponent = sign * _LOG2_E * x
-    whole, power = _nearest_power_of_two(exponent)
-    r = exponent - whole
-    square = r * r
-    fourth = square * square
-    even = (1 + _PADE[2] * square) + fourth * (_PADE[4] + _PADE[6] * square)
-    odd = (_PADE[1] * r + _PADE[3] * r * square) + fourth * (_PADE[5] * r)
-    ratio: float = (top * even - top * odd) / ((power + 1) * even + (power - 1) * odd)
-    return (0.0 if exponent > 0 else top) if abs(exponent) > 1022 else ratio
 
 
 @in_order

@@ -1,6 +1,6 @@
-"""A formula's gradient and an optimizer's update as one routine, which never leaves the registers.
+"""An optimizer's update compiled into an objective's own code, by running it on graph nodes.
 
-For a cheap formula, writing the gradient out and reading it back is most of a step's time.
+For a cheap objective, writing the gradient out and reading it back is most of a step's time.
 """
 
 from dataclasses import replace
@@ -23,13 +23,17 @@ from descent_lab.optimizers.step import Step
 _MOST_COST = 100
 
 
-def _next_point(update: Update, reading: Reading) -> list[Node]:
+def _traced(update: Update, x: list[Node], gradient: list[Node], rate: Node) -> list[Node]:
     """Run the optimizer's own Python code on graph nodes instead of numbers."""
+    point = np.array(x, object)
+    update(cast(Step, SimpleNamespace(x=point, gradient=gradient, rate=rate)))
+    return list(point)
+
+
+def _next_point(update: Update, reading: Reading) -> list[Node]:
     size = len(reading.variables)
-    x = np.array([variable(i) for i in range(size)], object)
     gradient = derivatives.gradient(reading.graph, size, gated=True)
-    rate = parameter(len(reading.parameters))
-    update(cast(Step, SimpleNamespace(x=x, gradient=gradient, rate=rate)))
+    x = _traced(update, [*map(variable, range(size))], gradient, parameter(len(reading.parameters)))
     # Zero times f is NaN where f is not finite, which marks the ball as lost for good.
     return [x[0] + 0 * reading.graph, *x[1:]]
 
@@ -45,3 +49,11 @@ def fused_step(objective: Objective, settings: Settings) -> Routine | None:
         return None
     routine = objective.compile(optimizer.name, partial(_next_point, optimizer.update), wide=True)
     return replace(routine, context=np.append(routine.context, settings.learning_rate))
+
+
+def fused_stride(objective: Objective, settings: Settings) -> Routine | None:
+    """An `Objective.stride` by this optimizer's rule, if the run is plain SGD."""
+    if not settings.is_plain_sgd(objective):
+        return None
+    (rule,) = _traced(settings.optimizer.update, [variable(0)], [variable(1)], variable(2))
+    return objective.stride(rule)

@@ -35,8 +35,7 @@ class Plan(NamedTuple):
     seed: int
     frames: Integers  # the steps to record, in order
     stop_flag: Integers
-    stride: int  # the address of `Objective.stride`; 0 where it does not apply
-    stride_context: Array
+    stride: tuple[int, int]  # the same of `fusing.fused_stride`
 
 
 class Balls(NamedTuple):

@@ -8,7 +8,7 @@ from descent_lab import parallel, work
 from descent_lab.formula.formula import formula_from
 from descent_lab.native import warm_up
 from descent_lab.objective import LANES, Array, Objective
-from descent_lab.optimizers.fusing import fused_step
+from descent_lab.optimizers.fusing import fused_step, fused_stride
 from descent_lab.optimizers.loop import Balls, Block, Plan, list_batches, run_balls
 from descent_lab.optimizers.registry import OPTIMIZERS
 from descent_lab.optimizers.schedules import rate_factors
@@ -98,8 +98,7 @@ def run(
     curvature = objective.routine("curvature") if optimizer.uses_hessian else gradient
     link = [*gradient.addresses, *curvature.addresses]
     fused = fused_step(objective, settings) if wide else None
-    plain = variations is None and not traced_steps and settings.is_plain_sgd(objective)
-    stride = objective.stride() if plain else None
+    stride = fused_stride(objective, settings) if variations is None and not traced_steps else None
     plan = Plan(
         rule=optimizer.compiled.address,
         fused=fused.addresses if fused else (0, 0),
@@ -111,8 +110,7 @@ def run(
         seed=settings.seed,
         frames=frames,
         stop_flag=work.job().stop_flag,
-        stride=stride.address if stride else 0,
-        stride_context=(stride or gradient).context,
+        stride=stride.addresses if stride else (0, 0),
     )
     balls = Balls(
         starts=np.array(starts, float, order="C"),

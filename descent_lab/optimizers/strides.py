@@ -1,7 +1,8 @@
-"""A head start for plain SGD with batches of one, where a call per step would double its time.
+"""A head start for plain descent on batches of one, where a call per step would double its time.
 
-The objective takes strides (see `Objective.stride`) until one holds a tiny or a wild step.
-The stepping loop does the rest, so it alone ends a run. Compiled through `descent_lab.native`.
+The objective takes strides by the optimizer's own rule (see `fusing.fused_stride`) until one holds
+a tiny or a wild step. The stepping loop does the rest, so it alone ends a run. Compiled through
+`descent_lab.native`.
 """
 
 from typing import TYPE_CHECKING
@@ -14,7 +15,7 @@ from descent_lab.optimizers.step import dot
 if TYPE_CHECKING:
     from descent_lab.optimizers.loop import Balls, Block, Plan
 
-STRIDE_STEPS = 64
+STRIDE_STEPS = 128
 # Within this, no loss on permitted data overflows.
 _TAME = 1e30
 
@@ -38,14 +39,14 @@ def take_strides(
     path, order = block.stride_path, block.order
     dimension = path.shape[1]
     t = frame = position = shuffled = 0
-    while plan.stride and t < plan.factors.size and not plan.stop_flag[0]:
+    while plan.stride[0] and t < plan.factors.size and not plan.stop_flag[0]:
         wanted = min(STRIDE_STEPS, plan.factors.size - t)
         position, end, shuffled = next_batch(order, position, shuffled, wanted, block.streams)
         count = end - position
         for i in range(dimension):
             path[0, i] = block.current[i, 0]
         rows = order[position:]
-        call(plan.stride, (path, plan.stride_context, rows, count, plan.factors[t:], rate))
+        call(plan.stride[0], (path, plan.stride[1], rows, count, plan.factors[t:], rate))
 
         wild = not dot(path[count], path[count]) < _TAME * _TAME
         if wild or (plan.tolerance > 0 and _has_short_step(path[: count + 1], plan.tolerance)):

@@ -6,13 +6,12 @@ from pydantic import Field, SkipValidation, model_validator
 
 from descent_lab import limits
 from descent_lab.models.examples import LARGEST, Examples, Label, read_examples
-from descent_lab.models.families import Name
+from descent_lab.models.families import FAMILIES, Name, misplaced
 from descent_lab.models.fitting.fit import SolvableModel
 from descent_lab.models.model import Model, ModelConfig
 from descent_lab.models.preparation import read_named_examples
 from descent_lab.schema.strict import Strict
 
-_OWN_SETTINGS = {"degree": "least_squares", "hidden": "network"}
 _HIDDEN_UNITS = 4
 
 # For the examples in the API's documentation.
@@ -47,18 +46,20 @@ class ModelSpec(Strict):
 
     @model_validator(mode="after")
     def _refuse_settings_that_cannot_apply(self) -> Self:
-        for setting, owner in _OWN_SETTINGS.items():
-            if getattr(self, setting) is not None and self.model != owner:
-                raise ValueError(f"`{setting}` applies to `{owner}`, not to `{self.model}`.")
+        for setting in ("degree", "hidden"):
+            if getattr(self, setting) is not None and (wrong := misplaced(self.model, setting)):
+                raise ValueError(wrong)
         return self
 
     def config(self) -> ModelConfig:
         degree = 1 if self.degree is None else self.degree
-        hidden = (self.hidden or _HIDDEN_UNITS) if self.model == "network" else 0
+        hidden = (
+            (self.hidden or _HIDDEN_UNITS) if FAMILIES[self.model].own_setting == "hidden" else 0
+        )
         return ModelConfig(self.model, self.intercept, self.standardize, self.l2, degree, hidden)
 
     def examples(self) -> Examples:
-        classify = self.model != "least_squares"
+        classify = FAMILIES[self.model].labels != "numbers"
         if isinstance(self.features, dict):
             return read_named_examples(self.features, self.labels, self.intercept, classify)
         return read_examples(self.features, self.labels, classify)

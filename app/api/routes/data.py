@@ -13,6 +13,7 @@ from descent_lab.endpoints.dataset import TOO_LARGE, DatasetQuery, DatasetReques
 from descent_lab.endpoints.datasets import NO_SUCH_SET, DrawQuery, DrawRequest, SetSummary
 from descent_lab.errors import InvalidInput
 from descent_lab.models import datasets
+from descent_lab.models.families import FAMILIES
 from descent_lab.models.generators import GENERATORS
 from descent_lab.schema.records import Record
 
@@ -60,20 +61,36 @@ class GeneratorSummary(Record):
     models: list[str]
 
 
+class ModelSummary(Record):
+    name: str
+    title: str
+    loss_title: str
+    loss: str | None
+    labels: str
+    own_setting: str | None
+    probabilities: bool
+
+
 class DataListing(Record):
+    models: list[ModelSummary]
     datasets: list[SetSummary]
     generators: list[GeneratorSummary]
 
 
 @router.get("/datasets", tags=["Data"], response_model=DataListing)
 async def list_datasets() -> Response:
-    """The built-in sets, and the generators that `/regret` draws from."""
+    """The built-in sets, the models, and the generators that `/regret` draws from."""
     generators = [
         {"name": name, "title": item.title, "description": item.description, "models": item.models}
         for name, item in GENERATORS.items()
     ]
     listed = [datasets.summary(name) for name in datasets.DATASETS]
-    return json_response({"datasets": listed, "generators": generators})
+    fields = ModelSummary.model_fields.keys() - {"name"}
+    models = [
+        {"name": name} | {field: getattr(row, field) for field in sorted(fields)}
+        for name, row in FAMILIES.items()
+    ]
+    return json_response({"datasets": listed, "models": models, "generators": generators})
 
 
 @router.get("/datasets/{name}", **serving(_DRAW))

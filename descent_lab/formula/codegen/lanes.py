@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 from llvmlite import ir
 
 DOUBLE, INT32, INT64 = ir.DoubleType(), ir.IntType(32), ir.IntType(64)
 
 # `vector_math` has vector code for these; other functions run lane by lane.
-VECTOR_FUNCTIONS = ("exp", "log", "log1p", "sin", "cos")
+VECTOR_FUNCTIONS = ("exp", "log", "sin", "cos", "sigmoid", "softplus")
 # Under their own names LLVM would merge library calls into ones that we have not registered.
 LIBRARY_PREFIX = "descent_lab_library_"
 _LONGEST_PRODUCT = 64
@@ -32,6 +32,7 @@ class Code:
 
     builder: Any
     lanes: int
+    inlined: Any = None  # `vector_math`, to write its functions out instead of calling them
 
     def number(self, value: Lanes | float) -> Lanes:
         if isinstance(value, Lanes):
@@ -147,6 +148,8 @@ class Lanes:
 
     def call(self, name: str, *others: Lanes | float) -> Lanes:
         """A function of the C maths library."""
+        if name in VECTOR_FUNCTIONS and self.code.inlined:
+            return cast(Lanes, getattr(self.code.inlined, name)(self))
         if name in VECTOR_FUNCTIONS:
             return Lanes(
                 self.code, self.code.invoke(vector_symbol(name, self.code.lanes), [self.value])
@@ -166,6 +169,13 @@ class Lanes:
             return [self.value]
         extract = self.code.builder.extract_element
         return [extract(self.value, INT32(lane)) for lane in range(self.code.lanes)]
+
+    def total(self) -> Any:
+        """The sum over the lanes, in any order."""
+        name = f"llvm.vector.reduce.fadd.v{self.code.lanes}f64"
+        result = self.code.invoke(name, [DOUBLE(-0.0), self.value])
+        result.fastmath.add("reassoc")
+        return result
 
     def power(self, exponent: Fraction) -> Lanes:
         """To a positive rational power. An odd denominator takes the real root."""

@@ -1,13 +1,16 @@
-"""exp, log, sin and cos without branches, so that eight balls share each instruction.
+"""Common functions with next to no branches, so that eight balls share each instruction.
 
 One ball runs the same arithmetic in one lane, which keeps its path identical to its path in a
-swarm. Each function is within 2 units in the last place.
+swarm. Each function is within 2 units in the last place, but sigmoid and softplus within 4 and 3.
 """
 
 import math
 import sys
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
+
+from numpy.polynomial import Chebyshev, Polynomial
 
 from descent_lab.formula.codegen.lanes import DOUBLE, INT64, Code, Lanes, Mask, lane_type
 
@@ -16,6 +19,12 @@ _HALF_PI = Fraction("1.570796326794896619231321691639751442098584699687552910487
 # Adding this rounds to a whole number, and leaves that number in the low bits.
 _ROUNDER = 1.5 * 2**52
 _LARGEST_REDUCED_ANGLE = 1e6
+_LARGEST_EXPONENT = 700
+# The numerator of the (6, 6) Padé approximant of exp, which is exact to rounding within ±½ log 2.
+_PADE = [math.comb(6, n) / math.perm(12, n) for n in range(7)]
+# The series in `log`, shortened by Chebyshev's economisation for s² up to 1/9.
+_ATANH = Polynomial([2 / (2 * n + 3) for n in range(20)]).convert([0, 1 / 9], Chebyshev)
+_ATANH = _ATANH.truncate(11).convert(kind=Polynomial).coef.tolist()
 
 
 def _pieces(value: Fraction, count: int) -> list[float]:
@@ -68,12 +77,16 @@ def _has_bit(tagged: Lanes, bit: int) -> Mask:
     return Mask(code, builder.icmp_unsigned("!=", masked, code.integer(0)))
 
 
+def _reduced_exp(rest: Lanes) -> Lanes:
+    tail = _polynomial(rest, [1 / math.factorial(n) for n in range(2, 14)])
+    return 1 + tail.instruction("fmuladd", rest * rest, rest)
+
+
 def exp(x: Lanes) -> Lanes:
     tagged, rest = _reduce((x > 710).choose(710, (x < -746).choose(-746, x)), _LN_2, 2)
-    tail = _polynomial(rest, [1 / math.factorial(n) for n in range(2, 14)])
     # 2^k in two factors, because k may pass the largest exponent while the result does not.
     half = (tagged - _ROUNDER).instruction("fmuladd", 0.5, _ROUNDER)
-    scaled = (1 + tail.instruction("fmuladd", rest * rest, rest)) * _power_of_two(half)
+    scaled = _reduced_exp(rest) * _power_of_two(half)
     return scaled * _power_of_two(tagged - (half - _ROUNDER))
 
 
@@ -101,10 +114,36 @@ def log(x: Lanes) -> Lanes:
     return (x > 0).choose((x < math.inf).choose(result, x), math.nan)
 
 
-def log1p(x: Lanes) -> Lanes:
-    """For finite x above -1. The quotient puts back what rounding took from 1 + x."""
-    total = 1 + x
-    return log(total) + (x - (total - 1)) / total
+def _unless_huge(x: Lanes, usual: Lanes, limit: float, rare: Callable[[], Lanes]) -> Lanes:
+    """A branch that is seldom taken costs less than choosing between two results."""
+    huge, builder = abs(x) > limit, x.code.builder
+    before = builder.block
+    with builder.if_then(huge.any(), likely=False):
+        mixed, branch = huge.choose(rare(), usual), builder.block
+    result = builder.phi(usual.value.type)
+    result.add_incoming(usual.value, before)
+    result.add_incoming(mixed.value, branch)
+    return Lanes(x.code, result)
+
+
+def sigmoid(x: Lanes) -> Lanes:
+    """In few operations that wait for each other, because a step of SGD waits for this one."""
+    tagged, rest = _reduce(x, -_LN_2, 2)
+    # exp(rest) is above / below.
+    above = _polynomial(rest, _PADE)
+    below = _polynomial(rest, [(-1) ** n * c for n, c in enumerate(_PADE)])
+    usual = above / below.instruction("fmuladd", _power_of_two(tagged), above)
+    return _unless_huge(x, usual, _LARGEST_EXPONENT, lambda: (x > 0).choose(1, exp(x)))
+
+
+def softplus(x: Lanes) -> Lanes:
+    """max(x, 0) + log(1 + t), with t = exp(−|x|) and the logarithm as in `log`."""
+    tagged, rest = _reduce(-abs(x), _LN_2, 2)
+    t = _reduced_exp(rest) * _power_of_two(tagged)
+    s = t / (t + 2)
+    tail = _polynomial(s * s, _ATANH).instruction("fmuladd", s * s, -t)
+    usual = (x < 0).choose(0, x) + s.instruction("fmuladd", tail, t)
+    return _unless_huge(x, usual, _LARGEST_EXPONENT, lambda: (x > 0).choose(x, exp(x)))
 
 
 def _wave(x: Lanes, name: str, quarter_turns: int) -> Lanes:
@@ -115,12 +154,8 @@ def _wave(x: Lanes, name: str, quarter_turns: int) -> Lanes:
     even = _polynomial(square, [(-1) ** n / math.factorial(2 * n) for n in range(1, 9)])
     sine = odd.instruction("fmuladd", square * rest, rest)
     size = _has_bit(quadrant, 1).choose(even.instruction("fmuladd", square, 1), sine)
-    result = _has_bit(quadrant, 2).choose(-size, size)
-
-    huge = abs(x) > _LARGEST_REDUCED_ANGLE
-    with x.code.builder.if_then(huge.any(), likely=False):
-        x.code.builder.ret(huge.choose(x.call_each(name), result).value)
-    return result
+    usual = _has_bit(quadrant, 2).choose(-size, size)
+    return _unless_huge(x, usual, _LARGEST_REDUCED_ANGLE, lambda: x.call_each(name))
 
 
 def sin(x: Lanes) -> Lanes:

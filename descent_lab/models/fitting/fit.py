@@ -13,19 +13,19 @@ from descent_lab.models.families import Name
 from descent_lab.models.fitting.hinge import solve_hinge
 from descent_lab.models.fitting.least_squares import solve_least_squares
 from descent_lab.models.fitting.log_loss import solve_log_loss
-from descent_lab.models.fitting.network import train_network
+from descent_lab.models.fitting.search import search
 from descent_lab.models.fitting.solution import LOWER, Solution
 from descent_lab.models.fitting.zero_one import solve_zero_one
 from descent_lab.models.model import Model
 from descent_lab.objective import Optimum
 
+# The losses whose structure gives an exact answer.
 _SOLVERS: dict[Name, Callable[[Model], Solution]] = {
     "logistic": solve_log_loss,
     "zero_one": solve_zero_one,
     "hinge": solve_hinge,
     "least_squares": solve_least_squares,
     "softmax": solve_log_loss,
-    "network": train_network,
 }
 
 
@@ -41,7 +41,7 @@ def _content(model: Model) -> tuple[object, ...]:
 def fit(model: Model) -> Solution:
     # Off the event loop however small, because the first fit imports SciPy.
     work.claim(3e6, LOWER)
-    solution = _SOLVERS[model.config.name](model)
+    solution = _SOLVERS.get(model.config.name, search)(model)
     solution.point.flags.writeable = False
     if solution.exists and solution.loss is not None:
         reached, at_origin = model.values(np.stack([solution.point, 0 * solution.point]))
@@ -59,7 +59,7 @@ class SolvableModel(Model):
     """A model that can tell the rest of the code where its lowest point is."""
 
     def optimum(self) -> Optimum | None:
-        if self.config.hidden or (found := fit(self)).loss is None:
+        if self.config.name not in _SOLVERS or (found := fit(self)).loss is None:
             return None
         point = found.point if found.exists else None
         return Optimum(bool(found.exists), point, found.loss, found.unique, found.message)

@@ -103,7 +103,7 @@ def solve_hinge(model: Model) -> Solution:
     columns, change = basis.columns, np.eye(size)
     if np.linalg.norm(basis.whitening, np.inf) > 100 * np.sqrt(count):
         columns, change = basis.white_columns, basis.whitening
-    rows = columns * model.targets[:, None]
+    rows = columns * model.signs[:, None]
     programme = _Programme(rows, np.sqrt(count) * basis.penalty @ change)
     least_error, best = np.inf, copy(programme)
     for _ in range(_ROUNDS):

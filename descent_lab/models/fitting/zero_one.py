@@ -59,7 +59,7 @@ def _search_with_intercept(model: Model) -> tuple[Array, int | None]:
     if len(points) > MOST_SWEPT_ROWS:
         return constants, None
     offsets = np.column_stack([points.real, points.imag]) - model.inputs[0, varying]
-    angle, change = _sweep(offsets / spread[varying], -np.bincount(which, model.targets))
+    angle, change = _sweep(offsets / spread[varying], -np.bincount(which, model.signs))
     direction[varying] = np.array([-np.sin(angle), np.cos(angle)]) / spread[varying]
     weights = _best_cut(model, direction)[0]
     return np.vstack([constants, weights]), round(model.data.labels.sum() + change)
@@ -70,7 +70,7 @@ def _best_cut(model: Model, direction: Array) -> tuple[Array, int]:
     places, which = np.unique(model.inputs @ direction, return_inverse=True)
     positives = model.data.labels.sum()
     # Cut k calls the k lowest places negative.
-    below = np.concatenate([[0], np.cumsum(np.bincount(which, model.targets))])
+    below = np.concatenate([[0], np.cumsum(np.bincount(which, model.signs))])
     upward = model.examples - positives + below
     mistakes = np.stack([upward, model.examples - upward])
     ends = np.abs(places[[0, -1]]) + 1

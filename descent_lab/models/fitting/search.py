@@ -1,3 +1,5 @@
+"""A search for low weights, for a model that has no exact solver."""
+
 from descent_lab import work
 from descent_lab.models.fitting.solution import LOWER, Solution, left_open
 from descent_lab.models.model import Model
@@ -7,7 +9,7 @@ _MOST_PASSES, _FEWEST_PASSES = 500, 50
 _EFFORT = 2e9
 
 
-def train_network(model: Model) -> Solution:
+def search(model: Model) -> Solution:
     from scipy.optimize import minimize
 
     def loss_and_gradient(point: Array) -> tuple[float, Array]:
@@ -20,5 +22,8 @@ def train_network(model: Model) -> Solution:
     found = minimize(
         loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxfun": passes}
     )
-    reason = "No theory gives a network's minimiser: its loss has saddles and several minima."
-    return left_open(found.x, reason)
+    if model.config.hidden:
+        return left_open(
+            found.x, "A network's loss is not convex, so no method is sure to find its minimum."
+        )
+    return left_open(found.x, "This loss has no exact solver, so its minimum was searched for.")
