@@ -17,7 +17,3 @@ _JINJA.filters["literal"] = repr
 
 def render(template: str, **values: Any) -> str:
     return _JINJA.get_template(f"{template}.jinja").render(values)
-
-
-def has_template(template: str) -> bool:
-    return f"{template}.jinja" in _JINJA.list_templates()

@@ -61,7 +61,7 @@ class Block(NamedTuple):
     state: Array
     bounds: Array
     moved: Array
-    spare: Array
+    spare: Array  # `Step.buffer`, then `Step.scratch`
     order: Integers
     streams: Streams  # one for each ball's gradient, and a last one for batches
     link: Integers
@@ -142,7 +142,7 @@ def _run_block(plan: Plan, balls: Balls, block: Block, first: int, count: int) -
     flat = block.current.reshape(block.current.size)
     bits, watch = flat.view(np.int64), block.watch.reshape(flat.size)
     x, result, gradient = flat[:size], flat[size:], flat[size + width :]
-    previous, true_result = block.previous.reshape(size), block.spare[0]
+    previous, true_result = block.previous.reshape(size), block.spare
     settings = balls.settings[first % balls.settings.shape[0]]
     rate, noise, options = settings[0], settings[1], settings[2:]
     running, batch, next_check = count, 0, 0

@@ -1,6 +1,7 @@
 """The optimizers that need only the gradient at the ball. Each follows `torch.optim` exactly.
 
-To add one, add a function here: the API, the page's menu and the tests pick it up.
+To add one, add a function here: the API, the page, the sweep, the export and the tests
+pick it up.
 """
 
 from math import sqrt
@@ -10,6 +11,7 @@ from descent_lab.optimizers.registry import optimizer
 from descent_lab.optimizers.step import Step
 
 _ADAM_OPTIONS = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8}
+_BETAS_BELOW = {"beta1": 1, "beta2": 1}
 _ADAM_STATE = {"m": "average gradient", "v": "average squared gradient"}
 _ADAM_AVERAGES = {
     "m": r"$beta1 \cdot $m + (1 - $beta1) \cdot $g",
@@ -31,6 +33,8 @@ def blend(average: float, latest: float, keep: float) -> float:
     default_learning_rate=lambda rate, distance: rate,
     stability=lambda options: 2.0,
     plain=True,
+    scales_gradient=True,
+    torch_class="SGD",
 )
 def gd(step: Step) -> None:
     for i in range(step.x.size):
@@ -46,6 +50,8 @@ def gd(step: Step) -> None:
     stability=lambda options: 2.0,
     plain=True,
     random_by_default=True,
+    scales_gradient=True,
+    torch_class="SGD",
 )
 def sgd(step: Step) -> None:
     gd(step)
@@ -60,6 +66,8 @@ def sgd(step: Step) -> None:
     state={"v": "velocity"},
     default_learning_rate=lambda rate, distance: rate / 5,
     stability=lambda options: 2 * (1 + options["momentum"]) if options["momentum"] < 1 else 0.0,
+    scales_gradient=True,
+    torch_class="SGD",
 )
 def momentum(step: Step) -> None:
     keep, velocity = step.options[0], step.state[0]
@@ -76,6 +84,10 @@ def momentum(step: Step) -> None:
     state={"v": "velocity"},
     default_learning_rate=lambda rate, distance: rate / 5,
     stability=lambda options: 2 * (1 + options["momentum"]) / (1 + 2 * options["momentum"]),
+    scales_gradient=True,
+    torch_class="SGD",
+    # torch refuses the flag without momentum.
+    torch_flags=lambda options: {"nesterov": True} if options["momentum"] else {},
 )
 def nesterov(step: Step) -> None:
     keep, velocity = step.options[0], step.state[0]
@@ -92,6 +104,7 @@ def nesterov(step: Step) -> None:
     options={"eps": 1e-10},
     state={"s": "sum of squared gradients"},
     default_learning_rate=lambda rate, distance: distance / 3,
+    torch_class="Adagrad",
 )
 def adagrad(step: Step) -> None:
     eps, squares = step.options[0], step.state[0]
@@ -110,8 +123,10 @@ def adagrad(step: Step) -> None:
         "x": r"$x - $rate \cdot $v",
     },
     options={"alpha": 0.99, "eps": 1e-8, "momentum": 0.0},
+    at_most={"alpha": 1},
     state={"s": "average squared gradient", "v": "velocity"},
     default_learning_rate=lambda rate, distance: distance / 100,
+    torch_class="RMSprop",
 )
 def rmsprop(step: Step) -> None:
     alpha, eps, keep = step.options
@@ -134,7 +149,9 @@ def rmsprop(step: Step) -> None:
         "x": r"$x - $rate \cdot $d",
     },
     options={"rho": 0.9, "eps": 1e-6},
+    at_most={"rho": 1},
     state={"s": "average squared gradient", "u": "average squared step", "d": "last step"},
+    torch_class="Adadelta",
 )
 def adadelta(step: Step) -> None:
     rho, eps = step.options
@@ -153,8 +170,10 @@ def adadelta(step: Step) -> None:
     "Each axis moves by about the learning rate.",
     rule={**_ADAM_AVERAGES, "x": "$x - " + _ADAM_STEP},
     options=_ADAM_OPTIONS,
+    below=_BETAS_BELOW,
     state=_ADAM_STATE,
     default_learning_rate=lambda rate, distance: distance / 20,
+    torch_class="Adam",
 )
 def adam(step: Step) -> None:
     beta1, beta2, eps = step.options
@@ -174,10 +193,12 @@ def adam(step: Step) -> None:
     summary="Adam, with weight decay that shrinks x directly instead of joining the gradient.",
     rule={**_ADAM_AVERAGES, "x": "$x - " + _ADAM_STEP},
     options=_ADAM_OPTIONS,
+    below=_BETAS_BELOW,
     state=_ADAM_STATE,
     weight_decay=0.01,
     decoupled_decay=True,
     default_learning_rate=lambda rate, distance: distance / 20,
+    torch_class="AdamW",
 )
 def adamw(step: Step) -> None:
     adam(step)
@@ -195,8 +216,10 @@ def adamw(step: Step) -> None:
         r" \cdot $m}{\sqrt{$v / (1 - {$beta2}^{$t})} + $eps}",
     },
     options=_ADAM_OPTIONS,
+    below=_BETAS_BELOW,
     state={**_ADAM_STATE, "a": "momentum now", "b": "next momentum", "p": "product of momenta"},
     default_learning_rate=lambda rate, distance: distance / 20,
+    torch_class="NAdam",
 )
 def nadam(step: Step) -> None:
     beta1, beta2, eps = step.options
@@ -226,8 +249,10 @@ def nadam(step: Step) -> None:
         "x": r"$x - $rate \cdot $c \cdot \frac{$m}{1 - {$beta1}^{$t}}",
     },
     options=_ADAM_OPTIONS,
+    below=_BETAS_BELOW,
     state={**_ADAM_STATE, "c": "per-axis scale"},
     default_learning_rate=lambda rate, distance: min(10 * rate, distance / 20),
+    torch_class="RAdam",
 )
 def radam(step: Step) -> None:
     beta1, beta2, eps = step.options
@@ -255,6 +280,7 @@ def radam(step: Step) -> None:
         "m": r"$beta2 \cdot $m + (1 - $beta2) \cdot $g",
     },
     options={"beta1": 0.9, "beta2": 0.99},
+    below=_BETAS_BELOW,
     state={"m": "average gradient"},
     decoupled_decay=True,
     default_learning_rate=lambda rate, distance: distance / 200,

@@ -5,7 +5,7 @@ from math import inf, isfinite
 from descent_lab.native import helper
 from descent_lab.objective import Array
 from descent_lab.optimizers.registry import optimizer
-from descent_lab.optimizers.step import FAILED, Step, clip, dot, probe, probe_hessian
+from descent_lab.optimizers.step import Step, clip, dot, give_up, probe, probe_hessian, solve
 
 _ARMIJO, _WOLFE = 1e-4, 0.9
 _MOST_TRIALS = 200
@@ -20,6 +20,7 @@ _MOST_TRIALS = 200
     },
     state={"p": "partial derivative"},
     default_learning_rate=lambda rate, distance: rate,
+    scales_gradient=True,
     weight_decay=None,
     probes=True,
 )
@@ -27,7 +28,7 @@ def coordinate(step: Step) -> None:
     x, partial = step.x, step.state[0]
     for i in range(x.size):
         partial[i] = step.gradient[0] if i == 0 else probe(step, x)[1][i]
-        x[i] = clip(x[i] - step.rate * partial[i], step.bounds[0, i], step.bounds[1, i])
+        x[i] = clip(x[i] - step.rate * partial[i], step.low[i], step.high[i])
         if not isfinite(x[i]):
             return
 
@@ -50,48 +51,18 @@ def armijo(step: Step, value: float, slope_before: float, slope_after: float) ->
     probes=True,
 )
 def line_search(step: Step) -> None:
-    x, rate = step.x, step.rate
-    trial, move = step.spare[1][: x.size], step.spare[2][: x.size]
+    x, rate, accepted = step.x, step.rate, step.state[0]
+    trial, move = step.scratch[0], step.scratch[1]
     for _ in range(_MOST_TRIALS):
         for i in range(x.size):
-            trial[i] = clip(x[i] - rate * step.gradient[i], step.bounds[0, i], step.bounds[1, i])
+            trial[i] = clip(x[i] - rate * step.gradient[i], step.low[i], step.high[i])
             move[i] = trial[i] - x[i]
         value, gradient = probe(step, trial)
         if armijo(step, value, dot(step.gradient, move), dot(gradient, move)):
             for i in range(x.size):
-                x[i], step.state[0, i] = trial[i], rate
+                x[i], accepted[i] = trial[i], rate
             return
         rate /= 2
-
-
-@helper
-def solve(matrix: Array, vector: Array, row_sizes: Array) -> bool:
-    """Gaussian elimination in place: `vector` becomes the solution. False if there is none."""
-    size = vector.size
-    for i in range(size):
-        row_sizes[i] = 0.0
-        for j in range(size):
-            row_sizes[i] = max(row_sizes[i], abs(matrix[i, j]))
-    for k in range(size):
-        best = k
-        for i in range(k + 1, size):
-            if abs(matrix[i, k]) * row_sizes[best] > abs(matrix[best, k]) * row_sizes[i]:
-                best = i
-        for j in range(size):
-            matrix[k, j], matrix[best, j] = matrix[best, j], matrix[k, j]
-        vector[k], vector[best] = vector[best], vector[k]
-        row_sizes[k], row_sizes[best] = row_sizes[best], row_sizes[k]
-        if not abs(matrix[k, k]) > 1e-14 * row_sizes[k]:  # only rounding is left of this row
-            return False
-        for i in range(size):
-            if i != k:
-                factor = matrix[i, k] / matrix[k, k]
-                for j in range(k, size):
-                    matrix[i, j] -= factor * matrix[k, j]
-                vector[i] -= factor * vector[k]
-    for i in range(size):
-        vector[i] /= matrix[i, i]
-    return True
 
 
 @optimizer(
@@ -106,7 +77,7 @@ def solve(matrix: Array, vector: Array, row_sizes: Array) -> bool:
     uses_hessian=True,
 )
 def newton(step: Step) -> None:
-    direction, hessian = step.state[0], step.state[1:]
+    direction, hessian = step.state[0], step.matrix
     level = True
     for i in range(step.x.size):
         direction[i] = step.gradient[i]
@@ -114,17 +85,16 @@ def newton(step: Step) -> None:
     if level:
         return
     probe_hessian(step, hessian)
-    if not solve(hessian, direction, step.spare[1]):
-        step.link[FAILED] = 1
+    if not solve(hessian, direction, step.scratch[0]):
+        give_up(step)
         return
     for i in range(step.x.size):
         step.x[i] -= step.rate * direction[i]
 
 
 @helper
-def wolfe_search(step: Step, direction: Array, change: Array) -> float:
+def wolfe_search(step: Step, direction: Array, trial: Array, change: Array) -> float:
     """A rate where f falls enough and the slope has eased. `change` gets the gradient's change."""
-    trial = step.spare[1][: step.x.size]
     slope = -dot(step.gradient, direction)
     rate, too_short, too_long = step.rate, 0.0, inf
     for _ in range(_MOST_TRIALS):
@@ -163,16 +133,16 @@ def wolfe_search(step: Step, direction: Array, change: Array) -> float:
 )
 def bfgs(step: Step) -> None:
     size = step.x.size
-    direction, inverse = step.state[0], step.state[2:]
+    direction, accepted, inverse = step.state[0], step.state[1], step.matrix
+    trial, change, image = step.scratch[0], step.scratch[1], step.scratch[2]
     for i in range(size):
         if step.t == 1:
             inverse[i, i] = 1.0
         direction[i] = dot(inverse[i], step.gradient)
-    change, image = step.spare[2][:size], step.spare[2][size:]
-    rate = wolfe_search(step, direction, change)
+    rate = wolfe_search(step, direction, trial, change)
     for i in range(size):
         step.x[i] -= rate * direction[i]
-        step.state[1, i] = rate
+        accepted[i] = rate
         image[i] = dot(inverse[i], change)
 
     # With s the move and y the change: B ← (I - s yᵀ/sᵀy) B (I - y sᵀ/sᵀy) + s sᵀ/sᵀy.

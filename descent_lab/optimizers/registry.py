@@ -8,7 +8,7 @@ from typing import Any
 from numba import carray, types
 
 from descent_lab.native import FLOATS, INTEGERS, compile_callback, helper, warm_up
-from descent_lab.optimizers.step import LINK_SIZE, Step
+from descent_lab.optimizers.step import LINK_SIZE, SCRATCH_ROWS, Step
 
 Update = Callable[[Step], None]
 
@@ -23,13 +23,18 @@ _SIGNATURE = types.void(
 
 @dataclass(frozen=True)
 class Optimizer:
-    """An update rule and what the API and the page say about it.
+    """An update rule, and all that the API, the page, the sweep and the export know about it.
 
     `rule` has a line of LaTeX for each assignment, in which `$name` stands for a symbol or its
     number: `$x`, `$g`, `$rate`, `$t`, an option, or a symbol of `state`.
     `state` maps the symbol of each row of `Step.state` to its name in words.
     `default_learning_rate` makes a first guess from plain descent's rate and the distance to go.
     `stability` gives, from the options, the largest rate times curvature that stays on a parabola.
+    `options` gives their defaults. None may be negative, and `below` and `at_most` limit them.
+    `torch_class` names the same rule in `torch.optim`, and `torch_flags` gives its other arguments
+    from the options. Without one, an exported script holds the update's own source.
+    `scales_gradient` means that the rate multiplies plain gradients, so such rules compare fairly
+    at one rate.
     `weight_decay` is the default of that option, or None where it does not apply. It is added to
     the gradient, or with `decoupled_decay` it shrinks x directly.
     `plain` means that the step is the rate times the gradient and nothing else.
@@ -46,6 +51,11 @@ class Optimizer:
     stability: Callable[[Mapping[str, float]], float] | None = None
     options: Mapping[str, float] = field(default_factory=dict)
     state: Mapping[str, str] = field(default_factory=dict)
+    below: Mapping[str, float] = field(default_factory=dict)
+    at_most: Mapping[str, float] = field(default_factory=dict)
+    torch_class: str | None = None
+    torch_flags: Callable[[Mapping[str, float]], dict[str, bool]] | None = None
+    scales_gradient: bool = False
     weight_decay: float | None = 0.0
     decoupled_decay: bool = False
     plain: bool = False
@@ -83,6 +93,7 @@ class Optimizer:
     @cached_property
     def compiled(self) -> Any:
         update, decoupled, option_count = self.update, self.decoupled_decay, len(self.options)
+        named = len(self.state)
 
         def entry(  # type: ignore[no-untyped-def]
             x_, result_, state_, options_, bounds_, spare_, link_, rate, t, size, rows
@@ -98,8 +109,10 @@ class Optimizer:
                     else:
                         gradient[i] += decay * x[i]
             state, bounds = carray(state_, (rows, size)), carray(bounds_, (2, size))
-            spare, link = carray(spare_, (3, 2 * size)), carray(link_, LINK_SIZE)
-            update(Step(x, gradient, state, options[1:], rate, t, result[0], bounds, spare, link))
+            spare = carray(spare_, (2 + SCRATCH_ROWS, size))
+            usual = (x, gradient, state[:named], options[1:], rate, t)
+            probing = (result[0], bounds[0], bounds[1], state[named:], spare[2:])
+            update(Step(*(usual + probing + (carray(link_, LINK_SIZE), carray(spare_, 2 * size)))))
 
         entry.__qualname__ = self.name
         return compile_callback(entry, _SIGNATURE)

@@ -13,7 +13,7 @@ from descent_lab.optimizers.loop import Balls, Block, Plan, list_batches, run_ba
 from descent_lab.optimizers.registry import OPTIMIZERS
 from descent_lab.optimizers.schedules import rate_factors
 from descent_lab.optimizers.settings import Settings
-from descent_lab.optimizers.step import Integers
+from descent_lab.optimizers.step import SCRATCH_ROWS, Integers
 from descent_lab.optimizers.strides import STRIDE_STEPS
 
 # A block of this many numbers per row, with an optimizer's state, stays in the fastest cache.
@@ -59,7 +59,7 @@ def _block(objective: Objective, settings: Settings, width: int, link: list[int]
         state=_aligned(settings.optimizer.state_rows(dimension), dimension * width),
         bounds=bounds.reshape(2, -1),
         moved=np.empty(width),
-        spare=np.zeros((3, 2 * dimension)),
+        spare=np.zeros((2 + SCRATCH_ROWS) * dimension),
         order=np.empty(objective.examples if settings.batch(objective) else 0, np.int64),
         streams=np.empty(width + 1, np.uint64),
         link=np.array([*link, 0, 0], np.int64),

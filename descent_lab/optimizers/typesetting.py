@@ -1,6 +1,7 @@
 """An optimizer's rule as typeset mathematics, in symbols or with one step's numbers."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from string import Template
@@ -14,20 +15,21 @@ from descent_lab.optimizers.settings import Settings
 _SYMBOLS = {
     "rate": r"\eta",
     "momentum": r"\beta",
-    "beta1": r"\beta_1",
-    "beta2": r"\beta_2",
-    "alpha": r"\alpha",
-    "rho": r"\rho",
     "eps": r"\varepsilon",
     "weight_decay": r"\lambda",
     "low": r"\mathrm{low}",
     "high": r"\mathrm{high}",
 }
+_GREEK = re.compile(r"(alpha|beta|gamma|delta|kappa|mu|nu|rho|sigma|tau|theta)(\d?)")
 _DEFINITIONS = (r"\text", r"\prod")
 
 
 def symbol(name: str) -> str:
-    return _SYMBOLS.get(name, name)
+    if greek := _GREEK.fullmatch(name):
+        return "\\" + "_".join(filter(None, greek.groups()))
+    return _SYMBOLS.get(
+        name, name if len(name) == 1 else r"\mathrm{" + name.replace("_", r"\ ") + "}"
+    )
 
 
 def fill(line: str, numbers: Mapping[str, str]) -> str:

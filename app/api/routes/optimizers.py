@@ -27,6 +27,9 @@ class OptimizerSummary(Titled):
     options: dict[str, float]
     memory: dict[str, str]
     takes: list[str]
+    plain: bool
+    scales_gradient: bool
+    momentum_option: str | None
 
 
 class OptimizerListing(Record):
@@ -47,6 +50,9 @@ def _describe(optimizer: Optimizer) -> dict[str, Any]:
         "options": optimizer.defaults,
         "memory": optimizer.state,
         "takes": optimizer.takes,
+        "plain": optimizer.plain,
+        "scales_gradient": optimizer.scales_gradient,
+        "momentum_option": optimizer.momentum_option,
     }
 
 
