@@ -6,12 +6,13 @@ from pydantic import Field
 
 from descent_lab import limits, work
 from descent_lab.errors import InvalidInput
-from descent_lab.models.families import Name, misplaced
+from descent_lab.models.families import misplaced
 from descent_lab.models.generators import GENERATORS, GeneratorName
 from descent_lab.models.model import ModelConfig
 from descent_lab.models.regret import Experiment
 from descent_lab.schema.data_fields import Seed, checked_window
 from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.model_spec import ModelName
 from descent_lab.schema.records import Matrix, Number, Record, Vector
 from descent_lab.schema.replies import Reply
 from descent_lab.schema.strict import Domain, Strict, example
@@ -22,7 +23,7 @@ Resamples = Annotated[int, Field(ge=1, le=limits.RESAMPLES)]
 
 class ExperimentRequest(Strict):
     generator: GeneratorName = "two_bells"
-    model: Name | None = None
+    model: ModelName | None = None
     degree: int | None = Field(default=None, ge=0, le=limits.DEGREE)
     seed: Seed = 0
     resamples: Resamples = 30

@@ -1,7 +1,7 @@
 """The kinds of model. To add a loss, add a row: the API, the page and the tests pick it up."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from descent_lab import limits
 
@@ -85,10 +85,7 @@ FAMILIES = {
     ),
 }
 
-if TYPE_CHECKING:
-    Name = str
-else:
-    Name = Literal[*FAMILIES]
+Name = str  # a key of `FAMILIES`
 
 
 def misplaced(name: Name, setting: str) -> str | None:

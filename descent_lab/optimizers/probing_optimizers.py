@@ -49,6 +49,7 @@ def armijo(step: Step, value: float, slope_before: float, slope_after: float) ->
     state={"a": "accepted rate"},
     weight_decay=None,
     probes=True,
+    searches=True,
 )
 def line_search(step: Step) -> None:
     x, rate, accepted = step.x, step.rate, step.state[0]
@@ -129,6 +130,7 @@ def wolfe_search(step: Step, direction: Array, trial: Array, change: Array) -> f
     weight_decay=None,
     probes=True,
     matrix=True,
+    searches=True,
     takes_bounds=False,
 )
 def bfgs(step: Step) -> None:

@@ -39,6 +39,7 @@ class Optimizer:
     the gradient, or with `decoupled_decay` it shrinks x directly.
     `plain` means that the step is the rate times the gradient and nothing else.
     `probes` means that the rule evaluates f itself, and so needs true gradients and one ball.
+    `searches` means that it tries steps until f falls.
     `matrix` adds a square matrix after the rows of `state`.
     """
 
@@ -61,6 +62,7 @@ class Optimizer:
     plain: bool = False
     random_by_default: bool = False
     probes: bool = False
+    searches: bool = False
     matrix: bool = False
     uses_hessian: bool = False
     takes_bounds: bool = True
@@ -69,6 +71,10 @@ class Optimizer:
     def defaults(self) -> dict[str, float]:
         decay = {} if self.weight_decay is None else {"weight_decay": self.weight_decay}
         return {**self.options, **decay}
+
+    @property
+    def momentum_option(self) -> str | None:
+        return next((name for name in ("momentum", "beta1") if name in self.options), None)
 
     @property
     def takes(self) -> tuple[str, ...]:

@@ -9,9 +9,6 @@ from descent_lab.errors import InvalidInput
 from descent_lab.objective import Array, Objective
 from descent_lab.optimizers.registry import OPTION_SLOTS, RANDOMNESS, Optimizer
 
-# The largest value of each option, and whether that value itself is allowed. None is negative.
-_CEILINGS = {"beta1": (1, False), "beta2": (1, False), "alpha": (1, True), "rho": (1, True)}
-
 
 @dataclass(frozen=True)
 class Settings:
@@ -85,10 +82,10 @@ class Settings:
             raise InvalidInput(
                 f"`{self.optimizer.name}` has no option `{option[:40]}`. {offer}", "options"
             )
-        ceiling, reachable = _CEILINGS.get(option, (math.inf, False))
+        below, at_most = self.optimizer.below, self.optimizer.at_most
         if value < 0:
             raise InvalidInput(f"`{option}` must be 0 or more.", "options")
-        if value > ceiling or (value == ceiling and not reachable):
-            raise InvalidInput(
-                f"`{option}` must be {'at most' if reachable else 'below'} 1.", "options"
-            )
+        if value >= below.get(option, math.inf):
+            raise InvalidInput(f"`{option}` must be below {below[option]:g}.", "options")
+        if value > at_most.get(option, math.inf):
+            raise InvalidInput(f"`{option}` must be at most {at_most[option]:g}.", "options")

@@ -1,16 +1,21 @@
 """A model on data, which stands wherever a `function` does."""
 
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import Field, SkipValidation, model_validator
 
 from descent_lab import limits
 from descent_lab.models.examples import LARGEST, Examples, Label, read_examples
-from descent_lab.models.families import FAMILIES, Name, misplaced
+from descent_lab.models.families import FAMILIES, misplaced
 from descent_lab.models.fitting.fit import SolvableModel
 from descent_lab.models.model import Model, ModelConfig
 from descent_lab.models.preparation import read_named_examples
 from descent_lab.schema.strict import Strict
+
+if TYPE_CHECKING:
+    ModelName = str
+else:
+    ModelName = Literal[*FAMILIES]
 
 _HIDDEN_UNITS = 4
 
@@ -25,7 +30,7 @@ HOURS_STUDIED: dict[str, Any] = {
 class ModelSpec(Strict):
     """The mean loss of a model over examples, plus (l2/2)·‖w‖² without the intercepts."""
 
-    model: Name
+    model: ModelName
     # `read_examples` checks these two: it is quicker, names the row, and can leave the event loop.
     features: SkipValidation[list[list[float]] | list[float] | dict[str, list[Label | None]]] = (
         Field(description="A row of numbers for each example, or named columns of numbers or text.")

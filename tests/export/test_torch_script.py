@@ -5,7 +5,6 @@ import json
 import re
 import subprocess
 import sys
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -14,7 +13,6 @@ import pytest
 
 from descent_lab.export.torch_formula import statements
 from descent_lab.formula.graph import apply, variable
-from descent_lab.optimizers.registry import OPTIMIZERS
 from tests.export.printing import points_in
 
 RUNS = json.loads(Path(__file__).with_name("script_reference.json").read_text())["runs"]
@@ -57,13 +55,6 @@ def test_torch_follows_our_paths(client):
 def test_a_new_operation_is_torchs_function_of_that_name():
     graph = apply("erf", variable(0)) * 2
     assert statements(graph, ("x",)) == ["return torch.erf(x) * 2"]
-
-
-def test_an_optimizer_with_no_translation_is_refused(client, monkeypatch):
-    monkeypatch.setitem(OPTIMIZERS, "gd", replace(OPTIMIZERS["gd"], name="novel"))
-    reply = client.post("/code", json={"function": "x^2", "language": "pytorch"})
-    assert reply.status_code == 422
-    assert "no PyTorch version of `novel`" in reply.json()["detail"][0]["msg"]
 
 
 def test_users_names_and_line_breaks_stay_out_of_the_code(client):

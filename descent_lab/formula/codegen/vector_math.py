@@ -1,7 +1,7 @@
 """Common functions with next to no branches, so that eight balls share each instruction.
 
 One ball runs the same arithmetic in one lane, which keeps its path identical to its path in a
-swarm. Each function is within 2 units in the last place, but sigmoid and softplus within 4 and 3.
+swarm. Each function is within 2 units in the last place, and sigmoid within 5.
 """
 
 import math

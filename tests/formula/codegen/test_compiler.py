@@ -62,6 +62,20 @@ def test_logarithms_are_within_two_ulps():
     np.testing.assert_array_equal(edges, [0, 1, np.nan, np.nan, np.inf, np.nan])
 
 
+def test_sigmoid_and_softplus_keep_their_digits_and_their_range_to_the_far_tails():
+    random = np.random.default_rng(0)
+    points = np.c_[[*random.uniform(-40, 40, 1500), *random.uniform(-760, 760, 500), 0, 1e300]]
+    nodes = [apply("sigmoid", X), apply("softplus", X)]
+    got = evaluate(nodes, points, LANES)
+    np.testing.assert_array_equal(got, evaluate(nodes, points))
+    with mpmath.workdps(40):
+        for (x,), (sigmoid, softplus) in zip(points[:-1], got, strict=False):
+            assert abs(1 / (1 + mpmath.exp(-x)) - sigmoid) <= 5 * np.spacing(sigmoid)
+            assert abs(mpmath.log1p(mpmath.exp(x)) - softplus) <= 2 * np.spacing(softplus)
+    assert got[:, 0].max() == 1
+    assert got[-2:].tolist() == [[0.5, np.log(2)], [1, 1e300]]
+
+
 def test_vector_functions_at_their_edges():
     edges = [0, np.inf, -np.inf, np.nan, 709.7, 710, -740, -746, 1e300]
     got = evaluate([apply(name, X) for name in ("exp", "sin", "cos")], np.c_[edges], LANES)
