@@ -197,7 +197,7 @@ def _routine(
     space_size = most * (2 * outputs + 4 * hidden + 5) + 4 * LOSS_LANES
     memory = np.empty(3 * dimension + gathered_size + space_size + _CACHE_LINE)
     # Vector loads that straddle two cache lines take twice as long.
-    space = offset(memory, -np.int64(memory.ctypes.data) // 8 % _CACHE_LINE)
+    space = offset(memory, int(-np.int64(memory.ctypes.data) // 8 % _CACHE_LINE))
     weights, vector = offset(space, space_size), offset(space, space_size + dimension)
     result, gathered = offset(vector, dimension), offset(vector, 2 * dimension)
 

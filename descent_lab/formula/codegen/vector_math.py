@@ -23,8 +23,8 @@ _LARGEST_EXPONENT = 700
 # The numerator of the (6, 6) Padé approximant of exp, which is exact to rounding within ±½ log 2.
 _PADE = [math.comb(6, n) / math.perm(12, n) for n in range(7)]
 # The series in `log`, shortened by Chebyshev's economisation for s² up to 1/9.
-_ATANH = Polynomial([2 / (2 * n + 3) for n in range(20)]).convert([0, 1 / 9], Chebyshev)
-_ATANH = _ATANH.truncate(11).convert(kind=Polynomial).coef.tolist()
+_SERIES = Polynomial([2 / (2 * n + 3) for n in range(20)]).convert([0, 1 / 9], Chebyshev)
+_ATANH = [float(c) for c in _SERIES.truncate(11).convert(kind=Polynomial).coef]
 
 
 def _pieces(value: Fraction, count: int) -> list[float]:
