@@ -35,6 +35,7 @@ __all__ = [
     "predict",
     "prepare",
     "race",
+    "rate_zones",
     "regret",
     "regret_curve",
     "step",
@@ -62,6 +63,7 @@ if TYPE_CHECKING:
     from descent_lab.endpoints.predict import predict
     from descent_lab.endpoints.prepare import prepare
     from descent_lab.endpoints.race import race
+    from descent_lab.endpoints.rate_zones import rate_zones
     from descent_lab.endpoints.regret import regret
     from descent_lab.endpoints.regret_curve import regret_curve
     from descent_lab.endpoints.step import step

@@ -1,4 +1,4 @@
-"""What second derivatives say at one point: a stable rate, and a parabola or ellipse."""
+"""What second derivatives say at one point: the Hessian, and a parabola or ellipse."""
 
 import numpy as np
 
@@ -18,13 +18,6 @@ def hessian_at(objective: Objective, point: Array) -> Array | None:
     work.claim(cost)
     hessian = objective.hessians(point[None])[0]
     return hessian if np.isfinite(hessian).all() else None
-
-
-def rate_limit(objective: Objective, point: Array) -> float | None:
-    """2/L, with L the largest curvature at `point`: plain descent overshoots at any higher rate."""
-    hessian = hessian_at(objective, point)
-    curvature = 0.0 if hessian is None else float(np.linalg.eigvalsh(hessian)[-1])
-    return 2 / curvature if curvature > 0 else None
 
 
 def principal(hessian: Array) -> tuple[Array, Array]:

@@ -56,6 +56,9 @@ class EscapeResult(FunctionResult):
     balls: int
     goal: Literal["global_well", "low_value"]
     target: Number | None = Field(description="The value to get below, for the goal `low_value`.")
+    everywhere: bool | None = Field(
+        description="Whether the well of the goal `global_well` is lowest beyond the window too."
+    )
     counts: Counts
     shares: Vector
     low: Vector = Field(description="With `high`, a 95% interval for each share.")
@@ -96,6 +99,7 @@ def escape_odds(request: EscapeRequest) -> Reply:
         balls=request.balls,
         goal="global_well" if odds.target is None else "low_value",
         target=odds.target,
+        everywhere=odds.everywhere,
         counts=odds.counts,
         shares=odds.shares,
         low=low,

@@ -7,19 +7,29 @@ import numpy as np
 from pydantic import Field
 
 from descent_lab import limits, work
-from descent_lab.analysis.experiments.race import TRIALS, Finish, best_rate, places
-from descent_lab.analysis.runs.narration import judge
+from descent_lab.analysis.experiments.race import (
+    TRIALS,
+    Finish,
+    announce,
+    best_rate,
+    levels,
+    places,
+)
+from descent_lab.analysis.runs.narration import describe
+from descent_lab.analysis.runs.verdict import judge
 from descent_lab.errors import InvalidInput
-from descent_lab.objective import Array
+from descent_lab.objective import Array, Objective
+from descent_lab.optimizers.registry import OPTIMIZERS
 from descent_lab.optimizers.runner import step_cost
 from descent_lab.optimizers.settings import Settings
-from descent_lab.optimizers.trajectory import Trajectory, descend
+from descent_lab.optimizers.trajectory import Ending, Trajectory, descend
+from descent_lab.problem import Problem
 from descent_lab.schema.descent_request import Method
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.records import Counts, Matrix, Number, Record, Vector
 from descent_lab.schema.replies import Reply
 from descent_lab.schema.requests import Subject
-from descent_lab.schema.results import Basin, FunctionResult, MethodSettings, Outcome, Status
+from descent_lab.schema.results import FunctionResult, MethodSettings, RunEnding
 from descent_lab.schema.start_request import StartRequest
 from descent_lab.schema.strict import example
 
@@ -44,27 +54,33 @@ class RaceRequest(StartRequest):
     model_config = example(_EXAMPLE)
 
     def entrants(self, subject: Subject, start: Array) -> list[Settings]:
-        methods = [
-            self.model_copy(update=one.model_dump(exclude_unset=True)) for one in self.racers
-        ]
+        shared, methods = self.options or {}, []
+        for racer in self.racers:
+            # A racer inherits those of the race's options that its optimizer has.
+            own = racer.model_dump(exclude_unset=True)
+            known = OPTIMIZERS[own.get("optimizer", self.optimizer)].defaults
+            inherited = {name: value for name, value in shared.items() if name in known}
+            methods.append(self.model_copy(update={"options": inherited} | own))
+        for name in shared:
+            if not any(
+                name in OPTIMIZERS[method.optimizer].defaults for method in [self, *methods]
+            ):
+                raise InvalidInput(f"No racer has an option `{name[:40]}`.", "options")
         if self.tune and len({(method.steps, method.tolerance) for method in methods}) > 1:
             message = "Fair tuning needs the same `steps` and `tolerance` for every racer."
             raise InvalidInput(message, "racers")
         return [method.settings(subject, start[None]) for method in methods]
 
 
-class Racer(Record):
+class Racer(RunEnding):
     settings: MethodSettings
     place: int
+    level: int = Field(description="1 for the lowest ends. Racers of one level end equally low.")
     steps: int
     evaluations: int
     hessians: int
     end: Vector
     value: Number
-    status: Status
-    outcome: Outcome | None
-    basin: Basin | None
-    message: str
     points: Matrix | None = None
     recorded: Counts | None = None
     values: Vector | None = None
@@ -79,6 +95,16 @@ class RaceResult(FunctionResult):
     settings: RaceSettings
     trials: int = Field(description="How many rates tuning tried for each racer.")
     racers: list[Racer]
+    message: str = Field(description="Who won, and on what.")
+
+
+def _enter(objective: Objective, settings: Settings, start: Array, ball: int) -> Trajectory:
+    run = descend(objective, settings, start, ball)
+    if run.ending is not Ending.ROUNDED or settings.schedule != "constant":
+        return run
+    # The gradients that it spent at rest do not count against it.
+    shorter = descend(objective, replace(settings, steps=run.arrival + 1), start, ball)
+    return shorter if shorter.ending is Ending.ROUNDED else run
 
 
 def _finish(run: Trajectory) -> Finish:
@@ -101,26 +127,29 @@ def race(request: RaceRequest) -> Reply:
             replace(settings, learning_rate=best_rate(objective, settings, start, ball))
             for ball, settings in enumerate(entrants, request.ball)
         ]
-    runs = [descend(objective, one, start, ball) for ball, one in enumerate(entrants, request.ball)]
-    ranking = places([_finish(run) for run in runs], runs[0].values[0])
+    runs = [_enter(objective, one, start, ball) for ball, one in enumerate(entrants, request.ball)]
+    finishes, start_height = [_finish(run) for run in runs], runs[0].values[0]
+    standings = zip(places(finishes, start_height), levels(finishes, start_height), strict=True)
     racers = []
-    for settings, run, place in zip(entrants, runs, ranking, strict=True):
-        verdict = judge(objective, settings, run, window, request.classify)
-        score = {
+    for settings, run, (place, level) in zip(entrants, runs, standings, strict=True):
+        problem = Problem.of(objective, settings.bounds)
+        verdict = judge(problem, settings, run, window, request.classify)
+        score = describe(problem, settings, run, verdict) | {
             "settings": settings.echo(),
             "place": place,
+            "level": level,
             "steps": run.steps,
             "evaluations": run.evaluations,
             "hessians": run.steps * settings.optimizer.uses_hessian,
             "end": run.points[-1],
             "value": run.values[-1],
-            "status": run.ending.status,
-            "outcome": verdict.outcome,
-            "basin": verdict.basin and verdict.basin.describe(),
-            "message": verdict.message,
         }
         path = {"points": run.points, "recorded": run.recorded, "values": run.values}
         racers.append(score | path if request.paths else score)
+    titles = [settings.optimizer.title for settings in entrants]
     return subject.reply(
-        settings={"start": start, "domain": window}, trials=TRIALS * request.tune, racers=racers
+        settings={"start": start, "domain": window},
+        trials=TRIALS * request.tune,
+        racers=racers,
+        message=announce(titles, finishes, start_height),
     )

@@ -11,6 +11,7 @@ from descent_lab.errors import InvalidInput
 from descent_lab.objective import Array
 from descent_lab.optimizers.step import Integers
 from descent_lab.optimizers.swarm import STATUSES, grid_starts, run_swarm
+from descent_lab.problem import Problem
 from descent_lab.schema.descent_request import DescentRequest
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.records import Counts, Places, Table
@@ -105,7 +106,7 @@ def swarm(request: SwarmRequest) -> Reply:
             "steps": swarm.steps,
         }
     if window is not None and request.classify:
-        wells, basins = find_basins(objective, window, settings.bounds, swarm.ends)
+        wells, basins = find_basins(Problem.of(objective, settings.bounds), window, swarm.ends)
         counts = np.bincount(basins[basins >= 0], minlength=len(wells))
         minima = [
             well.describe() | {"share": count / len(starts), "count": count}

@@ -18,6 +18,7 @@ from descent_lab.analysis.experiments.trials import short_decimals
 from descent_lab.errors import InvalidInput
 from descent_lab.objective import Array, Objective
 from descent_lab.optimizers.settings import Settings
+from descent_lab.problem import Problem
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.records import Counts, Matrix, Number, Vector
 from descent_lab.schema.replies import Reply
@@ -68,7 +69,7 @@ class SweepResult(FunctionResult):
 
 def _with_momenta(objective: Objective, shared: Settings, momenta: list[float]) -> list[Settings]:
     optimizer = shared.optimizer
-    option = next((name for name in ("momentum", "beta1") if name in optimizer.options), None)
+    option = optimizer.momentum_option
     if option is None:
         raise InvalidInput(
             f"`{optimizer.name}` has no momentum to vary. Try `momentum`.", "momenta"
@@ -103,7 +104,8 @@ def sweep(request: SweepRequest) -> Reply:
     work.claim(count * 1e4)
     shared = request.settings(subject, start[None])
     rows = _with_momenta(objective, shared, request.momenta) if request.momenta else [shared]
-    own = limits_at_minima(objective, shared, window, start[None])
+    problem = Problem.of(objective, shared.bounds)
+    own = limits_at_minima(problem, shared, window, start[None])
     limit = own[0][1] if own else None
     rates, scale = (
         (np.array(request.rates), None)
@@ -113,7 +115,7 @@ def sweep(request: SweepRequest) -> Reply:
     runs = [replace(row, learning_rate=rate) for row in rows for rate in rates.tolist()]
     found = sweep_rates(objective, runs, start, request.ball)
     stretches = np.array([stretch(row) for row in rows], float)
-    minima = limits_at_minima(objective, shared, window, np.vstack([start, found.ends]))
+    minima = limits_at_minima(problem, shared, window, np.vstack([start, found.ends]))
     return subject.reply(
         settings=shared.echo() | {"learning_rate": None, "start": start, "domain": window},
         rates=rates,

@@ -5,16 +5,19 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from descent_lab.analysis.runs.narration import judge
+from descent_lab.analysis.runs.advice import advise
+from descent_lab.analysis.runs.narration import describe
+from descent_lab.analysis.runs.verdict import judge
 from descent_lab.objective import Objective
 from descent_lab.optimizers.runner import batches
 from descent_lab.optimizers.schedules import rate_factors
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.trajectory import Trajectory, descend
+from descent_lab.problem import Problem
 from descent_lab.schema.endpoint import endpoint
-from descent_lab.schema.records import Counts, Matrix, Number, Vector
+from descent_lab.schema.records import Counts, Matrix, Number, Record, Vector
 from descent_lab.schema.replies import Reply
-from descent_lab.schema.results import Basin, FunctionResult, Outcome, RunSettings, Status
+from descent_lab.schema.results import FunctionResult, RunEnding, RunSettings, Status
 from descent_lab.schema.start_request import StartRequest
 from descent_lab.schema.strict import example
 
@@ -30,16 +33,23 @@ class TrajectoryRequest(StartRequest):
     details: bool = Field(
         default=False, description="Add `rates`, `used_gradients`, `memory` and `batches`."
     )
+    advise: bool = Field(default=False, description="Add `advice`: changes that help, best first.")
 
     model_config = example(_EXAMPLE)
 
 
-class TrajectoryResult(FunctionResult):
-    status: Status
-    outcome: Outcome | None = Field(description="What kind of point a converged run reached.")
-    message: str
-    basin: Basin | None = Field(description="The minimum that lies below the last point.")
-    stable_rate: Number | None
+class Advice(Record):
+    change: dict[str, Any] = Field(description="Request fields to replace. An object is merged.")
+    status: Status = Field(description="With `value`, how the changed run ends. It has been run.")
+    value: Number
+    text: str
+    title: str = Field(description="The change in a few words, for a button.")
+
+
+class TrajectoryResult(RunEnding, FunctionResult):
+    stable_rate: Number | None = Field(
+        description="The rate above which these settings cannot stay at the minimum in question."
+    )
     evaluations: int = Field(description="How many gradients the run computed.")
     settings: RunSettings
     points: Matrix = Field(description="A row for each step, the start first.")
@@ -51,6 +61,7 @@ class TrajectoryResult(FunctionResult):
     used_gradients: Matrix | None = None
     memory: dict[str, Matrix] | None = None
     batches: list[Counts] | None = None
+    advice: list[Advice] | None = None
 
 
 def _data_fields(objective: Objective, settings: Settings, run: Trajectory) -> dict[str, Any]:
@@ -82,19 +93,19 @@ def trajectory(request: TrajectoryRequest) -> Reply:
     start = request.start_on(subject, request.start)
     settings = request.settings(subject, start[None])
     run = descend(objective, settings, start, request.ball, request.details)
-    verdict = judge(objective, settings, run, window, request.classify)
+    problem = Problem.of(objective, settings.bounds)
+    verdict = judge(problem, settings, run, window, request.classify, request.advise)
     reply = subject.reply(
-        status=run.ending.status,
-        outcome=verdict.outcome,
-        message=verdict.message,
-        basin=verdict.basin and verdict.basin.describe(),
-        stable_rate=verdict.rate_limit,
+        **describe(problem, settings, run, verdict),
+        stable_rate=verdict.limit.rate if verdict.limit else None,
         evaluations=run.evaluations,
         settings=settings.echo() | {"start": start, "domain": window},
         points=run.points,
         values=run.values,
         gradients=run.gradients,
     )
+    if request.advise:
+        reply["advice"] = advise(problem, settings, run, verdict, request.ball)
     if objective.examples:
         reply |= _data_fields(objective, settings, run)
         if len(run.recorded) <= run.steps:

@@ -59,6 +59,7 @@ class Formula(Objective):
         self.parameters = {n: parameters.get(n, DEFAULT_PARAMETER) for n in self.reading.parameters}
         self.cost = programs.cost
         self.has_lanes = len(programs.nodes) <= _MOST_NODES_IN_LANES
+        self.has_kinks = bool(programs.kinks)
         self._context = np.array([*self.parameters.values()], dtype=float)
 
     @cached_property

@@ -43,12 +43,27 @@ def _first_guess(objective: Objective, starts: Array, gradients: Array, scale: f
     )
 
 
+def _scale(objective: Objective, starts: Array, gradients: Array, rate: float) -> float:
+    """How far a ball may safely go at first: its own size, unless f is a far wider parabola."""
+    size, moves = max(1.0, float(np.abs(starts).max())), rate * gradients
+    longest = float(_lengths(moves).max())
+    if not longest > size:
+        return size
+    shares = np.linspace(0, 1, 9)[:, None]
+    line = (starts - shares[..., None] * moves).reshape(-1, objective.dimension)
+    values = objective.values(line).reshape(len(shares), -1)
+    fall = (moves * gradients).sum(axis=1)
+    foreseen = values[0] - fall * (shares - shares**2 / 2)
+    return 5 * longest if (np.abs(values - foreseen) <= fall / 4).all() else size
+
+
 def _plain_rate(objective: Objective, plain: Settings, starts: Array) -> tuple[float, float]:
     """A rate at which gradient descent never overshoots, and how far the balls travel."""
     gradients = objective.gradients(starts)[1]
-    scale = max(1.0, float(np.abs(starts).max()))
+    first_guess = _first_guess(objective, starts, gradients, max(1.0, float(np.abs(starts).max())))
+    scale = _scale(objective, starts, gradients, first_guess)
     gentle = 0.02 * scale / (float(_lengths(gradients).max()) or 1)
-    guess = rate = _round_down(_first_guess(objective, starts, gradients, scale))
+    guess = rate = _round_down(first_guess)
     frames = np.arange(plain.steps + 1)
     for _ in range(_MOST_TRIALS):
         paths = run(objective, replace(plain, learning_rate=rate), starts, frames=frames).paths
@@ -78,13 +93,17 @@ def _plain_rate(objective: Objective, plain: Settings, starts: Array) -> tuple[f
 
 
 def _stays_sane(objective: Objective, settings: Settings, starts: Array) -> bool:
-    """Whether every ball is still there after a pilot run, and a batch run has not climbed."""
+    """Whether every ball is still there after a pilot run, and none has climbed far."""
     ends = run(objective, settings, starts).ends
     values = objective.values(np.vstack([starts, ends]))
     before, after = values[: len(starts)], values[len(starts) :]
     if settings.batch(objective):
         return bool((after <= 1.5 * before).all())
-    return bool(np.isfinite(after).all())
+    # Noise and weight decay may rightly leave a ball higher than it began.
+    pulled = settings.noise or settings.decay
+    return bool(
+        np.isfinite(after).all() and (pulled or (after <= before + 1e3 * (1 + abs(before))).all())
+    )
 
 
 def default_learning_rate(objective: Objective, settings: Settings, starts: Array) -> float:
@@ -100,14 +119,18 @@ def default_learning_rate(objective: Objective, settings: Settings, starts: Arra
     steps = _pilot_steps(objective, starts)
     plain = Settings(OPTIMIZERS["gd"], 0.0, steps=steps, bounds=settings.bounds)
     rate, distance = _plain_rate(objective, plain, starts)
+    # Weight decay adds to the curvature.
+    most = 0.5 / settings.decay if settings.decay else math.inf
+    rate = min(rate, most)
     if batch := settings.batch(objective):
         # One example can curve as much as all the axes of the full loss together.
         rate /= 2 + objective.dimension / batch
         steps = min(2000, steps * objective.examples // batch)
     elif settings.noise:
         rate /= 5
-    first = rate = _round_down(first_guess(rate, distance))
-    if settings.optimizer.name == "gd" and not settings.is_random(objective):
+    rate = first_guess(rate, distance)
+    first = rate = _round_down(min(rate, most) if settings.optimizer.decoupled_decay else rate)
+    if settings.optimizer.plain and not (settings.is_random(objective) or settings.decay):
         return rate
     for _ in range(_MOST_TRIALS // 2):
         pilot = replace(settings, learning_rate=rate, steps=steps, schedule="constant")

@@ -1,17 +1,17 @@
 """The tests that decide how a run ended. One ball and a swarm use the same ones."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from descent_lab import work
 from descent_lab.objective import Array, Objective
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.step import Integers
-
-Flags = NDArray[np.bool_]
+from descent_lab.problem import Box, Flags
 
 _FAR = 50  # times the start's own size
 _LONGEST_CYCLE = 256
+# Multiples of the way that a ball has come.
+_FURTHER = np.concatenate([2.0 ** np.arange(14), 10.0 ** np.array([5, 6, 8, 10, 13, 20, 30, 50])])
 
 
 def far_away(starts: Array, ends: Array) -> Flags:
@@ -27,21 +27,70 @@ def growth_frames(steps: int) -> Integers:
     return np.concatenate([[0], np.maximum(marks.ravel(), 0)])
 
 
-def running_away(objective: Objective, samples: Array) -> Flags:
+def _with_decay(objective: Objective, settings: Settings, points: Array) -> tuple[Array, Array]:
+    """The values and slopes that the optimizer feels, at an array of points of any shape."""
+    flat, decay = points.reshape(-1, objective.dimension), settings.decay
+    work.claim(len(flat) * objective.cost)
+    values, gradients = objective.gradients(flat)
+    if decay:
+        values, gradients = values + decay / 2 * (flat * flat).sum(axis=1), gradients + decay * flat
+    shape = points.shape[:-1]
+    return values.reshape(shape), np.abs(gradients).max(axis=1).reshape(shape)
+
+
+def _nothing_stops(objective: Objective, settings: Settings, samples: Array) -> Flags:
+    """Looks far ahead of each ball, which may be speeding toward a distant well.
+
+    A falling ball goes on if f goes on falling. One that overshoots more each time goes on if the
+    slope grows as fast as the distance.
+    """
+    starts, ends = samples[:, 0], samples[:, -1]
+    (before, now), (_, slope) = _with_decay(objective, settings, np.array([starts, ends]))
+    falling = now < before
+    way = ends - np.where(falling[:, None], samples[:, samples.shape[1] // 2], starts)
+    way[np.abs(way) < 1e-3 * np.abs(way).max(axis=1, keepdims=True)] = 0
+    ahead = ends + _FURTHER[:, None, None] * way
+    values, slopes = _with_decay(objective, settings, ahead)
+    falls = ~(np.diff(np.vstack([now, values]), axis=0) > 0).any(axis=0)
+    steepens = ~(slopes < slope * _FURTHER[:, None] / 2).any(axis=0)
+    # These two grow by themselves, whatever the slope.
+    steepens |= settings.optimizer.uses_hessian or settings.momentum >= 1
+    unbounded = settings.bounds is None or (np.clip(ahead, *settings.bounds.T) == ahead).all((0, 2))
+    return np.asarray(np.where(falling, falls, steepens) & unbounded)
+
+
+def running_away(objective: Objective, settings: Settings, samples: Array) -> Flags:
     """Sustained, accelerating growth far beyond the start, given points at `growth_frames`."""
-    count, _, dimension = samples.shape
+    count = len(samples)
     # The farthest of a few steps, because a growing oscillation also passes near its start.
     reach = np.abs(samples[:, 1:] - samples[:, :1]).max(axis=2).reshape(count, 3, -1).max(axis=2)
     early, middle, late = reach.T
     accelerating = (late - middle > 1.05 * (middle - early)) & (middle >= early)
-    work.claim(2 * count * objective.cost)
-    ends = samples[:, [0, -1]].reshape(-1, dimension)
-    first, last = np.abs(objective.gradients(ends)[1]).max(axis=1).reshape(count, 2).T
-    # A heavy ball speeds up toward a distant minimum too, but there the slope is easing.
-    unchecked = ~(last <= first) | (late > 4 * middle)
     # One long step shows nothing: it may have led straight to a distant minimum.
-    sustained = accelerating & (middle > 0)
-    return np.asarray(far_away(samples[:, 0], samples[:, -1]) & sustained & unchecked)
+    found = far_away(samples[:, 0], samples[:, -1]) & accelerating & (middle > 0)
+    found &= late > 1.1 * middle
+    if found.any():
+        found[found] = _nothing_stops(objective, settings, samples[found])
+    return np.asarray(found)
+
+
+def barely_moved(before: Array, ends: Array) -> Flags:
+    return np.asarray(np.abs(ends - before).max(axis=-1) <= 1e-9 * np.abs(ends).max(axis=-1))
+
+
+def level_to_rounding(objective: Objective, settings: Settings, points: Array) -> Flags:
+    """Whether the gradient, though above the tolerance, is what rounding x alone would leave."""
+    if settings.tolerance == 0 or settings.is_random(objective):
+        return np.zeros(len(points), bool)
+    work.claim(2 * len(points) * objective.cost)
+    box = Box.whole(objective.dimension) if settings.bounds is None else Box(settings.bounds)
+    gradients = objective.gradients(points)[1]
+    residuals = box.residual(points, gradients)
+    slopes = np.abs(residuals).max(axis=1)
+    nudges = -1e-7 * np.abs(points).max(axis=1) / slopes
+    beside = objective.gradients(points + nudges[:, None] * residuals)[1]
+    # The slope must also fade as a parabola's does, and not flip as at a kink.
+    return np.asarray(slopes <= 1e-6 * np.abs(beside - gradients).max(axis=1))
 
 
 def cycle_length(points: Array) -> int | None:

@@ -8,6 +8,7 @@ from typing import Any
 from descent_lab.errors import InvalidInput
 from descent_lab.objective import Array, Objective
 from descent_lab.optimizers.registry import OPTION_SLOTS, RANDOMNESS, Optimizer
+from descent_lab.optimizers.schedules import rate_factors
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,18 @@ class Settings:
     @property
     def all_options(self) -> dict[str, float]:
         return self.optimizer.defaults | dict(self.options)
+
+    @property
+    def decay(self) -> float:
+        return self.all_options.get("weight_decay", 0.0)
+
+    @property
+    def momentum(self) -> float:
+        return self.all_options.get(self.optimizer.momentum_option or "", 0.0)
+
+    @property
+    def last_rate(self) -> float:
+        return self.learning_rate * float(rate_factors(self.schedule, self.steps or 1)[-1])
 
     def batch(self, objective: Objective) -> int:
         """The examples in a step's batch; 0 when a step uses the true gradient's."""

@@ -57,13 +57,21 @@ def run_swarm(
         at_rest = np.isnan(paths[settled])
         paths[settled] = np.where(at_rest, ends[settled, None], paths[settled])
 
-    # Few balls end far away, so rolling those again is cheaper than watching them all.
-    far = np.flatnonzero((statuses == UNSETTLED) & endings.far_away(starts, ends))
-    if len(far):
-        marks, places = np.unique(endings.growth_frames(settings.steps), return_inverse=True)
-        rows = None if variations is None else variations[far]
-        samples = run(objective, settings, starts[far], ids[far], marks, variations=rows).paths
-        statuses[far[endings.running_away(objective, samples[:, places])]] = LOST
+    def again(chosen: Integers, steps: Integers) -> Array:
+        """Few balls need a closer look, so running those again is cheaper than watching all."""
+        marks, places = np.unique(steps, return_inverse=True)
+        rows = None if variations is None else variations[chosen]
+        rerun = run(objective, settings, starts[chosen], ids[chosen], marks, variations=rows)
+        return rerun.paths[:, places]
+
+    if len(far := np.flatnonzero((statuses == UNSETTLED) & endings.far_away(starts, ends))):
+        samples = again(far, endings.growth_frames(settings.steps))
+        statuses[far[endings.running_away(objective, settings, samples)]] = LOST
+    if settings.tolerance and settings.steps:
+        left = np.flatnonzero((statuses == UNSETTLED) & (balls.stops == loop.RUNNING))
+        if len(level := left[endings.level_to_rounding(objective, settings, ends[left])]):
+            before = again(level, np.array([settings.steps - 1]))[:, 0]
+            statuses[level[endings.barely_moved(before, ends[level])]] = CONVERGED
 
     ends[statuses == LOST] = np.nan
     return Swarm(ends, statuses, balls.steps, balls.evaluations, paths)

@@ -20,6 +20,7 @@ _FEWEST_RECORDS = 3
 
 class Ending(Enum):
     CONVERGED = "converged", "the gradient and the step vanished"
+    ROUNDED = "converged", "at rest, with the gradient that rounding leaves"
     OUT_OF_STEPS = "out_of_steps", "still rolling"
     STUCK = "out_of_steps", "on a kink in a slope"
     CYCLE = "cycle", "repeating itself"
@@ -51,6 +52,15 @@ class Trajectory:
     def steps(self) -> int:
         return len(self.points) - 1
 
+    @property
+    def arrival(self) -> int:
+        """The steps that moved the ball. It takes one more to find that it has stopped."""
+        start, end = self.points[[0, -1]]
+        share = 1e-9 if self.ending is Ending.ROUNDED else 1e-13
+        slack = share * max(np.abs(end).max(), min(np.abs(start).max(), 10))
+        away = np.flatnonzero(np.abs(self.points - end).max(axis=1) > slack)
+        return int(away[-1]) + 1 if len(away) else 0
+
 
 def _recorded_steps(objective: Objective, settings: Settings, steps: int) -> Integers:
     if not settings.batch(objective):
@@ -68,18 +78,21 @@ def _why_lost(objective: Objective, settings: Settings, point: Array) -> Ending:
     return Ending.NO_VALUE if np.isnan(objective.values(point[None])[0]) else Ending.NO_GRADIENT
 
 
-def _ran_away(objective: Objective, points: Array) -> bool:
+def _ran_away(objective: Objective, settings: Settings, points: Array) -> bool:
     if not endings.far_away(points[:1], points[-1:])[0]:
         return False
     samples = points[endings.growth_frames(len(points) - 1)]
-    return bool(endings.running_away(objective, samples[None])[0])
+    return bool(endings.running_away(objective, settings, samples[None])[0])
 
 
 def _why_unsettled(
     objective: Objective, settings: Settings, points: Array
 ) -> tuple[Ending, int | None]:
-    if _ran_away(objective, points):
+    if _ran_away(objective, settings, points):
         return Ending.RUNAWAY, None
+    resting = len(points) > 1 and endings.barely_moved(points[-2], points[-1])
+    if resting and endings.level_to_rounding(objective, settings, points[-1:])[0]:
+        return Ending.ROUNDED, None
     period = None if settings.is_random(objective) else endings.cycle_length(points)
     return (Ending.CYCLE if period else Ending.OUT_OF_STEPS), period
 
@@ -116,7 +129,7 @@ def descend(
             ending = Ending.CONVERGED
     elif stop == loop.NO_STEP:
         # Far out, a Hessian may vanish by rounding alone.
-        ending = Ending.RUNAWAY if _ran_away(objective, points) else Ending.NO_STEP
+        ending = Ending.RUNAWAY if _ran_away(objective, settings, points) else Ending.NO_STEP
     elif stop == loop.RUNNING:
         ending, period = _why_unsettled(objective, settings, points)
     elif objective.kinked_near(end) and endings.stuck_on_slope(objective, settings, end[None])[0]:

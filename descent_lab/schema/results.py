@@ -9,6 +9,10 @@ from descent_lab.schema.records import Matrix, Number, Record, Vector
 
 Status = Literal["converged", "out_of_steps", "cycle", "diverged", "undefined"]
 Outcome = Literal["global_minimum", "local_minimum", "minimum", "saddle", "maximum", "flat"]
+CauseName = Literal[
+    "rate", "momentum", "kink", "noise", "scaling", "conditioning", "schedule", "steps",
+    "no_minimum", "weight_decay", "tolerance", "flat", "start", "domain", "optimizer",
+]  # fmt: skip
 
 
 class Typeset(Record):
@@ -37,6 +41,17 @@ class Basin(Record):
     at: Vector
     value: Number
     global_: bool | None = Field(description="Whether no point of the window is lower.")
+    everywhere: bool | None = Field(description="Whether no feasible point anywhere is lower.")
+    lower_at: Vector | None = Field(description="A lower point, where `everywhere` is false.")
+
+
+class RunEnding(Record):
+    status: Status
+    outcome: Outcome | None = Field(description="What kind of point a converged run reached.")
+    cause: CauseName | None = Field(description="Why the run did not settle on a minimum.")
+    message: str = Field(description="What happened, and why.")
+    basin: Basin | None = Field(description="The minimum that lies below the last point.")
+    settled_after: int | None = Field(description="The steps that moved a ball that converged.")
 
 
 class Window(Record):

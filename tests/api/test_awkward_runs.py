@@ -48,7 +48,7 @@ def test_newton_runs_away_although_the_gradient_squared_underflows(client, funct
 
 def test_a_loose_tolerance_reports_where_the_ball_really_is(client):
     reply = run(client, "x^2", 1, 0.1, tolerance=0.5, domain=[[-2, 2]])
-    assert f"settled at {0.8**7:.6g}," in reply["message"]
+    assert f"stopped at {0.8**7:.6g}," in reply["message"]
 
 
 @pytest.mark.parametrize(("reach", "outcome"), [(5, "global_minimum"), (1, "minimum")])

@@ -40,7 +40,7 @@ def test_no_global_well_is_claimed_without_a_proof(client):
     start = post(client, "/landscape", function=network, resolution=4)["suggested_start"]
     reply = post(client, "/escape-odds", function=network, start=start, balls=10, steps=50)
     assert reply["goal"] == "low_value"
-    assert "No global well is proved" in reply["message"]
+    assert "No lowest well is proved" in reply["message"]
 
 
 def test_a_sweep_follows_the_logistic_map(client):
@@ -115,3 +115,44 @@ def test_what_cannot_apply_is_refused(client, path, fields, words):
     response = client.post(path, json={"function": "two_wells", **fields})
     assert response.status_code == 422
     assert words in response.json()["detail"][0]["msg"]
+
+
+def race(client, racers, **request):
+    request = {"function": "x^2 + 3y^2", "start": [1, 1], "racers": racers} | request
+    return client.post("/race", json=request)
+
+
+def test_a_racer_inherits_only_the_options_that_it_has(client):
+    racers = [{"optimizer": "momentum"}, {"optimizer": "adam"}]
+    heavy, adam = race(client, racers, options={"momentum": 0.5}).json()["racers"]
+    assert heavy["settings"]["options"]["momentum"] == 0.5
+    assert "momentum" not in adam["settings"]["options"]
+    assert "No racer has" in race(client, racers, options={"rho": 0.5}).text
+
+
+@pytest.mark.parametrize(
+    ("rates", "levels", "message"),
+    [
+        ([0.1, 0.2], [1, 1], "(racer 2) wins: Gradient descent (racer 1) and Gradient descent"),
+        ([0.2, 0.2], [1, 1], "tie: they end equally low"),
+        ([1e-4, 0.2], [2, 1], "(racer 2) wins: it ends lowest"),
+        ([5, 6], [1, 1], "Nobody wins"),
+    ],
+)
+def test_a_race_says_who_won_and_who_tied(client, rates, levels, message):
+    reply = race(client, [{"learning_rate": rate} for rate in rates]).json()
+    assert [racer["level"] for racer in reply["racers"]] == levels
+    assert message in reply["message"]
+
+
+def test_rate_zones_are_what_each_rate_does(client):
+    request = {"function": "w^2", "start": 2, "steps": 300}
+    reply = client.post("/rate-zones", json=request).json()
+    assert reply["stable_rate"] == pytest.approx(1)
+    for rate, zone in zip(reply["rates"], reply["zones"], strict=True):
+        # The slope is 4·(1 − 2η)ᵗ.
+        slope = 4 * abs(1 - 2 * rate) ** 300
+        assert (zone == "settles") == (slope < 1e-8) or 1e-9 < slope < 1e-7
+        assert zone == "lost" or slope < 1e3
+        assert zone != "slow" or rate < 0.5
+    assert list(dict.fromkeys(reply["zones"]))[:3] == ["slow", "nearly", "settles"]

@@ -121,7 +121,7 @@ def test_a_heavy_ball_passing_a_flat_spot_has_not_converged(client):
 def test_messages_give_the_reason_and_a_stable_rate(client):
     cycle = run(client, QUARTIC, 0, 0.1, domain=[[-2, 4]])["message"]
     assert all(part in cycle for part in ("-0.973739", "-0.266632", "2/24"))
-    assert "below 2/2 = 1; 0.2 would be stable" in run(client, "x^2", 10, 1.1)["message"]
+    assert "takes a rate below 2/2 = 1." in run(client, "x^2", 10, 1.1)["message"]
     assert "keeps falling" in run(client, "-x^2", 1, 0.1)["message"]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from descent_lab import work
 from descent_lab.analysis.experiments.trials import heights, short_decimals
+from descent_lab.analysis.numerals import percent
 from descent_lab.analysis.runs.basins import find_basins
 from descent_lab.analysis.sampling import scatter
 from descent_lab.objective import Array, Objective
@@ -13,6 +14,7 @@ from descent_lab.optimizers.runner import step_cost
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.step import Integers
 from descent_lab.optimizers.swarm import run_swarm
+from descent_lab.problem import Problem
 
 _Z = 1.959963984540054  # for 95% confidence
 _BATCH_SIZES = 10
@@ -28,6 +30,8 @@ class Odds:
     lost: Integers
     target: float | None  # the height to get below, where the goal is not the global well
     well_count: int
+    # Whether the lowest well of the window is proved lowest everywhere.
+    everywhere: bool | None
 
     @property
     def shares(self) -> Array:
@@ -68,7 +72,9 @@ def escape_odds(
     work.foresee(len(starts) * steps, "`balls`, `steps` or the number of `levels`")
     ends = np.array([run_swarm(objective, level, starts, first_id).ends for level in levels])
     lost = np.isnan(ends).any(axis=2).sum(axis=1)
-    wells, basins = find_basins(objective, window, levels[0].bounds, np.concatenate(ends))
+    wells, basins = find_basins(
+        Problem.of(objective, levels[0].bounds), window, np.concatenate(ends)
+    )
     deepest = [index for index, well in enumerate(wells) if well.is_global]
     if deepest:
         target, reached = None, np.isin(basins, deepest).reshape(len(levels), -1)
@@ -76,7 +82,8 @@ def escape_odds(
         values, first = heights(objective, ends), float(heights(objective, starts[:1])[0])
         target = first - _MOST_OF_THE_WAY * (first - min(first, float(values.min())))
         reached = values <= target
-    return Odds(len(starts), reached.sum(axis=1), lost, target, len(wells))
+    everywhere = wells[deepest[0]].everywhere if deepest else None
+    return Odds(len(starts), reached.sum(axis=1), lost, target, len(wells), everywhere)
 
 
 def summarise(odds: Odds, names: list[str]) -> str:
@@ -84,14 +91,18 @@ def summarise(odds: Odds, names: list[str]) -> str:
     (low, high), shares, best = odds.band, odds.shares, int(odds.counts.argmax())
     helps, hurts = low[best] > high[0], high[-1] < low[best]
     told = [0, *[best] * bool(helps), *[len(names) - 1] * (best < len(names) - 1 or not helps)]
-    figures = ", ".join(f"{shares[i]:.0%} with {names[i]}" for i in dict.fromkeys(told))
+    figures = ", ".join(f"{percent(shares[i])} with {names[i]}" for i in dict.fromkeys(told))
     lesson = {
         (True, True): "Some noise helps and too much hurts",
         (True, False): "More noise helps here",
         (False, True): "Too much noise hurts here",
-        (False, False): "Noise makes no clear difference here",
+        (False, False): "The differences are small enough to be chance",
     }[bool(helps), bool(hurts)]
+    if not (helps or hurts) and low.max() > high.min():
+        lesson = "Noise has no steady effect here"
+    if len(names) == 1:
+        lesson = "The share of the balls that reach the goal"
     if odds.target is not None:
-        goal = f"No global well is proved, so the goal is f ≤ {odds.target:.4g}"
+        goal = f"No lowest well is proved, so the goal is f ≤ {odds.target:.4g}"
         return f"{lesson}: {figures}. {goal}."
     return f"{lesson}: {figures}." + " Only one well was found." * (odds.well_count == 1)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from descent_lab.analysis.experiments.trials import heights, short_decimals, variations
+from descent_lab.analysis.numerals import count, number
 from descent_lab.objective import Array, Objective
 from descent_lab.optimizers import loop
 from descent_lab.optimizers.default_rate import default_learning_rate
@@ -25,17 +26,55 @@ class Finish:
     evaluations: int
 
 
-def places(finishes: list[Finish], start_height: float) -> list[int]:
-    """1 for the best. The lowest end wins; among equals, settling, then the fewest gradients."""
+def levels(finishes: list[Finish], start_height: float) -> list[int]:
+    """1 for the lowest ends. Ends of one level are equally low."""
     lowest = min(finish.height for finish in finishes)
     tie = _TIE * abs(start_height - lowest) if np.isfinite(lowest) else 0.0
-    keys: dict[int, tuple[float, bool, float]] = {}
-    level = lowest
+    found, level, floor = {}, 1, lowest
     for index, finish in sorted(enumerate(finishes), key=lambda pair: pair[1].height):
-        level = level if finish.height <= level + tie else finish.height
-        effort = finish.evaluations if finish.converged else finish.height
-        keys[index] = (level, not finish.converged, effort)
-    return [1 + sum(other < keys[index] for other in keys.values()) for index in range(len(keys))]
+        if finish.height > floor + tie:
+            level, floor = level + 1, finish.height
+        found[index] = level
+    return [found[index] for index in range(len(finishes))]
+
+
+def places(finishes: list[Finish], start_height: float) -> list[int]:
+    """1 for the best. The lowest end wins; among equals, settling, then the fewest gradients."""
+    keys = [
+        (level, not finish.converged, finish.evaluations if finish.converged else finish.height)
+        for level, finish in zip(levels(finishes, start_height), finishes, strict=True)
+    ]
+    return [1 + sum(other < key for other in keys) for key in keys]
+
+
+def _listed(names: list[str]) -> str:
+    if len(names) > 3:
+        return f"{len(names)} racers"
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def announce(titles: list[str], finishes: list[Finish], start_height: float) -> str:
+    """Who won, and by which rule of `places`."""
+    names = [
+        title if titles.count(title) == 1 else f"{title} (racer {index})"
+        for index, title in enumerate(titles, 1)
+    ]
+    winners = [i for i, place in enumerate(places(finishes, start_height)) if place == 1]
+    equals = [i for i, level in enumerate(levels(finishes, start_height)) if level == 1]
+    best, who = finishes[winners[0]], _listed([names[i] for i in winners])
+    if not np.isfinite(best.height):
+        return "Nobody wins: every racer diverged or had no next step."
+    if len(finishes) == 1:
+        return f"{who} ran alone."
+    if len(winners) > 1:
+        effort = f", and each settles with {count(best.evaluations, 'gradient')}" * best.converged
+        return f"{who} tie: they end equally low{effort}."
+    if len(equals) == 1 or not best.converged:
+        return f"{who} wins: it ends lowest, at f = {number(best.height, 4)}."
+    tie = f"{_listed([names[i] for i in equals])} tie for the lowest end"
+    if sum(finishes[i].converged for i in equals) == 1:
+        return f"{who} wins: {tie}, and it alone settles."
+    return f"{who} wins: {tie}, and it settles with the fewest gradients, {best.evaluations:,}."
 
 
 def _try_rates(

@@ -6,13 +6,14 @@ import numpy as np
 
 from descent_lab import work
 from descent_lab.analysis.experiments.trials import heights, short_decimals, variations
-from descent_lab.analysis.local_shape import rate_limit
 from descent_lab.analysis.runs.basins import Well, find_basins
+from descent_lab.analysis.runs.stability import curvature_at_rest
 from descent_lab.objective import Array, Objective
 from descent_lab.optimizers import swarm
 from descent_lab.optimizers.endings import cycle_length
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.step import Integers
+from descent_lab.problem import Problem
 
 WATCHED_STEPS = 128
 _LONGEST_NEAR_CYCLE = 32
@@ -32,7 +33,7 @@ class Sweep:
 def stretch(settings: Settings) -> float | None:
     """The stable rate as a multiple of 2/L, where theory gives it."""
     options = settings.all_options
-    plain = settings.schedule == "constant" and not options.get("weight_decay")
+    plain = settings.schedule == "constant" and not settings.decay and not settings.coordinates
     damped = options.get("momentum", 0.0) < 1
     return settings.optimizer.stable_rate(2.0, options) if plain and damped else None
 
@@ -76,15 +77,16 @@ def sweep(objective: Objective, runs: list[Settings], start: Array, first_id: in
 
 
 def limits_at_minima(
-    objective: Objective, settings: Settings, window: Array, points: Array
+    problem: Problem, settings: Settings, window: Array, points: Array
 ) -> list[tuple[Well, float]]:
     """2/L at the minimum below the first point, then at those below most of the others."""
-    wells, basins = find_basins(objective, window, settings.bounds, points)
+    wells, basins = find_basins(problem, window, points)
     visits = np.bincount(basins[basins >= 0], minlength=len(wells))
     visits[basins[:1][basins[:1] >= 0]] = len(points) + 1
     busiest = [wells[i] for i in np.argsort(-visits, kind="stable")[:_MOST_LIMITS] if visits[i]]
-    limits = [(well, rate_limit(objective, well.at)) for well in busiest]
-    return [(well, limit) for well, limit in limits if limit]
+    plain = replace(settings, options={"weight_decay": 0}, schedule="constant", coordinates=None)
+    curvatures = [(well, curvature_at_rest(problem, plain, well.at)) for well in busiest]
+    return [(well, 2 / curvature) for well, curvature in curvatures if curvature and curvature > 0]
 
 
 def even_rates(

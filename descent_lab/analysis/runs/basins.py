@@ -1,32 +1,47 @@
 """The minima of a window, and the one that lies below each ball."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from descent_lab import parallel, work
 from descent_lab.analysis.critical import CriticalPoints, find_critical_points
+from descent_lab.analysis.critical.global_minimum import lowest_everywhere
 from descent_lab.analysis.runs.settling import STALLED, UNLISTED, Terrain, settle
-from descent_lab.analysis.windows import allowed_part, contains, within
+from descent_lab.analysis.runs.stationary import StationaryPoint, identify, on_floor, size_of
+from descent_lab.analysis.windows import contains, within
 from descent_lab.formula.formula import Formula, formula_from
 from descent_lab.native import warm_up
-from descent_lab.objective import Array, Objective
-from descent_lab.optimizers.endings import Flags
+from descent_lab.objective import Array
 from descent_lab.optimizers.step import Integers
+from descent_lab.problem import Flags, Problem
 
 # Two places this close, in widths of the window, are one.
 _SAME_PLACE = 1e-6
+# Each may cost a proof, so only so many stopping places of a swarm are examined in vain.
+_MOST_FALSE_WELLS = 4
 
 
 @dataclass(frozen=True)
 class Well:
+    """A minimum. `is_global` is about the window, and `everywhere` about all feasible points."""
+
     at: Array
     value: float
-    is_global: bool | None
+    is_global: bool | None = None
+    everywhere: bool | None = None
+    lower_at: Array | None = None
+    isolated: bool = True
 
     def describe(self) -> dict[str, Any]:
-        return {"at": self.at, "value": self.value, "global": self.is_global}
+        return {
+            "at": self.at,
+            "value": self.value,
+            "global": self.is_global,
+            "everywhere": self.everywhere,
+            "lower_at": self.lower_at,
+        }
 
 
 def rank(found: CriticalPoints, window: Array, at: Array, value: float) -> bool | None:
@@ -35,7 +50,7 @@ def rank(found: CriticalPoints, window: Array, at: Array, value: float) -> bool 
     def same(other: Array) -> bool:
         return bool((np.abs(other - at) <= _SAME_PLACE * np.ptp(window, axis=1)).all())
 
-    if listed := [point for point in found.points if same(point.at)]:
+    if listed := [point for point in found.points if point.kind == "minimum" and same(point.at)]:
         return min(listed, key=lambda point: np.abs(point.at - at).max()).is_global
     lowest = found.minimum
     if lowest is None:
@@ -45,18 +60,71 @@ def rank(found: CriticalPoints, window: Array, at: Array, value: float) -> bool 
     return False if value - lowest.value > 1e-9 * max(abs(value), abs(lowest.value), 1) else None
 
 
-def _settle(formula: Formula, terrain: Terrain, points: Array) -> Integers:
-    size = formula.dimension
+def _with_reach(problem: Problem, formula: Formula, window: Array, well: Well) -> Well:
+    """Extends what is proved about a well in the window to all feasible points."""
+    region = problem.feasible.within(window)
+    if well.is_global is None or region is None:
+        return well
+    lowest = find_critical_points(formula, region).minimum
+    if not well.is_global and lowest and lowest.value < well.value:
+        return replace(well, everywhere=False, lower_at=lowest.at[0])
+    bounds = problem.feasible.bounds if problem.feasible.restricts else None
+    reach = lowest_everywhere(formula, window, bounds)
+    if well.is_global:
+        return replace(well, everywhere=reach.holds, lower_at=reach.lower_at)
+    lower = reach.lower_value is not None and reach.lower_value < well.value
+    return replace(well, everywhere=False, lower_at=reach.lower_at) if lower else well
+
+
+def well_at(problem: Problem, minimum: StationaryPoint, window: Array | None) -> Well:
+    """A minimum with its rank. That of a formula is proved only inside a window."""
+    objective, at = problem.objective, minimum.at
+    value = float(objective.values(at[None])[0])
+    well = Well(at, value, isolated=minimum.isolated)
+    inside = window is not None and contains(window, at)
+    if objective.convex_because():
+        return replace(well, is_global=inside or window is None or None, everywhere=True)
+    region = problem.feasible.within(window) if window is not None and inside else None
+    if window is None or region is None or not isinstance(objective, Formula):
+        return well
+    found = find_critical_points(objective, region)
+    if found.minimum and on_floor(problem, found, region, at[None])[0]:
+        well = replace(well, value=found.minimum.value, is_global=True)
+    else:
+        well = replace(well, is_global=rank(found, region, at, value))
+    return _with_reach(problem, objective, window, well)
+
+
+def _settle(
+    problem: Problem, points: Array, widths: Array, landmarks: Array, minimum_count: int
+) -> Integers:
+    """Moves `points` downhill in place. See `settling`."""
+    objective, size = problem.objective, problem.objective.dimension
+    gradient, curvature = objective.routine("gradient"), objective.routine("curvature")
+    addresses = gradient.addresses, curvature.addresses
+    terrain = Terrain(*addresses, problem.feasible.bounds, 1 / widths, landmarks, minimum_count)
     found = np.empty(len(points), np.int64)
 
     def run(begin: int, end: int) -> None:
         room, square = np.zeros((5, 2 * size)), np.zeros((2, size, size))
         settle(terrain, points[begin:end], found[begin:end], room, square)
 
-    work_each = 20 * (100 + 2 * size * formula.cost + size**3 + terrain.landmarks.size)
+    work_each = 20 * (100 + 2 * size * objective.cost + size**3 + landmarks.size)
     work.claim(len(points) * work_each, "the number of balls")
     parallel.in_pieces(run, len(points), work_each)
     return found
+
+
+def slide_down(problem: Problem, point: Array) -> Array:
+    """Where the gradient's flow from `point` stops, or how far it could be followed."""
+    points = problem.feasible.project(point[None]).copy()
+    for _ in range(6):
+        before, width = points[0].copy(), size_of(points[0]) / 4
+        _settle(problem, points, np.full(len(point), width), np.empty((0, len(point))), 0)
+        if not np.abs(points[0] - before).max() > 20 * width:
+            break
+    end: Array = points[0]
+    return end
 
 
 def _slides_to(formula: Formula, points: Array, goals: Array, widths: Array) -> Flags:
@@ -75,21 +143,16 @@ def _slides_to(formula: Formula, points: Array, goals: Array, widths: Array) -> 
     return np.asarray(falling)
 
 
-def _formula_basins(
-    formula: Formula, window: Array, bounds: Array | None, points: Array
+def _listed_basins(
+    problem: Problem, formula: Formula, region: Array, points: Array
 ) -> tuple[list[Well], Integers]:
-    found, widths = find_critical_points(formula, window), np.ptp(window, axis=1)
+    """The proved minima, and the one that each point reaches. Moves `points` downhill in place."""
+    found, widths = find_critical_points(formula, region), np.ptp(region, axis=1)
     minima = [point for point in found.points if point.kind == "minimum"]
     wells = [Well(point.at, point.value, point.is_global) for point in minima]
     others = [point.at for point in found.points if point.kind != "minimum"]
     landmarks = np.array([well.at for well in wells] + others).reshape(-1, formula.dimension)
-    limits = np.tile([-np.inf, np.inf], (formula.dimension, 1)) if bounds is None else bounds
-    gradient, curvature = formula.routine("gradient"), formula.routine("curvature")
-    addresses = gradient.addresses, curvature.addresses
-    points = np.clip(points, limits[:, 0], limits[:, 1])
-    basins = _settle(
-        formula, Terrain(*addresses, limits, 1 / widths, landmarks, len(wells)), points
-    )
+    basins = _settle(problem, points, widths, landmarks, len(wells))
 
     stalled = np.flatnonzero(basins == STALLED)
     if len(stalled) and wells:
@@ -103,40 +166,73 @@ def _formula_basins(
         )
         basins[stalled[slides]] = nearest[slides]
 
-    # Minima against a bound, and those that an incomplete survey missed.
-    unlisted = np.flatnonzero(basins == UNLISTED)
-    basins[unlisted] = -1
-    unlisted = unlisted[within(window, points[unlisted])]
-    while len(unlisted):
+    rest = np.flatnonzero(basins < 0)
+    work.claim(len(rest) * formula.cost, "the number of balls")
+    if len(floor := rest[on_floor(problem, found, region, points[rest])]) and found.minimum:
+        basins[floor] = len(wells)
+        wells.append(Well(points[floor[0]].copy(), found.minimum.value, True, isolated=False))
+    return wells, basins
+
+
+def _formula_basins(
+    problem: Problem, formula: Formula, window: Array, region: Array, points: Array
+) -> tuple[list[Well], Integers]:
+    points = problem.feasible.project(points).copy()
+    wells, basins = _listed_basins(problem, formula, region, points)
+    wells = [_with_reach(problem, formula, window, well) for well in wells]
+
+    # Minima against a bound, and those that an incomplete search missed.
+    unlisted = np.flatnonzero((basins == UNLISTED) & within(region, points))
+    basins[basins < 0], false_wells = -1, 0
+    while len(unlisted) and false_wells < _MOST_FALSE_WELLS:
         work.claim(1e5 + 20 * points[unlisted].size, "the number of balls")
         at = points[unlisted[0]].copy()
-        value = float(formula.gradients(at[None])[0][0])
-        here = (np.abs(points[unlisted] - at) <= _SAME_PLACE * widths).all(axis=1)
-        basins[unlisted[here]] = len(wells)
-        wells.append(Well(at, value, rank(found, window, at, value)))
+        here = (np.abs(points[unlisted] - at) <= _SAME_PLACE * np.ptp(region, axis=1)).all(axis=1)
+        # The flow also stops at an inflection.
+        if (found := identify(problem, at, window, prove=True)) and found.kind == "minimum":
+            basins[unlisted[here]] = len(wells)
+            wells.append(well_at(problem, found, window))
+        else:
+            false_wells += 1
         unlisted = unlisted[~here]
     return wells, basins
 
 
-def find_basins(
-    objective: Objective, window: Array, bounds: Array | None, points: Array
-) -> tuple[list[Well], Integers]:
+def exact_fit(problem: Problem, window: Array | None) -> Well | None:
+    """The minimum of a convex model, which lies below every point."""
+    objective = problem.objective
+    optimum = objective.optimum() if objective.convex_because() else None
+    if optimum is None or optimum.point is None or not problem.feasible.contains(optimum.point):
+        return None
+    well = well_at(problem, StationaryPoint("minimum", optimum.point, optimum.unique), window)
+    return replace(well, value=optimum.value)
+
+
+def find_basins(problem: Problem, window: Array, points: Array) -> tuple[list[Well], Integers]:
     """The window's minima, and for each point an index into them or -1. NaN is a lost ball."""
-    basins = np.full(len(points), -1)
+    objective, basins = problem.objective, np.full(len(points), -1)
     present = np.isfinite(points).all(axis=1)
-    region = allowed_part(window, bounds)
+    region = problem.feasible.within(window)
     if region is None:
         return [], basins
     if isinstance(objective, Formula):
-        wells, basins[present] = _formula_basins(objective, region, bounds, points[present])
+        wells, basins[present] = _formula_basins(
+            problem, objective, window, region, points[present]
+        )
         return wells, basins
-    optimum = objective.optimum() if objective.convex_because() else None
-    if optimum and optimum.point is not None and optimum.unique and contains(region, optimum.point):
+    if well := exact_fit(problem, window):
         basins[present] = 0
-        return [Well(optimum.point, optimum.value, True)], basins
+        return [well], basins
     return [], basins
+
+
+def basin_of(problem: Problem, window: Array | None, point: Array) -> Well | None:
+    if window is None:
+        return None
+    wells, (index,) = find_basins(problem, window, point[None])
+    return wells[index] if index >= 0 else None
 
 
 @warm_up
 def compile_careful_descent() -> None:
-    find_basins(formula_from("x^2"), np.array([[-1.0, 1.0]]), None, np.ones((1, 1)))
+    find_basins(Problem.of(formula_from("x^2")), np.array([[-1.0, 1.0]]), np.ones((1, 1)))

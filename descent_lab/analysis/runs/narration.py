@@ -1,178 +1,260 @@
-"""A run's verdict: its outcome, its basin, and one plain sentence on what happened and why."""
+"""A run's verdict in words: what happened, and then why. Every clause states a field of it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from descent_lab.analysis.local_shape import rate_limit
-from descent_lab.analysis.runs.basins import Well, find_basins
-from descent_lab.analysis.runs.outcomes import classify
-from descent_lab.objective import Array, Objective
-from descent_lab.optimizers.default_rate import default_learning_rate
+from descent_lab.analysis.numerals import (
+    count,
+    number,
+    numbers_apart,
+    place,
+    places_apart,
+    without_rounding_noise,
+)
+from descent_lab.analysis.runs.basins import Well
+from descent_lab.analysis.runs.causes import Cause, Diagnosis, nearly_at_rest
+from descent_lab.analysis.runs.verdict import Verdict
+from descent_lab.objective import Array
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.trajectory import Ending, Trajectory
+from descent_lab.problem import Problem
 
-_OUTCOMES = {
-    "global_minimum": "the global minimum{scope}",
-    "local_minimum": "a local minimum: f is lower elsewhere{scope}",
-    "minimum": "a minimum",
-    "saddle": "a saddle: the gradient is zero there, but it is no minimum",
-    "maximum": "a maximum: the gradient is zero there, so the ball cannot leave",
-    "flat": "a flat spot: the gradient vanished, but no minimum is shown there",
-}
-_WELLS = {True: "the global minimum", False: "a local minimum", None: "a minimum"}
-_TINY = 1e-3
+# A longer list of coordinates tells a reader nothing.
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
-class Verdict:
-    outcome: str | None
-    basin: Well | None
-    rate_limit: float | None  # 2/L at the basin's minimum, else at the end or the start
-    message: str
+class _Story:
+    problem: Problem
+    settings: Settings
+    run: Trajectory
+    verdict: Verdict
 
+    @property
+    def f(self) -> str:
+        return "the loss" if self.problem.objective.examples else "f"
 
-def place(point: Array) -> str:
-    size = np.abs(point).max()
-    # What is left of a zero is not worth showing.
-    digits = 6 if len(point) <= 2 else 4
-    numbers = [f"{0.0 if abs(x) < 1e-7 * size else x + 0.0:.{digits}g}" for x in point[:4]]
-    return numbers[0] if len(point) == 1 else f"({', '.join(numbers + ['…'] * (len(point) > 4))})"
+    @property
+    def end(self) -> Array:
+        end: Array = self.run.points[-1]
+        return end
 
+    def place(self, solved: Array) -> str:
+        return place(without_rounding_noise(solved, self.run.points[0]))
 
-def _steps(count: int) -> str:
-    return f"{count:,} step{'s' * (count != 1)}"
+    def name(self, well: Well) -> str:
+        """ "Global" is said only of a point that is proved lowest of all."""
+        bounded = " within the bounds" * self.problem.feasible.restricts
+        if well.everywhere:
+            return f"{'the' if well.isolated else 'a'} global minimum{bounded}"
+        if well.everywhere is False or well.is_global is False:
+            return f"a local minimum{bounded}"
+        if well.is_global:
+            return f"the lowest point in this window{bounded}"
+        return f"a minimum{bounded}"
 
+    def named_place(self, well: Well) -> str:
+        if not well.isolated or len(well.at) > _MOST_NAMED:
+            return self.name(well)
+        return f"the {self.name(well).split(' ', 1)[1]} at {self.place(well.at)}"
 
-def _limit_clause(settings: Settings, limit: float | None, where: str) -> str | None:
-    if limit is None or not settings.optimizer.plain or settings.learning_rate < limit:
-        return None
-    bend = f"{2 / limit:.4g}"
-    return f"the curvature {where} is {bend}, so the rate must be below 2/{bend} = {limit:.4g}"
-
-
-def _divergence(
-    objective: Objective, settings: Settings, run: Trajectory, limit: float | None
-) -> str:
-    how = "overflowed" if run.ending is Ending.OVERFLOW else "is running away"
-    opening = f"The ball {how} after {_steps(run.steps)}"
-    if (np.diff(run.values) <= 0).all() and run.values[-1] < run.values[0]:
-        return f"{opening}: f keeps falling along its path, so no learning rate would settle it."
-    if settings.optimizer.default_learning_rate is None:
-        return f"{opening}: its steps kept growing, so start nearer a minimum or lower the rate."
-    safe = default_learning_rate(objective, settings, run.points[:1])
-    reason = _limit_clause(settings, limit, "at the start")
-    if safe >= settings.learning_rate:
-        lower = settings.learning_rate / 5
-        return f"{opening}: each step took it somewhere steeper, so try a rate below {lower:.2g}."
-    reason = reason or f"a rate of {settings.learning_rate:g} overshoots more each time"
-    return f"{opening}: {reason}; {safe:g} would be stable."
-
-
-def _cycle(settings: Settings, run: Trajectory, limit: float | None, where: str) -> str:
-    if run.period == 2:
-        first, second = sorted(run.points[-2:], key=tuple)
-        route = f"it bounces between {place(first)} and {place(second)}"
-    else:
-        route = f"it repeats a cycle of {run.period} points"
-    reason = _limit_clause(settings, limit, where) or "its steps overshoot, so try a smaller rate"
-    return f"The ball never settles: {route}, since {reason}."
-
-
-def _nearly_at_rest(run: Trajectory) -> bool:
-    """Both the gradient and the step are tiny, in themselves and beside the first."""
-    if run.steps < 2:
-        return False
-    slopes = np.abs(run.gradients[[0, -1]]).max(axis=1)
-    strides = np.abs(run.points[[1, -1]] - run.points[[0, -2]]).max(axis=1)
-    return all(last < _TINY * min(first, 1) for first, last in (slopes, strides))
-
-
-def _unsettled(
-    objective: Objective,
-    settings: Settings,
-    run: Trajectory,
-    basin: Well | None,
-    limit: float | None,
-) -> str:
-    end = f"After {_steps(run.steps)} the ball is at {place(run.points[-1])}"
-    if basin:
-        end += f", in the well of {_WELLS[basin.is_global]}"
-        end += f" at {place(basin.at)}" if len(basin.at) <= 2 else ""
-    slope = np.hypot.reduce(np.abs(run.gradients[-1]))
-    if run.steps and settings.learning_rate == 0:
-        return f"{end}: with a learning rate of 0 it cannot move."
-    if settings.noise or settings.batch(objective):
-        return f"{end}; a random gradient keeps it from coming to rest."
-    if (
-        basin
-        and settings.schedule == "constant"
-        and (reason := _limit_clause(settings, limit, "there"))
-    ):
-        return f"{end}, but cannot settle: {reason}."
-    if settings.tolerance == 0:
-        return f"{end}; the gradient's length is {slope:.3g}, and early stopping is off."
-    if settings.all_options.get("weight_decay") and np.allclose(
-        run.points[-2:], run.points[-1], 1e-7, 0
-    ):
-        return f"{end}; weight decay holds it where the gradient's length is still {slope:.3g}."
-    if _nearly_at_rest(run):
-        return f"{end}, and is nearly at rest: the gradient's length is down to {slope:.3g}."
-    return f"{end}, and has not settled: the gradient's length is still {slope:.3g}."
-
-
-def _interruption(run: Trajectory) -> str:
-    last, beyond = place(run.points[-1]), place(run.beyond)
-    return {
-        Ending.NO_VALUE: f"Step {run.steps + 1:,} would go from {last} to {beyond}, where f "
-        "has no value; a smaller rate or `bounds` may keep the ball inside.",
-        Ending.NO_GRADIENT: f"After {_steps(run.steps)} the ball is at {last}, where f has a "
-        "value but no gradient, so there is no next step.",
-        Ending.NO_STEP: f"After {_steps(run.steps)} the ball is at {last}, where the Hessian is "
-        "singular or missing, so Newton's step does not exist.",
-        Ending.NO_NUMBER: f"After {_steps(run.steps)} the ball is at {last}, where the step is "
-        "0/0; set `eps` above 0.",
-        Ending.STUCK: f"The ball is stuck on a kink at {last}: the derivative counts as 0 there, "
-        "but f still falls to one side, so this is no minimum.",
-    }[run.ending]
-
-
-def judge(
-    objective: Objective, settings: Settings, run: Trajectory, window: Array | None, prove: bool
-) -> Verdict:
-    """Without `prove`, nothing here waits for the window's analysis."""
-    end, diverged = run.points[-1], run.ending.status == "diverged"
-    basin = limit = outcome = None
-    if prove and window is not None and not diverged:
-        wells, (index,) = find_basins(objective, window, settings.bounds, end[None])
-        basin = wells[index] if index >= 0 else None
-    if diverged or run.ending is Ending.CYCLE or (prove and window is not None):
-        middle = run.points[-(run.period or 1) :].mean(axis=0)
-        limit = rate_limit(objective, run.points[0] if diverged else basin.at if basin else middle)
-
-    if run.ending is Ending.CONVERGED:
-        outcome = classify(objective, settings, end, window, prove)
-        scope = "" if objective.examples else " in the window"
-        if scope and settings.bounds is not None:
-            scope += " and bounds"
-        # Beside a proved minimum, its own place and value are the tidier numbers.
-        exact = Well(end, run.values[-1], None)
-        if basin and outcome.endswith("minimum") and np.allclose(end, basin.at, 1e-5, 1e-5):
-            exact = basin
-        message = (
-            f"After {_steps(run.steps)} the ball settled at {place(exact.at)}, where f = "
-            f"{exact.value + 0.0:.6g}, on {_OUTCOMES[outcome].format(scope=scope)}."
+    def slope(self) -> str:
+        gradient, feasible = self.run.gradients[-1], self.problem.feasible
+        held = feasible.restricts and feasible.holds(self.end, gradient).any()
+        length = np.hypot.reduce(
+            np.abs(feasible.residual(self.end, gradient) if held else gradient)
         )
-    elif diverged:
-        message = _divergence(objective, settings, run, limit)
-    elif run.ending is Ending.CYCLE:
-        message = _cycle(settings, run, limit, "at the minimum" if basin else "in the middle")
-    elif run.ending is Ending.OUT_OF_STEPS:
-        message = _unsettled(objective, settings, run, basin, limit)
-    else:
-        message = _interruption(run)
-    if prove and not diverged and objective.convex_because() and settings.bounds is None:
-        optimum = objective.optimum()
-        if optimum and not optimum.exists:
-            message = f"No run can end in a minimum. {optimum.reason}"
-    return Verdict(outcome, basin, limit, message)
+        return f"the gradient's length{' along the bounds' * bool(held)} is {number(length, 3)}"
+
+    def height(self, value: float) -> str:
+        return (
+            f"where {'the loss is' if self.problem.objective.examples else 'f ='} {number(value)}"
+        )
+
+    def settled(self) -> str:
+        run, rest, well = self.run, self.verdict.rest, self.verdict.minimum
+        opening = f"After {count(run.arrival, 'step')} the ball {'settled' if rest else 'stopped'}"
+        opening = opening if run.arrival else "The ball stayed"
+        own = f"{opening} at {self.place(self.end)}, {self.height(run.values[-1])}"
+        if rest is None:
+            return f"{own}. {self.flat()}"
+        # On the point to six digits, its own place and value are the tidier numbers.
+        travel = np.minimum(np.abs(self.end - run.points[0]), 10)
+        on_it = (np.abs(self.end - rest.at) <= 1e-6 * np.maximum(np.abs(rest.at), travel)).all()
+        if on_it:
+            proved = well and rest.kind == "minimum"
+            value = (
+                well.value if well and proved else self.problem.objective.values(rest.at[None])[0]
+            )
+            value = 0 if abs(value) < 1e-24 * min(1, abs(run.values[0])) else value
+            own = f"{opening} at {self.place(rest.at)}, {self.height(value)}"
+        if rest.kind == "minimum" and well:
+            where = f"on {self.name(well)}" if on_it else f"beside {self.named_place(well)}"
+            lower = well.lower_at is not None and f" f is lower at {self.place(well.lower_at)}."
+            return f"{own}, {where}.{lower or ''}"
+        if self.problem.feasible.holds(rest.at, run.gradients[-1]).any():
+            return f"{own}, against a bound. This is no minimum: {self.f} falls along the bound."
+        kinked = self.problem.objective.kinked_near(rest.at)
+        level = "its kink counts as level" if kinked else "the gradient is zero there"
+        falls = "in some directions" if rest.kind == "saddle" else "in every direction"
+        where = f"{'on' if on_it else 'beside'} a {rest.kind}"
+        return f"{own}, {where}: {level}, but {self.f} falls {falls}."
+
+    def flat(self) -> str:
+        gradient = self.problem.feasible.residual(self.end, self.run.gradients[-1])
+        why = f"There {self.slope()}" + ", which counts as 0" * bool(gradient.any())
+        why = why if np.isfinite(gradient).all() else "There f has no gradient"
+        well = self.verdict.minimum
+        if well and well.value < self.run.values[-1]:
+            return f"{why}, but {self.named_place(well)} lies further down."
+        return f"{why}, but that point is not shown to be a minimum."
+
+    def overshoot(self) -> str:
+        run = self.run
+        rises = np.flatnonzero(np.diff(run.values) > 0)
+        if run.ending.status != "diverged" or not len(rises) or len(run.recorded) <= run.steps:
+            return "Its steps overshoot: they are too long for the slopes on its way."
+        before, after = numbers_apart(*run.values[rises[0] : rises[0] + 2])
+        return (
+            f"Its steps overshoot: step {rises[0] + 1:,} took {self.f} up from {before} to {after}."
+        )
+
+    def missed(self, well: Well) -> str:
+        sentence = f"It missed {self.named_place(well)} and came to where f falls away."
+        limit = self.verdict.limit
+        if limit and self.settings.learning_rate >= limit.rate:
+            sentence += f" Settling in that minimum takes a rate below {number(limit.rate, 4)}."
+        return sentence
+
+    def whereabouts(self) -> str:
+        run, steps = self.run, count(self.run.steps, "step")
+        if run.ending is Ending.OVERFLOW:
+            return f"The ball flew off, and the numbers overflowed at step {run.steps + 1:,}"
+        if run.ending is Ending.RUNAWAY:
+            return f"The ball is running away: after {steps} it is at {place(self.end, 3)}"
+        if run.period == 2:
+            first, second = places_apart(*sorted(run.points[-2:], key=tuple))
+            return f"The ball never settles: it bounces between {first} and {second}"
+        if run.period:
+            return f"The ball never settles: it repeats a cycle of {run.period} points"
+        well = self.verdict.minimum
+        if self.problem.objective.examples:
+            if well is None:
+                return f"After {steps} the loss is {number(run.values[-1], 4)}"
+            if run.values[-1] - well.value <= 1e-6 * abs(well.value):
+                return f"After {steps} the loss is the exact fit's, {number(well.value)}"
+            own, best = numbers_apart(run.values[-1], well.value)
+            return f"After {steps} the loss is {own}, and the exact fit's is {best}"
+        near = f", in the well of {self.named_place(well)}" if well else ""
+        return f"After {steps} the ball is at {self.place(self.end)}{near}"
+
+    def above_limit(self) -> str:
+        limit, well, settings = self.verdict.limit, self.verdict.minimum, self.settings
+        assert limit and well
+        named = self.run.ending is Ending.OUT_OF_STEPS and not self.problem.objective.examples
+        where = "that minimum" if named else self.named_place(well)
+        if limit.rate == 0:
+            return f"With a momentum of {settings.momentum:g}, no rate can settle on {where}."
+        decay, rate = settings.decay, number(limit.rate, 4)
+        if decay or settings.momentum:
+            extras = " and ".join(
+                ["momentum"] * bool(settings.momentum) + ["weight decay"] * bool(decay)
+            )
+            return f"With this {extras}, only a rate below {rate} can settle near {where}."
+        curvature = number(limit.curvature, 4)
+        return (
+            f"{where[0].upper()}{where[1:]} has curvature {curvature}, "
+            f"so settling there takes a rate below 2/{curvature} = {rate}."
+        )
+
+    def why(self, diagnosis: Diagnosis | None) -> str:
+        run, settings, f = self.run, self.settings, self.f
+        match diagnosis:
+            case Diagnosis(Cause.ZERO_RATE):
+                return "With a learning rate of 0 it cannot move."
+            case Diagnosis(Cause.ABOVE_LIMIT | Cause.UNDAMPED):
+                return self.above_limit()
+            case Diagnosis(Cause.OVERSHOOT):
+                return self.overshoot()
+            case Diagnosis(Cause.MISSED_MINIMUM) if self.verdict.minimum:
+                return self.missed(self.verdict.minimum)
+            case Diagnosis(Cause.SWINGING):
+                return "Momentum keeps carrying it past the bottom and up the other side."
+            case Diagnosis(Cause.CLIMBING):
+                return "Newton's steps lead uphill here, because f curves downward."
+            case Diagnosis(Cause.KINK, kink=kink) if kink is not None:
+                where = f" at {place(kink, 4)}" * (len(kink) <= _MOST_NAMED)
+                return f"It keeps crossing a kink{where}, where the slope flips instead of fading."
+            case Diagnosis(Cause.NOISE):
+                source = "noise" if settings.noise else "the choice of examples"
+                return f"It keeps jittering, because {source} makes each gradient random."
+            case Diagnosis(Cause.SCALING, feature=feature) if feature:
+                span = f"runs from {number(feature.low, 4)} to {number(feature.high, 4)}"
+                return (
+                    f"The features are not standardised (feature {feature.column + 1} {span}), "
+                    "which makes the loss a long, narrow valley."
+                )
+            case Diagnosis(Cause.VALLEY, ratio=ratio) if ratio:
+                times = number(float(f"{ratio:.2g}"), 2)
+                return (
+                    f"It crawls along a narrow valley, where {f} curves {times} times more "
+                    "across than along."
+                )
+            case Diagnosis(Cause.DECAYED):
+                rate = number(settings.last_rate, 3)
+                return f"The schedule has cut the rate to {rate}, and {self.slope()}."
+            case Diagnosis(Cause.NO_MINIMUM):
+                return "f keeps falling that way, and no minimum was found downhill."
+            case Diagnosis(Cause.HELD_BY_DECAY):
+                return f"Weight decay holds it where {self.slope()}."
+            case Diagnosis(Cause.NEVER_STOPS):
+                return f"It is at rest, with early stopping off: {self.slope()}."
+        if nearly_at_rest(self.problem, run):
+            return f"It is nearly at rest: {self.slope()}."
+        return f"It has run out of steps, and {self.slope()}."
+
+    def interruption(self) -> str | None:
+        run = self.run
+        at = f"After {count(run.steps, 'step')} the ball is at {place(self.end)}"
+        match run.ending:
+            case Ending.NO_VALUE:
+                last, beyond = places_apart(self.end, run.beyond)
+                step = f"Step {run.steps + 1:,}"
+                return f"{step} would go from {last} to {beyond}, where f has no value."
+            case Ending.NO_GRADIENT:
+                return f"{at}, where f has a value but no gradient, so there is no next step."
+            case Ending.NO_STEP:
+                return f"{at}, where the Hessian is singular or missing, so Newton has no step."
+            case Ending.NO_NUMBER:
+                return f"{at}, where the step is 0/0 because `eps` is 0."
+            case Ending.STUCK:
+                return (
+                    f"The ball is stuck on a kink at {place(self.end)}: the derivative counts as 0 "
+                    f"there, but {self.f} still falls to one side, so this is no minimum."
+                )
+        return None
+
+
+def narrate(problem: Problem, settings: Settings, run: Trajectory, verdict: Verdict) -> str:
+    if verdict.no_minimum_because:
+        return f"No run can end in a minimum. {verdict.no_minimum_because}"
+    story = _Story(problem, settings, run, verdict)
+    if run.ending.status == "converged":
+        return story.settled()
+    return story.interruption() or f"{story.whereabouts()}. {story.why(verdict.diagnosis)}"
+
+
+def describe(
+    problem: Problem, settings: Settings, run: Trajectory, verdict: Verdict
+) -> dict[str, Any]:
+    """The fields that tell how a run ended, in every reply that has one."""
+    return {
+        "status": run.ending.status,
+        "outcome": verdict.outcome,
+        "cause": verdict.cause and verdict.cause.word,
+        "message": narrate(problem, settings, run, verdict),
+        "basin": verdict.basin and verdict.basin.describe(),
+        "settled_after": run.arrival if run.ending.status == "converged" else None,
+    }

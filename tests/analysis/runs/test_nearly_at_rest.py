@@ -5,8 +5,8 @@ import pytest
 @pytest.mark.parametrize(
     ("steps", "ending"),
     [
-        (10, "has not settled: the gradient's length is still 0.429."),
-        (53, "is nearly at rest: the gradient's length is down to 2.92e-05."),
+        (10, "has run out of steps, and the gradient's length is 0.429."),
+        (53, "is nearly at rest: the gradient's length is 2.92e-05."),
     ],
 )
 def test_a_run_that_is_cut_short_says_how_near_rest_it_is(client, steps, ending):

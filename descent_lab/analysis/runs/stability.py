@@ -1,0 +1,71 @@
+"""The learning rate above which a ball cannot stay at a minimum."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from descent_lab.analysis.local_shape import hessian_at
+from descent_lab.analysis.runs.stationary import size_of
+from descent_lab.objective import Array
+from descent_lab.optimizers.settings import Settings
+from descent_lab.problem import Problem
+
+_NEWTON_STEPS = 30
+
+
+@dataclass(frozen=True)
+class RateLimit:
+    rate: float  # 0 where no rate can stay
+    curvature: float  # of f, in the steepest direction that the bounds leave free
+
+
+def _rest_under_decay(problem: Problem, minimum: Array, decay: float) -> Array | None:
+    """Weight decay moves the place of rest to the nearby minimum of f + decay·‖x‖²/2."""
+    point = minimum
+    for _ in range(_NEWTON_STEPS):
+        hessian = hessian_at(problem.objective, point)
+        if hessian is None:
+            return None
+        hessian = hessian + decay * np.eye(len(point))
+        if not np.linalg.eigvalsh(hessian)[0] > 0:
+            return None
+        gradient = problem.objective.gradients(point[None])[1][0] + decay * point
+        step = np.linalg.solve(hessian, gradient)
+        point = point - step
+        if np.abs(step).max() <= 1e-12 * size_of(point):
+            return None if problem.feasible.touches(point).any() else point
+    return None
+
+
+def curvature_at_rest(problem: Problem, settings: Settings, minimum: Array) -> float | None:
+    """L, where it decides whether these settings can stay at `minimum`."""
+    objective, feasible = problem.objective, problem.feasible
+    if settings.schedule != "constant" or settings.skips_coordinates(objective):
+        return None
+    decay = settings.decay
+    rest = _rest_under_decay(problem, minimum, decay) if decay else minimum
+    hessian = None if rest is None or objective.kinked_near(rest) else hessian_at(objective, rest)
+    if rest is None or hessian is None:
+        return None
+    gradient = objective.gradients(rest[None])[1][0]
+    free = ~feasible.touches(rest, 1e-9 * size_of(rest))
+    # A bound that only just touches the minimum catches a ball that overshoots.
+    firm = feasible.holds(rest, np.where(np.abs(gradient) > 1e-9, gradient, 0))
+    if not free.any() or not (free | firm).all():
+        return None
+    curvature = float(np.linalg.eigvalsh(hessian[np.ix_(free, free)])[-1])
+    # At the flat bottom of x⁴, what curvature there is comes from the error in the place.
+    beside = hessian_at(objective, rest + 1e-7 * size_of(rest) * free)
+    if beside is None or np.abs(beside - hessian).max() > abs(curvature + decay) / 100:
+        return None
+    return curvature
+
+
+def rate_limit(problem: Problem, settings: Settings, minimum: Array) -> RateLimit | None:
+    if settings.optimizer.stability is None:
+        return None
+    curvature = curvature_at_rest(problem, settings, minimum)
+    rate = (
+        None if curvature is None else settings.optimizer.stable_rate(curvature, settings.options)
+    )
+    return None if curvature is None or rate is None else RateLimit(rate, curvature)

@@ -1,0 +1,178 @@
+"""What kind of stationary point a resting ball is at, if any."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from descent_lab.analysis.critical import CriticalPoints, find_critical_points
+from descent_lab.analysis.local_shape import hessian_at
+from descent_lab.analysis.windows import contains, within
+from descent_lab.formula.formula import Formula
+from descent_lab.objective import Array
+from descent_lab.problem import Flags, Problem
+
+Kind = Literal["minimum", "saddle", "maximum"]
+
+# A ball is "at" a point within this share of the window's width, or else of its own size.
+_NEAR = 0.01
+# In the same unit: the half-width of the box in which a doubtful point is examined.
+_SURROUNDINGS = 0.1
+_TOUCHING = 1e-6
+
+
+@dataclass(frozen=True)
+class StationaryPoint:
+    kind: Kind
+    at: Array
+    # False on a line or plateau of minima, of which `at` is just one.
+    isolated: bool = True
+
+
+def size_of(point: Array) -> float:
+    return max(1.0, float(np.abs(point).max()))
+
+
+def _by_second_derivatives(problem: Problem, end: Array) -> StationaryPoint | None:
+    """The second-derivative test, on the variables that no bound holds. None in any doubt."""
+    objective, feasible = problem.objective, problem.feasible
+    hessian = None if objective.kinked_near(end) else hessian_at(objective, end)
+    if hessian is None:
+        return None
+    gradient = objective.gradients(end[None])[1][0]
+    free = ~feasible.holds(end, gradient)
+    if not free.any():
+        return StationaryPoint("minimum", end)
+    part = np.ix_(free, free)
+    # Scaling by the diagonal keeps the signs of the curvatures, and evens out the variables' units.
+    units = np.sqrt(np.abs(np.diag(hessian[part])))
+    units = np.where(units > 0, units, np.sqrt(np.abs(hessian[part]).max()) or 1)
+    curvatures = np.linalg.eigvalsh(hessian[part] / np.outer(units, units))
+    weakest = np.abs(curvatures).min()
+    if not weakest > 1e-10 * np.abs(curvatures).max():
+        return None
+    jump = np.zeros(len(end))
+    jump[free] = -np.linalg.solve(hessian[part], gradient[free])
+    if np.abs(jump).max() > _SURROUNDINGS * size_of(end):
+        return None
+    # Past the parabola's vertex the curvature must be much the same: in x³, x⁴ and eˣ it is not.
+    beyond = hessian_at(objective, end + 2 * jump)
+    if beyond is None:
+        return None
+    if np.linalg.norm((beyond - hessian)[part] / np.outer(units, units), 2) > weakest / 4:
+        return None
+    at = end + jump
+    if feasible.restricts:
+        # The bounds must still hold the same variables there, and be clear of the others.
+        still_held = feasible.holds(end, gradient + 2 * hessian @ jump)
+        slack = 1e-12 * size_of(end) if curvatures[0] > 0 else _TOUCHING * size_of(end)
+        blocked = feasible.touches(at, -slack if curvatures[0] > 0 else slack)
+        if not still_held[~free].all() or blocked[free].any():
+            return None
+    if curvatures[0] > 0:
+        return StationaryPoint("minimum", feasible.project(at))
+    return StationaryPoint("maximum" if curvatures[-1] < 0 and free.all() else "saddle", at)
+
+
+def on_floor(problem: Problem, found: CriticalPoints, region: Array, points: Array) -> Flags:
+    """Which points lie on a line or plateau of the region's proved lowest points."""
+    lowest, inside = found.minimum, np.zeros(len(points), bool)
+    if lowest is None or not lowest.proved:
+        return inside
+    margin = 1e-3 * np.ptp(region, axis=1)
+    for part in found.regions:
+        if part.kind == "minima":
+            inside |= within(part.box + np.outer(margin, [-1, 1]), points)
+    if not inside.any() and not problem.feasible.restricts:
+        return inside
+    heights, gradients = problem.objective.gradients(points)
+    slopes = np.linalg.norm(problem.feasible.residual(points, gradients), axis=1)
+    rounding = 1e-15 * abs(lowest.value)
+    inside &= heights - lowest.bounds[1] - rounding <= slopes * np.linalg.norm(margin)
+    on_bound = problem.feasible.touches(points).any(axis=1) & within(region, points)
+    return np.asarray(inside | (on_bound & (heights <= lowest.value + rounding)))
+
+
+def _nearest_proved(
+    problem: Problem, found: CriticalPoints, region: Array, end: Array
+) -> StationaryPoint | None:
+    """The nearest proved point, if it accounts for the ball's height and slope."""
+    feasible = problem.feasible
+    # A saddle on a bound may fall only on the forbidden side.
+    candidates = [
+        StationaryPoint(point.kind, point.at)
+        for point in found.points
+        if point.kind == "minimum"
+        or point.kind == "maximum"
+        or (point.kind == "saddle" and not feasible.touches(point.at, _TOUCHING).any())
+    ]
+    if found.minimum and found.minimum.proved:
+        for at in found.minimum.at:
+            # On an edge of the region that is no bound, f may fall further.
+            on_bound, on_edge = feasible.touches(at), (at[:, None] == region).any(axis=1)
+            if on_bound.any() and not (on_edge & ~on_bound).any():
+                candidates.insert(0, StationaryPoint("minimum", at))
+    if not candidates:
+        return None
+    nearest = min(candidates, key=lambda candidate: np.linalg.norm(candidate.at - end))
+    (height, floor), (gradient, _) = problem.objective.gradients(np.array([end, nearest.at]))
+    distance = np.linalg.norm(nearest.at - end)
+    # On a plateau beside a narrow well the drop is far more than the slope can explain.
+    allowed_drop = 2 * np.linalg.norm(feasible.residual(end, gradient)) * distance
+    explained = abs(height - floor) <= allowed_drop + 1e-12 * abs(floor)
+    return nearest if explained or distance <= 1e-12 * size_of(end) else None
+
+
+def _by_proof(
+    problem: Problem, formula: Formula, region: Array, end: Array, near: Array
+) -> StationaryPoint | None:
+    # The proofs need a box whose squares are finite, as a request's window is.
+    if not np.isfinite(region * region).all():
+        return None
+    found = find_critical_points(formula, region)
+    nearest = _nearest_proved(problem, found, region, end)
+    if nearest and (np.abs(nearest.at - end) <= near).all():
+        return nearest
+    # A ball slows down as it nears a bound where the slope vanishes, and never quite arrives.
+    bounds = problem.feasible.bounds
+    gaps = np.abs(bounds - end[:, None])
+    closest = bounds[np.arange(len(end)), gaps.argmin(axis=1)]
+    at = np.where(gaps.min(axis=1) <= _TOUCHING * size_of(end), closest, end)
+    if on_floor(problem, found, region, at[None])[0]:
+        return StationaryPoint("minimum", at, isolated=False)
+    return None
+
+
+def _by_theory(problem: Problem, end: Array) -> StationaryPoint | None:
+    optimum = problem.objective.optimum()
+    if optimum is None or optimum.point is None:
+        return None
+    gap = problem.objective.values(end[None])[0] - optimum.value
+    if not gap <= 1e-6 * max(abs(optimum.value), 1e-3):
+        return None
+    return StationaryPoint("minimum", optimum.point if optimum.unique else end, optimum.unique)
+
+
+def identify(
+    problem: Problem, end: Array, window: Array | None, prove: bool
+) -> StationaryPoint | None:
+    """Without `prove`, only second derivatives are consulted."""
+    objective, feasible = problem.objective, problem.feasible
+    if prove and objective.convex_because() and objective.optimum() and not feasible.restricts:
+        return _by_theory(problem, end)
+    region = None if window is None else feasible.within(window)
+    if region is not None and not contains(region, end):
+        region = None
+    size = np.full(len(end), size_of(end))
+    near = _NEAR * (size if region is None or window is None else np.ptp(window, axis=1))
+    if plain := _by_second_derivatives(problem, end):
+        return plain if (np.abs(plain.at - end) <= near).all() else None
+    if not prove or not isinstance(objective, Formula):
+        return None
+    if region is not None:
+        found = _by_proof(problem, objective, region, end, near)
+        # The window's lowest point says nothing of a higher minimum on a bound.
+        if found or not feasible.touches(end, _TOUCHING * size).any():
+            return found
+    around = feasible.within(end[:, None] + _SURROUNDINGS * np.outer(size, [-1, 1]))
+    return None if around is None else _by_proof(problem, objective, around, end, near)

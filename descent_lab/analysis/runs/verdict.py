@@ -1,0 +1,143 @@
+"""The facts about how a run ended. `narration` puts them in words, and adds none."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from descent_lab.analysis.runs.basins import Well, basin_of, exact_fit, slide_down, well_at
+from descent_lab.analysis.runs.causes import INTERRUPTIONS, Cause, Diagnosis, diagnose
+from descent_lab.analysis.runs.stability import RateLimit, rate_limit
+from descent_lab.analysis.runs.stationary import StationaryPoint, identify, size_of
+from descent_lab.analysis.windows import contains
+from descent_lab.formula.formula import Formula
+from descent_lab.objective import Array
+from descent_lab.optimizers.settings import Settings
+from descent_lab.optimizers.trajectory import Ending, Trajectory
+from descent_lab.problem import Problem
+
+_OUTCOMES = {True: "global_minimum", False: "local_minimum", None: "minimum"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    # Of a converged run: the stationary point that it is at, if any.
+    rest: StationaryPoint | None = None
+    outcome: str | None = None
+    # The minimum in question: where the ball rests, or the one downhill from its end. For a ball
+    # that flew off, the one downhill from its start.
+    minimum: Well | None = None
+    # The same, where it is the window's and lies below the ball's end.
+    basin: Well | None = None
+    limit: RateLimit | None = None
+    diagnosis: Diagnosis | None = None
+    # Why a model's loss has no minimum, where its theory says so.
+    no_minimum_because: str | None = None
+
+    @property
+    def cause(self) -> Cause | None:
+        return self.diagnosis.cause if self.diagnosis else None
+
+
+def minimum_below(problem: Problem, window: Array | None, point: Array, prove: bool) -> Well | None:
+    """In the window or beyond it. Without `prove`, only a formula's plain minimum is found."""
+    if not isinstance(problem.objective, Formula):
+        return exact_fit(problem, window) if prove else None
+    if prove and (basin := basin_of(problem, window, point)):
+        return basin
+    found = identify(problem, slide_down(problem, point), None, prove)
+    return well_at(problem, found, None) if found and found.kind == "minimum" else None
+
+
+def _falls_away(problem: Problem, point: Array) -> bool:
+    """Whether a formula's gradient flow leads far off, with f no higher further on."""
+    formula = problem.objective
+    if not isinstance(formula, Formula):
+        return False
+    end = slide_down(problem, point)
+    beyond = problem.feasible.project(point + 2 * (end - point))
+    there, further = formula.values(np.array([end, beyond]))
+    # Without kinks, f can look level only where its fall is too small for a float.
+    falls = further < there or np.isneginf(further) or (further == there and not formula.has_kinks)
+    far = np.abs(end - point).max() > 5 * size_of(point) and (beyond != end).any()
+    return bool(falls and far)
+
+
+def _at_rest(problem: Problem, run: Trajectory, window: Array | None, prove: bool) -> Verdict:
+    end, window = run.points[-1], window if prove else None
+    rest = identify(problem, end, window, prove)
+    if rest and rest.kind == "minimum":
+        well = well_at(problem, rest, window) if prove else Well(rest.at, float(run.values[-1]))
+        listed = window is not None and (well.everywhere or contains(window, well.at))
+        return Verdict(rest, _OUTCOMES[well.is_global], well, well if listed else None)
+    basin = basin_of(problem, window, end)
+    sloping = np.abs(problem.feasible.residual(end, run.gradients[-1])).max() > 0
+    cause = Cause.NOT_A_MINIMUM if rest else Cause.STOPPED_SHORT if sloping else Cause.FLAT
+    return Verdict(rest, rest.kind if rest else "flat", basin, basin, diagnosis=Diagnosis(cause))
+
+
+def _flew_off(
+    problem: Problem, settings: Settings, run: Trajectory, window: Array | None, prove: bool
+) -> Verdict:
+    minimum = minimum_below(problem, window, run.points[0], prove)
+    limit = rate_limit(problem, settings, minimum.at) if minimum else None
+    fell = run.steps > 0 and run.values[-1] <= run.values.min() < run.values[0]
+    if not fell or (limit and limit.rate == 0):
+        diagnosis = diagnose(problem, settings, run, limit.rate if limit else None, far=True)
+    else:
+        diagnosis = Diagnosis(Cause.MISSED_MINIMUM if minimum else Cause.NO_MINIMUM)
+    return Verdict(minimum=minimum, limit=limit, diagnosis=diagnosis)
+
+
+def _unsettled(
+    problem: Problem, settings: Settings, run: Trajectory, window: Array | None, prove: bool
+) -> Verdict:
+    basin = basin_of(problem, window if prove else None, run.points[-1])
+    middle = run.points[-(run.period or 1) :].mean(axis=0)
+    minimum = basin or minimum_below(problem, None, middle, prove)
+    limit = rate_limit(problem, settings, minimum.at) if minimum else None
+    far = minimum is None or run.values[-1] - minimum.value > 0.05 * abs(minimum.value)
+    diagnosis = diagnose(problem, settings, run, limit.rate if limit else None, far)
+    slow = diagnosis.cause in (Cause.ROLLING, Cause.VALLEY, Cause.DECAYED)
+    if slow and minimum is None and _falls_away(problem, middle):
+        diagnosis = Diagnosis(Cause.NO_MINIMUM)
+    return Verdict(minimum=minimum, basin=basin, limit=limit, diagnosis=diagnosis)
+
+
+def _no_minimum_because(problem: Problem) -> str | None:
+    objective = problem.objective
+    optimum = objective.optimum() if objective.convex_because() else None
+    lacks = optimum and not optimum.exists and not problem.feasible.restricts
+    return optimum.reason if optimum and lacks else None
+
+
+def judge(
+    problem: Problem,
+    settings: Settings,
+    run: Trajectory,
+    window: Array | None,
+    prove: bool,
+    thorough: bool = False,
+) -> Verdict:
+    """Without `prove`, nothing here waits for a proof or a fit.
+
+    The cause of running out of steps costs more than a formula's run, so it is sought only with a
+    window, on data, or if `thorough`.
+    """
+    thorough |= prove and (window is not None or problem.objective.examples > 0)
+    if run.ending.status == "diverged":
+        return _flew_off(problem, settings, run, window, prove)
+    if run.ending.status == "converged":
+        verdict = _at_rest(problem, run, window, prove)
+        if thorough and verdict.minimum:
+            verdict = replace(verdict, limit=rate_limit(problem, settings, verdict.minimum.at))
+    elif run.ending in INTERRUPTIONS:
+        basin = basin_of(problem, window if prove else None, run.points[-1])
+        limit = rate_limit(problem, settings, basin.at) if basin else None
+        verdict = Verdict(None, None, basin, basin, limit, Diagnosis(INTERRUPTIONS[run.ending]))
+    elif thorough or run.ending is Ending.CYCLE:
+        verdict = _unsettled(problem, settings, run, window, prove)
+    else:
+        verdict = Verdict()
+    if prove and (reason := _no_minimum_because(problem)):
+        return replace(verdict, diagnosis=Diagnosis(Cause.NO_MINIMUM), no_minimum_because=reason)
+    return verdict

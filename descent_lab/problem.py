@@ -1,0 +1,68 @@
+"""What is to be minimised, and where."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from descent_lab.objective import Array, Objective
+
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Box:
+    """A feasible set with a lower and an upper bound on each variable, infinite where open.
+
+    The methods take one point, or a row for each of many.
+    """
+
+    bounds: Array  # (dimension, 2)
+
+    @staticmethod
+    @cache
+    def whole(dimension: int) -> "Box":
+        return Box(np.tile([-np.inf, np.inf], (dimension, 1)))
+
+    @cached_property
+    def restricts(self) -> bool:
+        return bool(np.isfinite(self.bounds).any())
+
+    def project(self, points: Array) -> Array:
+        """The nearest feasible points."""
+        return np.asarray(np.clip(points, *self.bounds.T)) if self.restricts else points
+
+    def contains(self, points: Array) -> Flags:
+        return np.asarray((self.project(points) == points).all(axis=-1))
+
+    def touches(self, points: Array, slack: Array | float = 0) -> Flags:
+        """Which coordinates are on a bound, or within `slack` of one."""
+        low, high = self.bounds.T
+        return np.asarray((points <= low + slack) | (points >= high - slack))
+
+    def holds(self, points: Array, gradients: Array) -> Flags:
+        """Which coordinates a bound keeps from moving downhill."""
+        low, high = self.bounds.T
+        pressed = ((points <= low) & (gradients > 0)) | ((points >= high) & (gradients < 0))
+        return np.asarray(pressed | (low == high))
+
+    def residual(self, points: Array, gradients: Array) -> Array:
+        """The gradient less what the bounds hold back. It is zero at a stationary point."""
+        return np.where(self.holds(points, gradients), 0.0, gradients)
+
+    def within(self, window: Array) -> Array | None:
+        """The feasible part of a window, if that leaves a box."""
+        low = np.maximum(window[:, 0], self.bounds[:, 0])
+        high = np.minimum(window[:, 1], self.bounds[:, 1])
+        return np.stack([low, high], axis=1) if (low < high).all() else None
+
+
+@dataclass(frozen=True)
+class Problem:
+    objective: Objective
+    feasible: Box
+
+    @staticmethod
+    def of(objective: Objective, bounds: Array | None = None) -> "Problem":
+        return Problem(objective, Box.whole(objective.dimension) if bounds is None else Box(bounds))
