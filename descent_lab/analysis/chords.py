@@ -76,5 +76,5 @@ def _message(chord_value: float, holds: bool | None, fails_somewhere: bool) -> s
     if fails_somewhere:
         return "The curve is above the chord at another λ, which shows that f is not convex."
     if holds is None:
-        return "f has no finite value at this point of the chord, so there is nothing to compare."
-    return "The curve is not above this chord, but no number of good chords proves f convex."
+        return "No finite value of f was found at this point, so there is nothing to compare."
+    return "This chord passes at every λ tested, but no number of good chords proves f convex."

@@ -9,7 +9,7 @@ import numpy as np
 from descent_lab.formula.intervals import Flags, Interval
 from descent_lab.objective import Array
 
-_FARTHEST = 1e300
+_FARTHEST, _USUAL = 1e300, 8.0
 
 
 def all_of_space(dimension: int) -> Array:
@@ -19,6 +19,22 @@ def all_of_space(dimension: int) -> Array:
 
 def is_bounded(boxes: Interval) -> Flags:
     return np.asarray(np.isfinite(boxes.magnitude).all(axis=1))
+
+
+def finite_part(window: Array) -> Array:
+    """The window itself, with a usual length for each endless side."""
+    low, high = window.T
+    start = np.where(np.isinf(low), np.where(np.isinf(high), -_USUAL / 2, high), low)
+    length = _USUAL + abs(start) * (np.isfinite(low) | np.isfinite(high))
+    start = np.where(np.isinf(low) & np.isfinite(high), start - length, start)
+    return np.column_stack([start, np.where(np.isinf(high), start + length, high)])
+
+
+def zoomed_out(window: Array, times: float, bounds: Array) -> Array:
+    view = (
+        window.mean(axis=1, keepdims=True) + np.outer(np.ptp(window, axis=1), [-0.5, 0.5]) * times
+    )
+    return np.asarray(view.clip(bounds[:, :1], bounds[:, 1:]))
 
 
 def _on_the_scale(points: Array, window: Array) -> Array:

@@ -2,12 +2,11 @@
 
 from typing import Literal
 
-from pydantic import Field
-
 from descent_lab.analysis.critical import find_critical_points
+from descent_lab.analysis.critical.global_minimum import lowest_everywhere
 from descent_lab.analysis.critical.summary import summary
 from descent_lab.analysis.exact.calculus_table import table_rows
-from descent_lab.endpoints.critical_points import ClassifiedPoint
+from descent_lab.endpoints.critical_points import ClassifiedPoint, WindowMinimum, described_minimum
 from descent_lab.endpoints.derivatives import DerivativesResult
 from descent_lab.errors import InvalidInput
 from descent_lab.formula.equations import derivative_equations
@@ -15,16 +14,12 @@ from descent_lab.formula.formula import Formula
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.records import Matrix, Number, Record, Vector
 from descent_lab.schema.replies import Reply
-from descent_lab.schema.requests import FunctionRequest
+from descent_lab.schema.requests import WindowRequest
 from descent_lab.schema.results import Typeset, Window
-from descent_lab.schema.strict import Domain, example
+from descent_lab.schema.strict import example
 
 
-class CalculusRequest(FunctionRequest):
-    domain: Domain | None = Field(
-        default=None, description="The gallery's window, or one picked for f."
-    )
-
+class CalculusRequest(WindowRequest):
     model_config = example({"function": "x^3 - 3x + y^2", "domain": [[-2, 2]] * 2})
 
 
@@ -52,6 +47,7 @@ class CalculusResult(DerivativesResult):
     points: list[CalculusRow]
     omitted: int
     complete: bool
+    minimum: WindowMinimum | None
     message: str
 
 
@@ -67,16 +63,20 @@ def calculus(request: CalculusRequest) -> Reply:
     if not isinstance(formula, Formula):
         message = "Calculus by hand needs a formula. For a model on data, use /fit."
         raise InvalidInput(message, "function")
-    window = subject.window_or_frame(request.domain)
+    scope = request.scope(subject)
     equations = derivative_equations(formula.reading)
-    found = find_critical_points(formula, window)
-    rows = table_rows(formula, found.points)
+    found = find_critical_points(formula, scope.allowed)
+    beyond = lowest_everywhere(formula, scope.allowed, scope.bounds)
+    allowed = "" if scope.bounds is None else "within the bounds"
+    lowest_of = (allowed or "anywhere") if beyond.holds else f"of the window {allowed}".strip()
+    rows = table_rows(formula, found.points, lowest_of)
     return subject.reply(
         **equations,
-        domain=window,
-        settings={"domain": window},
+        domain=scope.window,
+        settings={"domain": scope.window},
         points=rows,
         omitted=len(found.points) - len(rows),
         complete=found.complete,
-        message=summary(found),
+        minimum=described_minimum(found, beyond),
+        message=summary(found, beyond, scope.is_cut),
     )

@@ -2,22 +2,24 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from descent_lab.analysis.convexity.verdict import decide
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.records import Matrix, Number, Record, Table, Vector
 from descent_lab.schema.replies import Reply
-from descent_lab.schema.requests import FunctionRequest
+from descent_lab.schema.requests import WindowRequest
 from descent_lab.schema.results import FunctionResult
-from descent_lab.schema.strict import Domain, example
+from descent_lab.schema.strict import example
 
 
-class ConvexityRequest(FunctionRequest):
-    domain: Domain | None = None
-
+class ConvexityRequest(WindowRequest):
     model_config = example({"function": "sqrt(1 + x^2)", "domain": [[-10, 10]]})
 
 
 class FailingChord(Record):
+    """At `point`, f is above the chord, or has no value."""
+
     a: Vector
     b: Vector
     lambda_: float
@@ -49,6 +51,11 @@ class ConvexityResult(FunctionResult):
     reason: str
     steps: list[str]
     witness: FailingChord | None
+    everywhere: bool | None = Field(
+        description="Whether f is convex on its whole domain, within the bounds."
+    )
+    everywhere_reason: str
+    witness_outside: FailingChord | None
     strictly_convex: bool | None
     strongly_convex: bool | None
     concave: bool | None
@@ -61,8 +68,8 @@ def convexity(request: ConvexityRequest) -> Reply:
     """A `verdict` on the window, with its `reason`.
 
     `convex` is proved. `not_convex` comes with a failing chord, the `witness`. Anything else is
-    `undecided`.
+    `undecided`. `everywhere` says the same of all points, inside the window or not.
     """
     subject = request.subject()
-    window = subject.window_or_frame(request.domain)
-    return subject.reply(domain=window, **decide(subject.objective, window))
+    window, bounds, allowed = request.scope(subject)
+    return subject.reply(domain=window, **decide(subject.objective, allowed, bounds))

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from descent_lab import work
 from descent_lab.analysis.critical import CriticalPoints, find_critical_points
+from descent_lab.analysis.critical.global_minimum import Everywhere, lowest_everywhere
 from descent_lab.analysis.critical.results import Kind, RegionKind
 from descent_lab.analysis.critical.summary import summary
 from descent_lab.analysis.critical.theory import survey_by_theory
@@ -14,15 +15,12 @@ from descent_lab.formula.formula import Formula
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.records import Matrix, Number, Record, Table, Vector
 from descent_lab.schema.replies import Reply
-from descent_lab.schema.requests import FunctionRequest
+from descent_lab.schema.requests import WindowRequest
 from descent_lab.schema.results import FunctionResult, Window
-from descent_lab.schema.strict import Domain, example
+from descent_lab.schema.strict import example
 
 
-class CriticalPointsRequest(FunctionRequest):
-    domain: Domain | None = Field(
-        default=None, description="The gallery's window, or one picked for f."
-    )
+class CriticalPointsRequest(WindowRequest):
     exact: bool = Field(default=True, description="False skips the closed forms.")
 
     model_config = example({"function": "x^4 - 4x^3 + 8x + 1", "domain": [[-2, 4]]})
@@ -53,6 +51,13 @@ class WindowMinimum(Record):
     on_boundary: bool
     proved: bool
     bounds: Vector = Field(description="These hold the infimum, proved or not.")
+    everywhere: bool | None = Field(
+        description="Whether no point within the bounds is lower, inside the window or not."
+    )
+    everywhere_reason: str
+    lower_at: Vector | None
+    lower_value: Number | None
+    unbounded: bool = Field(description="Whether f is proved to fall without bound.")
 
 
 class CriticalPointsResult(FunctionResult):
@@ -66,11 +71,17 @@ class CriticalPointsResult(FunctionResult):
     message: str
 
 
-def _minimum(found: CriticalPoints) -> dict[str, Any] | None:
-    if found.minimum:
-        return vars(found.minimum)
+def described_minimum(found: CriticalPoints, beyond: Everywhere) -> dict[str, Any] | None:
+    if found.unbounded:
+        return None
     unknown = {"value": None, "at": [], "on_boundary": False, "proved": False, "bounds": [None] * 2}
-    return None if found.unbounded else unknown
+    return (vars(found.minimum) if found.minimum else unknown) | {
+        "everywhere": beyond.holds,
+        "everywhere_reason": beyond.reason,
+        "lower_at": beyond.lower_at,
+        "lower_value": beyond.lower_value,
+        "unbounded": beyond.unbounded,
+    }
 
 
 @endpoint(CriticalPointsRequest, CriticalPointsResult, "Analysis")
@@ -81,18 +92,19 @@ def critical_points(request: CriticalPointsRequest) -> Reply:
     `regions` describes those parts. `minimum` is null when f is unbounded below in the window.
     """
     subject = request.subject()
-    objective, window = subject.objective, subject.window_or_frame(request.domain)
+    objective, scope = subject.objective, request.scope(subject)
     if isinstance(objective, Formula):
-        found = find_critical_points(objective, window)
+        found = find_critical_points(objective, scope.allowed)
     else:
-        found = survey_by_theory(objective, window)
+        found = survey_by_theory(objective, scope.allowed)
+    beyond = lowest_everywhere(objective, scope.allowed, scope.bounds)
     work.claim(3e3 * len(found.points))
     forms: list[list[str] | None] = [None] * len(found.points)
     if request.exact and isinstance(objective, Formula):
         forms = closed_forms(objective, [point.at for point in found.points])
     return subject.reply(
-        domain=window,
-        settings={"domain": window},
+        domain=scope.window,
+        settings={"domain": scope.window},
         points=[
             {
                 "at": point.at,
@@ -108,6 +120,6 @@ def critical_points(request: CriticalPointsRequest) -> Reply:
         complete=found.complete,
         unresolved=found.unresolved,
         regions=[vars(region) for region in found.regions],
-        minimum=_minimum(found),
-        message=summary(found),
+        minimum=described_minimum(found, beyond),
+        message=summary(found, beyond, scope.is_cut),
     )

@@ -9,7 +9,6 @@ import numpy as np
 from pydantic import AfterValidator, Field
 
 from descent_lab import limits
-from descent_lab.errors import InvalidInput
 from descent_lab.objective import Array
 from descent_lab.optimizers.default_rate import default_learning_rate
 from descent_lab.optimizers.registry import OPTIMIZERS, RANDOMNESS
@@ -64,17 +63,7 @@ class Method(Strict):
     seed: Whole = 0
 
     def limits_on(self, subject: Subject) -> Array | None:
-        if self.bounds is None:
-            return None
-        subject.check_length(self.bounds, "bounds", "[low, high] pair")
-        pairs = np.array([pair or (None, None) for pair in self.bounds], dtype=float)
-        bounds = np.where(np.isnan(pairs), [-np.inf, np.inf], pairs)
-        for name, (low, high) in zip(subject.objective.variables, bounds, strict=True):
-            if low > high:
-                raise InvalidInput(
-                    f"The bounds on {name} are [{low:g}, {high:g}]: low is above high.", "bounds"
-                )
-        return bounds if np.isfinite(bounds).any() else None
+        return subject.bounds(self.bounds)
 
     def settings(self, subject: Subject, starts: Array) -> Settings:
         """Checked, with the defaults filled in. A default rate is stable for these `starts`."""

@@ -1,20 +1,21 @@
 """What most requests share: the function that they are about."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from pydantic import Discriminator, Field, Tag
 from pydantic.json_schema import SkipJsonSchema
 
 from descent_lab.analysis.pictures.framing import frame
+from descent_lab.analysis.windows import allowed_part
 from descent_lab.content.gallery import GALLERY, Entry
 from descent_lab.errors import InvalidInput
 from descent_lab.formula.formula import formula_from
 from descent_lab.formula.reading import Reading
 from descent_lab.objective import Array, Objective
 from descent_lab.schema.model_spec import ModelSpec
-from descent_lab.schema.strict import Domain, NamedNumbers, Point, Points, Strict
+from descent_lab.schema.strict import Bounds, Domain, NamedNumbers, Point, Points, Strict
 
 # Squares and widths of a window must stay finite.
 LARGEST_EDGE = 1e150
@@ -55,6 +56,20 @@ class Subject:
         """The request's window, else the gallery's, else one chosen for the function."""
         window = self.window(raw)
         return frame(self.objective) if window is None else window
+
+    def bounds(self, raw: Bounds | None) -> Array | None:
+        """With infinities for open ends; None if nothing is forbidden."""
+        if raw is None:
+            return None
+        self.check_length(raw, "bounds", "[low, high] pair")
+        pairs = np.array([pair or (None, None) for pair in raw], dtype=float)
+        bounds = np.where(np.isnan(pairs), [-np.inf, np.inf], pairs)
+        for name, (low, high) in zip(self.objective.variables, bounds, strict=True):
+            if low > high:
+                raise InvalidInput(
+                    f"The bounds on {name} are [{low:g}, {high:g}]: low is above high.", "bounds"
+                )
+        return bounds if np.isfinite(bounds).any() else None
 
     def check_length(self, raw: list[Any], field: str, item: str) -> None:
         names = self.objective.variables
@@ -108,3 +123,32 @@ class FunctionRequest(Strict):
         return Subject(
             formula_from(entry.formula if entry else self.function, self.parameters), entry
         )
+
+
+class Scope(NamedTuple):
+    window: Array
+    bounds: Array | None
+    # The part of the window within the bounds.
+    allowed: Array
+
+    @property
+    def is_cut(self) -> bool:
+        return bool((self.allowed != self.window).any())
+
+
+class WindowRequest(FunctionRequest):
+    """A question about the part of a window that bounds allow."""
+
+    domain: Domain | None = Field(
+        default=None, description="The gallery's window, or one picked for f."
+    )
+    bounds: Bounds | None = Field(
+        default=None, description="[low, high] for each variable; null is open."
+    )
+
+    def scope(self, subject: Subject) -> Scope:
+        window, bounds = subject.window_or_frame(self.domain), subject.bounds(self.bounds)
+        if (allowed := allowed_part(window, bounds)) is None:
+            message = "The bounds leave no room in this window. Widen them, or move the window."
+            raise InvalidInput(message, "bounds")
+        return Scope(window, bounds, allowed)

@@ -17,6 +17,8 @@ _SETTINGS = (
 _SAMPLE_SIZE = 30
 # These vary one setting themselves, and refuse to be given it.
 _VARIED = {"sweep": {"learning_rate"}, "escape-odds": {"noise", "batch_size"}}
+# These describe f itself, unless a fact names `bounds` of its own.
+_WITHOUT_BOUNDS = ("critical-points", "calculus", "convexity")
 
 
 def _settings(scene: Json, ball: Json) -> Json:
@@ -117,4 +119,5 @@ class Engine:
         own = dict(request)
         endpoint = own.pop("ask", None)
         taken = self._fields_of(endpoint) - _VARIED.get(endpoint, set())
+        taken -= {"bounds"} if endpoint in _WITHOUT_BOUNDS else set()
         return await self._send(endpoint, {k: v for k, v in supplied.items() if k in taken} | own)

@@ -24,25 +24,32 @@ def obstacle(root: Node, signs: Signs) -> Node | None:
 
     Without one, convexity inside the window carries over to each edge point with a value.
     """
-    for node in signs.region.budget.walk([root]):
-        need = need_of(node)
-        if (need and not signs.shows(need[0], _NEEDED[need[1]])) or _may_jump(node, signs):
-            return node
-    return None
+    nodes = signs.region.budget.walk([root])
+    return next((n for n in nodes if not has_value(n, signs) or may_jump(n, signs)), None)
 
 
-def _may_jump(node: Node, signs: Signs) -> bool:
-    def clear_of_zero(arg: Node) -> bool:
-        return signs.region.everywhere([arg], lambda found: abs(found.bounds).low[:, 0] > 0)
+def has_value(node: Node, signs: Signs) -> bool:
+    """Whether one operation is proved to have a value, given that its arguments do."""
+    need = need_of(node)
+    return need is None or signs.shows(need[0], _NEEDED[need[1]])
 
+
+def clear_of_zero(node: Node, signs: Signs) -> bool:
+    """On the edges of the region too."""
+    return signs.region.everywhere([node], lambda found: abs(found.bounds).low[:, 0] > 0)
+
+
+def may_jump(node: Node, signs: Signs) -> bool:
     if node.op != "pow":
         step = corner_of(node) if node.args and OPERATIONS[node.op].jumps else None
-        return step is not None and not clear_of_zero(step)
+        return step is not None and not clear_of_zero(step, signs)
     # 0^b jumps at b = 0, though not along a^a.
     base, exponent = node.args
     if signs.shows(base, POSITIVE):
-        return not (base is exponent or clear_of_zero(base) or clear_of_zero(exponent))
-    return not (signs.shows(exponent, POSITIVE) and clear_of_zero(exponent))
+        return not (
+            base is exponent or clear_of_zero(base, signs) or clear_of_zero(exponent, signs)
+        )
+    return not (signs.shows(exponent, POSITIVE) and clear_of_zero(exponent, signs))
 
 
 def simplified(root: Node, signs: Signs) -> Node:

@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-
 from descent_lab import work
 from descent_lab.analysis.sampling import scatter
+from descent_lab.analysis.unbounded import finite_part, halved, middles
 from descent_lab.analysis.windows import as_box
 from descent_lab.formula.enclosures import Enclosure, Tape
 from descent_lab.formula.graph import Node, ordered
@@ -61,11 +60,17 @@ class Budget:
 
 @dataclass(frozen=True)
 class Region:
-    """The points strictly inside `window` at which every one of `conditions` is 0 or more."""
+    """The points strictly inside `window`, which may be endless, at which every one of
+    `conditions` is 0 or more, and those among them that are `strict` are positive."""
 
     window: Array
     budget: Budget
     conditions: tuple[Node, ...] = ()
+    strict: tuple[Node, ...] = ()
+
+    @cached_property
+    def frame(self) -> Array:
+        return finite_part(self.window)
 
     @cached_property
     def box(self) -> Interval:
@@ -74,11 +79,15 @@ class Region:
     @cached_property
     def probes(self) -> Interval:
         """A few points of the region, at which a false claim is found out cheaply."""
-        points = Interval.of(scatter(self.window, _PROBES))
+        points = Interval.of(scatter(self.frame, _PROBES))
         return points[(self.budget.tape(self.conditions)(points).bounds.low >= 0).all(axis=1)]
 
     def where(self, *conditions: Node) -> "Region":
         return replace(self, conditions=(*self.conditions, *conditions))
+
+    def inside(self, edge: Node) -> "Region":
+        """The part where `edge` is positive."""
+        return replace(self.where(edge), strict=(*self.strict, edge))
 
     def bounds(self, roots: Sequence[Node], boxes: Interval | None = None) -> Interval:
         return self.budget.tape(roots)(self.box if boxes is None else boxes).bounds
@@ -94,7 +103,7 @@ class Region:
             boxes = boxes[~test(enclose(boxes))]
             if not len(boxes):
                 return True
-            centres = Interval.of(boxes.middle)
+            centres = Interval.of(middles(boxes, self.frame))
             hopeless = ~test(enclose(centres))
             if self.conditions:
                 hopeless &= (limit(centres).bounds.low >= 0).all(axis=1)
@@ -105,13 +114,4 @@ class Region:
 
     def split(self, boxes: Interval, axes: list[int]) -> Interval:
         """Halve each box's longest side among `axes`, and again while there are few boxes."""
-        sides = np.ptp(self.window, axis=1)[axes]
-        while True:
-            longest = np.take(axes, (boxes.width[:, axes] / sides).argmax(axis=1))
-            cut, middle = np.equal.outer(longest, np.arange(len(self.window))), boxes.middle
-            boxes = Interval(
-                np.concatenate([boxes.low, np.where(cut, middle, boxes.low)]),
-                np.concatenate([np.where(cut, middle, boxes.high), boxes.high]),
-            )
-            if len(boxes) >= _SMALL_ROUND:
-                return boxes
+        return halved(boxes, self.frame, _SMALL_ROUND, axes)

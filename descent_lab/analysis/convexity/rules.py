@@ -22,7 +22,7 @@ from descent_lab.analysis.convexity.signs import (
     towards,
 )
 from descent_lab.analysis.convexity.structure import bottlenecks, chained, connected_groups
-from descent_lab.analysis.convexity.wording import listed, number, shape, written
+from descent_lab.analysis.convexity.wording import curving_one_way, listed, number, shape, written
 from descent_lab.formula.algebra import polynomial
 from descent_lab.formula.derivatives import gradient
 from descent_lab.formula.graph import Node, apply, substitute, variable
@@ -189,7 +189,9 @@ class Prover:
             return None
         if found := self._powers(product, side * product.sign):
             because, parts = found
-            return Proof(node, side, because + ("" if product.sign > 0 else ", negated"), parts)
+            if product.sign < 0:
+                because = f"its negative is {shape(-side)}, since {because}"
+            return Proof(node, side, because, parts)
         return None
 
     def _powers(self, product: Product, side: int) -> tuple[str, list[Proof]] | None:
@@ -198,22 +200,36 @@ class Prover:
         total = sum(product.powers.values())
         if side < 0:
             parts = None if below or total > 1 else self._all((base, -1) for base in above)
-            because = "it is made of positive concave parts, with powers that add up to 1 or less"
+            because = (
+                "it multiplies powers of concave parts that are never negative, and the "
+                "exponents add up to 1 or less"
+            )
             return None if parts is None else (because, parts)
         if len(above) > 1 or (parts := self._all((base, -1) for base in below)) is None:
             return None
-        divisors = f"powers of the positive concave {listed(map(self._text, below))}"
+        names = listed(map(self._text, below))
+        if len(below) > 1:
+            divisors = f"powers of {names}, which are positive and concave"
+        else:
+            divisors = f"a power of {names}, which is positive and concave"
         if not above:
             return "it is a constant" + (f" divided by {divisors}" if below else ""), parts
         [(base, power)] = above.items()
-        over = f", divided by {divisors} whose exponents add up to at least 1 less" if below else ""
+
+        def over(exponent: Fraction) -> str:
+            """Why the quotient is convex, as x²/y is."""
+            top, bottom = number(float(exponent)), number(float(power - total))
+            rule = f"the exponent above the line ({top}) is at least 1 more than the total below"
+            return f", divided by {divisors}; and {rule} ({bottom})" if below else ""
+
         if total >= 1 and (top := self._all([(base, 1)])) is not None:
             what = f"{self._text(base)}, which is convex and never negative,"
-            return f"it is {what} to the power {number(float(power))}{over}", top + parts
+            return f"it is {what} to the power {number(float(power))}{over(power)}", top + parts
         # With p = order, the numerator is a power of base^(1/p), high enough to make up the rest.
         if total < 1 and self._is_power_of_norm(base, order := (1 - total + power) / power):
             raised = f" to the power {number(float(order * power))}" if below else ""
-            return f"it is a norm (a length, with its triangle inequality){raised}{over}", parts
+            norm = "a norm (a length, such as √(u² + v²)) of linear or convex parts"
+            return f"it is {norm}{raised}{over(order * power)}", parts
         return None
 
     def _is_power_of_norm(self, base: Node, order: Fraction) -> bool:
@@ -243,7 +259,9 @@ class Prover:
             if not all(w > 0 and self._signs.shows(t, POSITIVE) for t, w in terms.items()):
                 return None
             claims = [(apply("log", term), side) for term in terms]
-            because = f"it is the log-sum-exp of {shape(side)} functions"
+            because = "it is a log-sum-exp, log(eᵃ + eᵇ + …), whose exponents are each convex"
+            if len(terms) == 1:
+                because = f"up to a constant it equals {self._text(claims[0][0])}"
         elif inner.op in ("mul", "div", "power") and (product := as_product(inner, self._signs)):
             if not self._signs.shows(inner, POSITIVE) or not all(
                 self._signs.shows(base, POSITIVE) for base in product.powers
@@ -271,14 +289,14 @@ class Prover:
         wrong = "negative" if side > 0 else "positive"
         if len(self._budget.variables([node])) == 1:
             return Proof(node, side, f"its second derivative is never {wrong}")
-        return Proof(node, side, f"its Hessian never has a {wrong} eigenvalue")
+        return Proof(node, side, curving_one_way(side))
 
     def _through(self, node: Node, inner: Node, side: int) -> Proof | None:
         """`node` is g(inner) for a function g of one variable, which is studied on its own."""
         region = self._signs.region
         values = region.bounds([inner], region.split(region.box, self._budget.variables([inner])))
         window = np.array([[values.low.min(), values.high.max()]])
-        if not 0 < np.ptp(window) < np.inf:
+        if not window[0, 0] < window[0, 1] or (abs(window[np.isfinite(window)]) > 1e150).any():
             return None
         self._budget.walk([node], 10)
         outer, signs = substitute(node, {inner: variable(0)}), Signs(Region(window, self._budget))

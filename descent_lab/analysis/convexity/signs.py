@@ -5,6 +5,7 @@ points of the region at which the expression has a value.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 
@@ -12,9 +13,11 @@ import numpy as np
 
 from descent_lab.analysis.convexity import matrices
 from descent_lab.analysis.convexity.regions import Region
+from descent_lab.analysis.growth import box_of_negatives
+from descent_lab.analysis.unbounded import is_bounded
 from descent_lab.formula.algebra import Algebra, Polynomial, TooLarge, coefficients_of, is_zero
 from descent_lab.formula.derivatives import gradient
-from descent_lab.formula.graph import ONE, Node, constant, fits, substitute, variable
+from descent_lab.formula.graph import ONE, ZERO, Node, constant, fits, substitute, variable
 from descent_lab.formula.intervals import Flags, Interval
 from descent_lab.formula.singularities import corner_of
 from descent_lab.formula.sums import terms_of
@@ -29,6 +32,7 @@ ALGEBRA_PASSES = 12
 _TERM_COST = 20_000
 _LARGEST_FACTORED_DEGREE, _MOST_FACTORED_TERMS = 40, 300
 _MOST_DERIVATIVES = 4
+_BARELY_POSITIVE = constant(Fraction(1, 2**200))
 
 
 def towards(side: int) -> SignSet:
@@ -78,6 +82,9 @@ class Signs:
             fresh = [node for node in self._budget.walk([root], 3) if node not in self._known]
             bounds = self.region.bounds(fresh)
             for node, low, high in zip(fresh, bounds.low[0], bounds.high[0], strict=True):
+                if node in self.region.strict:
+                    self._known[node] = POSITIVE
+                    continue
                 ruled_out = {-1: low >= 0, 0: low > 0 or high < 0, 1: high <= 0}
                 signs = frozenset(sign for sign in ANY if not ruled_out[sign])
                 self._known[node] = signs & self._by_rule(node) if len(signs) > 1 else signs
@@ -129,21 +136,43 @@ class Signs:
         """From the window's edges if `node` is linear, and from a condition that matches it."""
         self._budget.walk([node, *self.region.conditions], 3)
         terms, signs = terms_of(node), ANY
-        for other in map(terms_of, self.region.conditions):
-            if other.keys() == terms.keys():
+        for condition in self.region.conditions:
+            if (other := terms_of(condition)).keys() == terms.keys():
                 ratios = {terms[term] / weight for term, weight in other.items()}
                 if len(ratios) == 1:
                     signs &= towards(1 if ratios.pop() > 0 else -1)
-        low = high = terms.pop(ONE, Fraction(0))
+                    signs &= NOT_ZERO if condition in self.region.strict else ANY
+        offset = terms.pop(ONE, Fraction(0))
         if not terms or any(term.op != "variable" for term in terms):
             return signs
-        for term, weight in terms.items():
-            ends = [weight * _decimal(edge) for edge in self.region.window[term.index]]
-            low, high = low + min(ends), high + max(ends)
-        return POSITIVE if low >= 0 else NEGATIVE if high <= 0 else signs
+        for side, sign in ((1, POSITIVE), (-1, NEGATIVE)):
+            # Each variable at the edge where it pulls hardest against this sign.
+            edges = [self.region.window[t.index, int(side * w < 0)] for t, w in terms.items()]
+            if np.isfinite(edges).all():
+                worst = sum(w * _decimal(x) for w, x in zip(terms.values(), edges, strict=True))
+                if side * (offset + worst) >= 0:
+                    return sign
+        return signs
 
     def _by_boxes(self, node: Node, allowed: SignSet) -> bool:
-        return self.region.everywhere([node], lambda found: _within(found.bounds, allowed))
+        region = self.region
+        if not is_bounded(region.box)[0] and not _within(region.bounds([node]), allowed)[0]:
+            region = self._without_far_parts(node, allowed)
+        return region.everywhere([node], lambda found: _within(found.bounds, allowed))
+
+    def _without_far_parts(self, node: Node, allowed: SignSet) -> Region:
+        """The region, less what is so far out that the growth of `node` settles its sign."""
+        region, axes = self.region, self._budget.variables([node])
+        side = sum(allowed) or (-1 if (region.bounds([node], region.probes).high < 0).any() else 1)
+        excess = side * node - (ZERO if 0 in allowed else _BARELY_POSITIVE)
+        window = region.frame.copy()
+        window[axes] = region.window[axes]
+        scale = float(abs(region.frame).max())
+        if (core := box_of_negatives(excess, window, scale, self._budget.spend)) is None:
+            return region
+        window = region.window.copy()
+        window[axes] = np.column_stack([core.low[0], core.high[0]])[axes]
+        return replace(region, window=window)
 
     def _by_factors(self, node: Node, derivatives: int) -> SignSet:
         """Cancel exactly, then find the sign of each factor."""
@@ -217,6 +246,8 @@ class Signs:
             return False
         x, (low, high) = variable(axes[0]), self.region.window[axes[0]]
         for place in dict.fromkeys(p for p in (low, high, 0.0, 1.0, -1.0) if low <= p <= high):
+            if np.isinf(place):
+                continue
             self._budget.walk([node], ALGEBRA_PASSES)
             if fits(Fraction(place)) and is_zero(substitute(node, {x: constant(Fraction(place))})):
                 slope = gradient(node, axes[0] + 1)[-1]

@@ -1,73 +1,59 @@
-"""The answer to "is it convex on this window?", with its reason."""
+"""The answers to "is it convex on this window?" and "is it convex everywhere?", with reasons."""
 
-from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from descent_lab import work
-from descent_lab.analysis.convexity.curvature import Extreme, curves_down, extreme
-from descent_lab.analysis.convexity.hessians import hessian_entries, never_flat
-from descent_lab.analysis.convexity.preparation import obstacle, simplified
-from descent_lab.analysis.convexity.regions import Budget, Exhausted, Region
-from descent_lab.analysis.convexity.rules import Proof, Prover
-from descent_lab.analysis.convexity.signs import Signs
-from descent_lab.analysis.convexity.witness import Search, Witness, rough_places
-from descent_lab.analysis.convexity.wording import LONGEST_POINT, number, place, shape, written
+from descent_lab.analysis.convexity.beyond import Beyond, look_beyond
+from descent_lab.analysis.convexity.curvature import curves_down
+from descent_lab.analysis.convexity.study import Findings, study
+from descent_lab.analysis.convexity.witness import Search, Witness
+from descent_lab.analysis.convexity.wording import LONGEST_POINT, number, place, shape
 from descent_lab.analysis.sampling import between, values_at
+from descent_lab.analysis.unbounded import all_of_space
 from descent_lab.formula.formula import Formula
-from descent_lab.formula.graph import Node
 from descent_lab.objective import Array, Objective
 
-# In the unit of `descent_lab.work.claim`.
-_PROOF_WORK = {1: 6e8, -1: 1e8}
-_PREPARATION_WORK, _HESSIAN_WORK, _BOUND_WORK = 2e8, 1e8, 4e7
-_MOST_STEPS = 12
 
-
-@dataclass
-class _Findings:
-    """What is proved of a function. The keys 1 and -1 stand for convex and concave."""
-
-    because: dict[int, str] = field(default_factory=dict)
-    steps: list[str] = field(default_factory=list)
-    trouble: str = "No theorem covers this model."
-    lower: float = -np.inf
-    upper: float = np.inf
-    strict: bool = False
-    suspects: list[Array] = field(default_factory=list)
-
-
-def decide(objective: Objective, window: Array) -> dict[str, Any]:
+def decide(objective: Objective, window: Array, bounds: Array | None = None) -> dict[str, Any]:
+    """`window` must lie within `bounds`."""
     work.claim(2e7)
     searches = {side: Search(objective, window, side) for side in (1, -1)}
     chords = {side: search.across() for side, search in searches.items()}
-    open_sides = [side for side, chord in chords.items() if chord is None]
     if isinstance(objective, Formula):
-        found = _Study(objective, window).findings(open_sides)
+        found = study(objective, window, [side for side, chord in chords.items() if chord is None])
     else:
         theory = objective.convex_because()
-        found = _Findings({1: theory} if theory else {})
-    convex, witness = 1 in found.because, None
+        found = Findings({1: theory} if theory else {})
     suspects = np.reshape(found.suspects, (-1, len(window)))
-    if not convex and chords[1] is None:
-        if isinstance(objective, Formula):
-            suspects = np.concatenate([suspects, rough_places(objective.graph, window)])
-        chords[1] = searches[1].around(suspects)
-    if chords[1] is not None:
-        witness = _described(objective, searches[1].widen(chords[1]))
+    witness = None if 1 in found.because else searches[1].witness(chords[1], suspects)
+    beyond = Beyond(False)
+    if witness is None:
+        limits = all_of_space(len(window)) if bounds is None else bounds
+        beyond = look_beyond(objective, window, limits, found)
+    if not searches[1].valued.any():
+        found.trouble = "f has no finite value at any point that was tried."
+    elif beyond.proof and 1 not in found.because:
+        found.because[1], found.steps = beyond.proof.because[1], beyond.proof.steps
+        found.whole = beyond.proof.whole
 
+    convex = 1 in found.because
     concave = True if -1 in found.because else False if chords[-1] is not None else None
     lower = max(found.lower, 0.0) if convex else found.lower
     upper = min(found.upper, 0.0) if concave else found.upper
     # A function that is also concave is flat, and so neither strictly nor strongly convex.
     otherwise = False if witness or concave else None
+    inside, outside = _described(objective, witness), _described(objective, beyond.witness)
+    wording = _Wording(objective, found, bounded=bounds is not None)
     return {
         "verdict": "convex" if convex else "not_convex" if witness else "undecided",
-        "reason": _reason(found, witness, searches[1]),
+        "reason": wording.of_the_window(inside, searches[1].tried),
         "steps": found.steps,
-        "witness": witness,
+        "witness": inside,
+        "everywhere": beyond.convex,
+        "everywhere_reason": wording.of_everywhere(beyond, outside),
+        "witness_outside": outside,
         "strictly_convex": (convex and (found.strict or lower > 0)) or otherwise,
         "strongly_convex": (convex and lower > 0) or otherwise,
         "concave": concave,
@@ -81,7 +67,9 @@ def decide(objective: Objective, window: Array) -> dict[str, Any]:
     }
 
 
-def _described(objective: Objective, witness: Witness) -> dict[str, Any]:
+def _described(objective: Objective, witness: Witness | None) -> dict[str, Any] | None:
+    if witness is None:
+        return None
     point = between(witness.a, witness.b, witness.share)
     at_a, at_b, value = values_at(objective, np.stack([witness.a, witness.b, point]))
     return {
@@ -94,112 +82,55 @@ def _described(objective: Objective, witness: Witness) -> dict[str, Any]:
     }
 
 
-def _reason(found: _Findings, witness: dict[str, Any] | None, search: Search) -> str:
-    if 1 in found.because:
-        return found.because[1]
-    if witness is None:
-        trouble = found.trouble
-        if len(search.gaps):
-            trouble = (
-                f"f has no finite value at {place(search.gaps[0])}, "
-                "so try a window in which it has one throughout."
+class _Wording:
+    def __init__(self, objective: Objective, found: Findings, bounded: bool) -> None:
+        self._found, self._by_theory = found, not isinstance(objective, Formula)
+        self._here = "on the allowed part of this window" if bounded else "on this window"
+        self._all = "within the bounds" if bounded else "as a whole"
+        self._everywhere = "everywhere within the bounds" if bounded else "everywhere"
+
+    def of_the_window(self, witness: dict[str, Any] | None, tried: int) -> str:
+        found = self._found
+        if 1 in found.because:
+            return self._proved(1)
+        if witness is None:
+            return (
+                f"Undecided {self._here}. {found.trouble} "
+                f"None of {tried:,} chords failed, but good chords prove nothing."
             )
-        return (
-            f"Undecided on this window. {trouble} "
-            f"None of {search.tried:,} chords failed, but good chords prove nothing."
-        )
+        concave = f" {self._proved(-1)}" if -1 in found.because else ""
+        return f"f is not convex {self._here}: {_failure(witness)}{concave}"
+
+    def of_everywhere(self, beyond: Beyond, witness: dict[str, Any] | None) -> str:
+        if witness:
+            return f"f is not convex {self._all}: {_failure(witness)}"
+        if beyond.convex is None:
+            return f"It is not known whether f is convex {self._all}."
+        if not beyond.convex:
+            return f"One failing chord is enough, so f is not convex {self._all}."
+        whole = beyond.proof is None or beyond.proof.whole
+        return f"f is convex {self._everywhere}{'' if whole else ' that it has a value'}."
+
+    def _proved(self, side: int) -> str:
+        if self._by_theory:
+            return self._found.because[side]
+        where = self._here + ("" if self._found.whole else ", wherever it has a value")
+        return f"f is {shape(side)} {where}: {self._found.because[side]}."
+
+
+def _failure(witness: dict[str, Any]) -> str:
     value, chord = witness["function_value"], witness["chord_value"]
     digits = next((n for n in range(4, 17) if number(value, n) != number(chord, n)), 17)
     a, b, point = (place(witness[key], max(6, digits)) for key in ("a", "b", "point"))
+    if np.isnan(value):
+        return (
+            f"it has values at {a} and {b}, but none at {point}, which lies between them. "
+            "A convex function has no such gap."
+        )
     which, where = f"the chord from {a} to {b}", point
     if len(witness["a"]) > LONGEST_POINT:
-        which, where = "the witness's chord", f"λ = {number(witness['lambda'])}"
+        which, where = "one chord", f"λ = {number(witness['lambda'])} along it"
     return (
-        f"f is not convex on this window: {which} passes under the graph. "
+        f"{which} passes under the graph. "
         f"At {where}, f is {number(value, digits)} and the chord only {number(chord, digits)}."
-        + (f" {found.because[-1]}" if -1 in found.because else "")
     )
-
-
-class _Study:
-    """The proofs about a formula. Each stage has its own budget, so none starves the next."""
-
-    def __init__(self, formula: Formula, window: Array) -> None:
-        self._names, self._graph, self._window = formula.variables, formula.graph, window
-        self._budget = Budget(_PREPARATION_WORK)
-        self._signs = Signs(Region(window, self._budget))
-        self._found = _Findings(trouble="The search for a proof reached its bound on work.")
-        self._sound = self._smooth = self._whole = False
-
-    def findings(self, sides: list[int]) -> _Findings:
-        with suppress(Exhausted):
-            self._prepare()
-        for side in sides if self._sound else []:
-            self._budget.left = _PROOF_WORK[side]
-            with suppress(Exhausted):
-                self._prove(side)
-        self._budget.left = _HESSIAN_WORK
-        with suppress(Exhausted):
-            self._bound_curvature()
-        return self._found
-
-    def _prepare(self) -> None:
-        self._signs.evident(self._graph)  # one pass for every part
-        if part := obstacle(self._graph, self._signs):
-            self._found.trouble = (
-                f"A proof needs {written(part, self._names)} to have a value and no jump "
-                "throughout the window, and that could not be shown."
-            )
-            return
-        self._graph, original = simplified(self._graph, self._signs), self._graph
-        self._sound = True
-        self._whole = self._signs.region.everywhere([original], lambda found: found.everywhere)
-        self._smooth = self._signs.smooth(self._graph)
-
-    def _prove(self, side: int) -> None:
-        proof = Prover(self._signs, self._names).prove(self._graph, side)
-        if proof is None:
-            if side > 0:
-                self._found.trouble = (
-                    "Composition rules, interval bounds on the second derivatives and exact "
-                    "algebra gave no proof."
-                )
-            return
-        self._record(proof)
-
-    def _record(self, proof: Proof) -> None:
-        side = proof.side
-        where = "on this window" if self._whole else "on this window, wherever it has a value"
-        self._found.because[side] = f"f is {shape(side)} {where}: {proof.because}."
-        self._found.steps = self._found.steps or self._steps(proof)
-
-    def _steps(self, proof: Proof) -> list[str]:
-        """The outermost steps, each after those that it rests on."""
-        proofs = [proof]
-        for step in proofs:
-            proofs += [part for part in step.parts if part not in proofs][
-                : _MOST_STEPS - len(proofs)
-            ]
-        return [
-            f"{'f' if step is proof else written(step.node, self._names)} is {shape(step.side)}: "
-            f"{step.because}."
-            for step in reversed(proofs)
-        ]
-
-    def _bound_curvature(self) -> None:
-        found, size = self._found, len(self._window)
-        entries = hessian_entries(self._graph, list(range(size)), self._budget)
-        least, most = (self._extreme(entries, side) for side in (1, -1))
-        found.suspects = [] if least.at is None else [least.at]
-        # A kink is infinite curvature, whose sign is known only from a proof.
-        if self._smooth or 1 in found.because:
-            found.lower = least.bound
-        if self._smooth or -1 in found.because:
-            found.upper = 0.0 - most.bound
-        if self._smooth and found.lower >= 0 and 1 not in found.because:
-            self._record(Proof(self._graph, 1, "its Hessian never has a negative eigenvalue"))
-        if self._smooth and 1 in found.because and not found.lower > 0:
-            found.strict = never_flat(entries, self._signs)
-
-    def _extreme(self, entries: list[Node], side: int) -> Extreme:
-        return extreme(entries, side, Region(self._window, Budget(_BOUND_WORK)))

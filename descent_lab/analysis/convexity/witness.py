@@ -15,6 +15,8 @@ from descent_lab.analysis.sampling import (
     scatter,
     values_at,
 )
+from descent_lab.analysis.windows import within
+from descent_lab.formula.formula import Formula
 from descent_lab.formula.graph import Node, ordered
 from descent_lab.formula.intervals import Interval
 from descent_lab.formula.singularities import corner_of, need_of
@@ -26,11 +28,14 @@ _WIDENINGS = 14
 _HALF_WIDTHS = 0.5 ** np.arange(1, 50, 1.5)
 _SUSPECTS = 6
 _MOST_EDGES = 12
+_GAPS = 48
 _LEAST_SHARE = 0.02
 
 
 @dataclass(frozen=True)
 class Witness:
+    """At share·a + (1 − share)·b, f is above its chord or has no value."""
+
     a: Array
     b: Array
     share: float
@@ -51,9 +56,42 @@ class Search:
         self.tried = 0
         self.points = self._anywhere(self.count)
         values = values_at(objective, self.points)
-        self.gaps = self.points[np.isnan(values)]
+        self.valued = ~np.isnan(values)
         known = values[~np.isnan(values)]
         self._height = np.ptp(np.quantile(known, [0.07, 0.93])) if len(known) else 0.0
+
+    def witness(self, chord: Array | None, suspects: Array) -> Witness | None:
+        """From a `chord` that `across` found, else from a closer search, else across a gap."""
+        formula = self._objective if isinstance(self._objective, Formula) else None
+        if chord is None and formula:
+            suspects = np.concatenate([suspects, rough_places(formula.graph, self._window)])
+        chord = self.around(suspects) if chord is None else chord
+        if chord is not None:
+            return self.widen(chord)
+        return self._across_a_gap(formula, suspects) if formula else None
+
+    def _across_a_gap(self, formula: Formula, suspects: Array) -> Witness | None:
+        """Two points with a value, and none halfway between them."""
+        if not self.valued.any():
+            return None
+        # On a grid of powers of two, the halfway point of two points is exact.
+        unit = 2.0 ** np.floor(np.log2(self._sides))
+        places = np.vstack([suspects, self.points[~self.valued][:_GAPS], self._window.mean(axis=1)])
+        for step in unit * 2.0 ** -np.array([3, 6, 12, 24])[:, None]:
+            ends, middles = (np.round(p / step) * step for p in (self.points[:_GAPS], places))
+            middles = middles[np.isnan(values_at(formula, middles))][:_GAPS]
+            a = np.tile(ends, (len(middles), 1))
+            b = 2 * np.repeat(middles, len(ends), axis=0) - a
+            usable = within(self._window, a) & within(self._window, b)
+            usable &= ~np.isnan(values_at(formula, np.stack([a, b]))).any(axis=0)
+            ends = np.stack([a, b])[:, usable][:, :_GAPS]
+            halfway = (Interval.of(ends[0]) + ends[1]) / 2
+            valued = [claimed_enclosure([formula.graph], Interval.of(e)).everywhere for e in ends]
+            gaps = valued[0] & valued[1] & claimed_enclosure([formula.graph], halfway).nowhere
+            if gaps.any():
+                first, second = sorted(ends[:, gaps.argmax()] + 0.0, key=tuple)
+                return Witness(first, second, 0.5)
+        return None
 
     def across(self) -> Array | None:
         """Among long chords all over the window."""

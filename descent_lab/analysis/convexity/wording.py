@@ -24,6 +24,11 @@ def shape(side: int) -> str:
     return "convex" if side > 0 else "concave"
 
 
+def curving_one_way(side: int) -> str:
+    way, sign = ("down", "negative") if side > 0 else ("up", "positive")
+    return f"it curves {way} in no direction (its Hessian never has a {sign} eigenvalue)"
+
+
 def number(value: float, digits: int = 6) -> str:
     return f"{value + 0.0:.{digits}g}".replace("-", "−")
 

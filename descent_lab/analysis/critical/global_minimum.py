@@ -9,24 +9,25 @@ from cachetools import LRUCache, cached
 
 from descent_lab import work
 from descent_lab.analysis import growth
+from descent_lab.analysis.convexity.study import convexity_within
 from descent_lab.analysis.convexity.wording import number, place
 from descent_lab.analysis.critical import poles
 from descent_lab.analysis.critical.bounding import Place
 from descent_lab.analysis.critical.boxes import padded, plainest
 from descent_lab.analysis.critical.lower_points import Hunt
-from descent_lab.analysis.critical.outside import Claim, Method, Prover
+from descent_lab.analysis.critical.outside import Claim, Method, Outcome, Prover
 from descent_lab.analysis.critical.problem import Problem
 from descent_lab.analysis.critical.results import CriticalPoints
 from descent_lab.analysis.critical.search import find_critical_points
 from descent_lab.analysis.sampling import claimed_enclosure
 from descent_lab.analysis.unbounded import all_of_space
-from descent_lab.analysis.windows import allowed_part, as_box
+from descent_lab.analysis.windows import allowed_part, as_box, contains
 from descent_lab.formula.formula import Formula
 from descent_lab.formula.graph import ordered
 from descent_lab.formula.intervals import Interval
-from descent_lab.objective import Array
+from descent_lab.objective import Array, Objective
 
-_MOST_NODES_FOR_RAYS = 600
+_FEW_VARIABLES, _MOST_NODES_FOR_RAYS = 3, 600
 # The cache counts the nodes of the graphs that its keys keep alive.
 _CACHE_SIZE = 100_000
 _BECAUSE: dict[Method, str] = {
@@ -55,13 +56,20 @@ class Everywhere:
     unbounded: bool = False
 
 
-def lowest_everywhere(formula: Formula, window: Array, bounds: Array | None = None) -> Everywhere:
+def lowest_everywhere(
+    objective: Objective, window: Array, bounds: Array | None = None
+) -> Everywhere:
     """`window` and `bounds` have a [low, high] row for each variable. Bounds may be infinite."""
     allowed = allowed_part(np.asarray(window, dtype=float), bounds)
     if allowed is None:
         return Everywhere(None, "The bounds leave no part of the window to search.")
     limits = all_of_space(len(allowed)) if bounds is None else np.asarray(bounds, dtype=float)
-    return _remembered(formula, allowed, limits)[0]
+    if isinstance(objective, Formula):
+        return _remembered(objective, allowed, limits)[0]
+    optimum = objective.optimum()
+    if optimum and optimum.point is not None and contains(allowed, optimum.point):
+        return Everywhere(True, f"No weights give a lower loss. {optimum.reason}")
+    return Everywhere(None, "No theorem gives a lowest point of this loss in the window.")
 
 
 @cached(
@@ -87,11 +95,11 @@ def _decide(formula: Formula, window: Array, bounds: Array, found: CriticalPoint
     starts = places[:4] if minimum else np.empty((0, len(window)))
     lower = hunt.near(_just_outside(formula, window, starts))
     if lower is None and minimum:
-        minima = [p.at for p in found.points if p.kind == "minimum" and p.is_global and p.smooth]
+        minima = [p.at for p in found.points if p.kind == "minimum" and p.is_global]
         claim = Claim(
             formula.graph, window, bounds, places[0], np.reshape(minima, (-1, len(window)))
         )
-        method, suspect = Prover().prove(claim) if minimum.proved else (None, None)
+        method, suspect = _prove(formula, claim) if minimum.proved else (None, None)
         if method:
             return Everywhere(True, f"No point {where} is lower: {_BECAUSE[method]}.")
         starts = starts if suspect is None else np.vstack([suspect, starts])
@@ -105,6 +113,18 @@ def _decide(formula: Formula, window: Array, bounds: Array, found: CriticalPoint
     value = plainest(Interval.of(lower.low, lower.high)).item()
     sighting = f"f is lower at {place(lower.at)}, where it is {number(value)}."
     return Everywhere(False, reason if unbounded else sighting, lower.at, value, unbounded)
+
+
+def _prove(formula: Formula, claim: Claim) -> Outcome:
+    def by_convexity() -> Outcome | None:
+        convex = len(claim.minima) and 1 in convexity_within(formula, claim.bounds).because
+        return Outcome("convexity") if convex else None
+
+    # Boxes are the quicker way in a few variables, and hopeless in many.
+    if formula.dimension > _FEW_VARIABLES:
+        return by_convexity() or Prover().prove(claim)
+    outcome = Prover().prove(claim)
+    return outcome if outcome.method else by_convexity() or outcome
 
 
 def _level(formula: Formula, found: CriticalPoints, places: Array) -> float:

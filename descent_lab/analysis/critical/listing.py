@@ -43,6 +43,10 @@ _NEARBY: dict[Kind, str] = {
     "inflection": "f rises on one side and falls on the other",
     "undecided": "no other test settled its kind",
 }
+CLUMP = (
+    "A critical point lies here, but so may others that are too close to tell apart, "
+    "so its kind is undecided."
+)
 
 
 class Found(NamedTuple):
@@ -181,8 +185,11 @@ class _Lister:
         elif last:
             kind = local.kind_from_outside(problem, box) if sharp else "undecided"
             if kind in ("minimum", "maximum"):
+                # The box holds one, but perhaps beside points of other kinds, as x⁴ − εx² does.
                 smooth = bool(problem.run(problem.value, box).smooth[0])
-                self.points.append(_beyond_curvature(box, _values(problem, box), kind, smooth))
+                at, value = plainest(box)[0], _values(problem, box)
+                self.points.append(Found(box, at, value, "undecided", smooth, CLUMP))
+                self.doubtful.append(cluster)
             elif finding:
                 self.points += point_of(problem, finding)
                 self.doubtful.append(cluster)

@@ -7,6 +7,7 @@ import numpy as np
 from descent_lab import work
 from descent_lab.analysis.critical.bounding import Place
 from descent_lab.analysis.sampling import claimed_enclosure
+from descent_lab.analysis.unbounded import zoomed_out
 from descent_lab.formula.formula import Formula
 from descent_lab.formula.intervals import Interval
 from descent_lab.objective import Array
@@ -40,7 +41,7 @@ class Hunt:
         if not len(points):
             return None
         zoom = self._zooms(points[:1])[0]
-        view = self._view(zoom)
+        view = zoomed_out(self._window, zoom, self._bounds)
         points = points[self._zooms(points) <= zoom]
         points = points[np.argsort(self._values(points), kind="stable")[:4]]
         ends = self._descend(points, view[None])
@@ -54,13 +55,15 @@ class Hunt:
             own = np.flatnonzero(zooms == zoom)
             starts.append(self._points[own[np.argsort(values[own], kind="stable")[:3]]])
         points = np.vstack(starts)
-        views = np.array([self._view(3 * zoom) for zoom in self._zooms(points)])
+        views = np.array(
+            [zoomed_out(self._window, 3 * zoom, self._bounds) for zoom in self._zooms(points)]
+        )
         return self.near(self._descend(points, views)) if len(points) else None
 
     def _values(self, points: Array) -> Array:
         work.claim(3e4 + len(points) * (self._formula.cost + 10 * points.shape[1]))
         values = self._formula.values(points)
-        return np.where(np.isfinite(values), values, math.inf)
+        return np.asarray(np.where(np.isfinite(values), values, math.inf))
 
     def _proved(self, points: Array) -> Interval:
         found = claimed_enclosure([self._formula.graph], Interval.of(points))
@@ -71,11 +74,7 @@ class Hunt:
         """That of the first view to hold each point."""
         needed = (abs(points - self._centre) / self._half).max(axis=1)
         steps = np.searchsorted(_ZOOMS * (1 + 1e-9), needed).clip(max=len(_ZOOMS) - 1)
-        return np.where(needed > _ZOOMS[-1], needed, _ZOOMS[steps])
-
-    def _view(self, zoom: float) -> Array:
-        view = self._centre[:, None] + np.outer(self._half, [-zoom, zoom])
-        return np.asarray(view.clip(self._bounds[:, :1], self._bounds[:, 1:]))
+        return np.asarray(np.where(needed > _ZOOMS[-1], needed, _ZOOMS[steps]))
 
     def _descend(self, points: Array, views: Array) -> Array:
         """Each step takes the best of many lengths downhill, onward, and in random directions."""

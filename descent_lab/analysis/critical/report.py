@@ -7,7 +7,7 @@ import numpy as np
 from descent_lab.analysis.critical import local
 from descent_lab.analysis.critical.boxes import hull, join, overlap, padded, plainest, sizes
 from descent_lab.analysis.critical.clusters import components, gathered
-from descent_lab.analysis.critical.listing import Found, Listing, classified_roots, point_of
+from descent_lab.analysis.critical.listing import CLUMP, Found, Listing, classified_roots, point_of
 from descent_lab.analysis.critical.lowest import Lowest
 from descent_lab.analysis.critical.problem import Problem
 from descent_lab.analysis.critical.results import CriticalPoints, Minimum, Point, Region, RegionKind
@@ -51,8 +51,8 @@ def _unlisted_minima(problem: Problem, listing: Listing, lowest: Lowest) -> list
             found += point_of(problem, finding)
         elif lowest.proved and inside and any(place is spot for spot in lowest.spots):
             smooth = bool(problem.run(problem.value, padded(at, 1e-9 * window.width)).smooth[0])
-            value, reason = Interval.of(place.low, place.high), "No point of the window is lower."
-            found.append(Found(at, place.at, value, "minimum", smooth, reason))
+            value = Interval.of(place.low, place.high)
+            found.append(Found(at, place.at, value, "undecided", smooth, CLUMP))
     return found
 
 
@@ -62,6 +62,13 @@ def _has_lower_neighbours(point: Found, window: Interval) -> bool:
     if point.kind == "maximum":
         return point.strict and (inside or point.smooth)
     return inside and point.kind in ("saddle", "inflection")
+
+
+def _is_exactly_lowest(problem: Problem, point: Found, lowest: Lowest) -> bool:
+    """Inside the window, with no help from the tolerance."""
+    window, found = problem.window, problem.run(problem.value, Interval.of([point.at]))
+    inside = ((window.low < point.box.low) & (point.box.high < window.high)).all()
+    return bool(inside and found.everywhere[0] and found.bounds.high.item() <= lowest.floor)
 
 
 def _points(problem: Problem, found: list[Found], lowest: Lowest) -> tuple[Point, ...]:
@@ -78,8 +85,10 @@ def _points(problem: Problem, found: list[Found], lowest: Lowest) -> tuple[Point
     kept = ranked[np.unique(labels[ranked], return_index=True)[1]]
     for index in kept[np.lexsort(places[kept].T[::-1])]:
         point, at, value = found[index], places[index], float(shown[index])
+        if point.kind == "undecided" and _is_exactly_lowest(problem, point, lowest):
+            point = point._replace(kind="minimum", reason="No point of the window is lower.")
         beaten = higher[index] or _has_lower_neighbours(point, problem.window)
-        is_global = False if beaten else lowest.proved or None
+        is_global = False if beaten else (lowest.proved and point.kind != "undecided") or None
         points.append(Point(at, value, point.kind, is_global, point.smooth, point.reason))
     return tuple(points)
 

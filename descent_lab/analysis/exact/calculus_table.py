@@ -41,8 +41,11 @@ _IN_MORE_VARIABLES = {
 }
 
 
-def table_rows(formula: Formula, points: Sequence[Point]) -> list[dict[str, Any]]:
-    """A row for each point or, when there are too many, for the lowest ones, in their order."""
+def table_rows(formula: Formula, points: Sequence[Point], lowest_of: str) -> list[dict[str, Any]]:
+    """A row for each point or, when there are too many, for the lowest ones, in their order.
+
+    `lowest_of` completes "no point ... is lower", for the lowest points of the window.
+    """
     lowest = sorted(range(len(points)), key=lambda index: points[index].value)[:MOST_ROWS]
     points = [points[index] for index in sorted(lowest)]
     if not points:
@@ -66,7 +69,7 @@ def table_rows(formula: Formula, points: Sequence[Point]) -> list[dict[str, Any]
                 "exact": [_shown(text) for text in form] if form else None,
                 "exact_value": value and _shown_value(value, point.value, exact),
                 "test": test,
-                "conclusion": _conclusion(point, test),
+                "conclusion": _conclusion(point, test, lowest_of),
             }
         )
     return rows
@@ -131,7 +134,7 @@ def _second_derivative_test(entries: Array, bounds: Interval) -> dict[str, Any] 
     }
 
 
-def _conclusion(point: Point, test: dict[str, Any] | None) -> str:
+def _conclusion(point: Point, test: dict[str, Any] | None, lowest_of: str) -> str:
     """The test's own sentence where it agrees with the survey's proof, else the survey's reason."""
     if test is None or test["verdict"] != point.kind:
         return point.reason
@@ -140,5 +143,5 @@ def _conclusion(point: Point, test: dict[str, Any] | None) -> str:
     shown = {name: number(value, 4) for name, value in numbers.items()}
     sentence = sentences[point.kind].format(**shown)
     if point.is_global:
-        return sentence.removesuffix(".") + ", and no point of the window is lower."
+        return sentence.removesuffix(".") + f", and no point {lowest_of} is lower."
     return sentence

@@ -5,9 +5,11 @@ import math
 import numpy as np
 
 from descent_lab import work
-from descent_lab.analysis.sampling import bisect, values_at
+from descent_lab.analysis.sampling import bisect, claimed_enclosure, values_at
+from descent_lab.formula.derivatives import gradient
 from descent_lab.formula.formula import Formula
 from descent_lab.formula.graph import Node, ordered
+from descent_lab.formula.intervals import Flags, Interval
 from descent_lab.formula.operations import OPERATIONS
 from descent_lab.objective import Array, Objective
 
@@ -22,6 +24,7 @@ _MOST_HESSIAN_WORK = 2e8
 _NEWTON_STEPS = 50
 _MOST_HALVINGS = 4
 _MOST_SEARCHED_VARIABLES = 6
+_MOST_NODES_TO_ENCLOSE = 400
 _WITHOUT_SCALE = {"add", "sub", "neg", "mul", "div", "power", "log"}
 
 
@@ -154,6 +157,7 @@ class _Axis:
     def __init__(self, formula: Formula, centre: Array, axis: int, anchors: list[float]) -> None:
         self._formula, self._centre, self._axis = formula, centre, axis
         offsets = np.concatenate([-_DISTANCES, [0], _DISTANCES])
+        self._anchors = np.array(anchors)
         self._places = np.unique(np.add.outer([*anchors, centre[axis]], offsets))
         self._values, self._slopes = self._at(self._places)
         self.marked = False  # whether `side` found landmarks to span
@@ -162,6 +166,8 @@ class _Axis:
         middle = float(self._centre[self._axis])
         edges = self._edges()
         marks = self._few(np.concatenate([self._turns(1), edges]))
+        if self._formula.dimension <= _MOST_SEARCHED_VARIABLES and len(marks) <= _FEW:
+            marks = np.concatenate([marks, self._few(self._pauses())])
         # Near a degenerate point Newton's method stops short, at places that are not landmarks.
         marks = np.concatenate([marks, known[abs(known - middle) > 1e-4] if len(marks) else known])
         if not self._spread_out(marks) and self._formula.dimension <= _MOST_SEARCHED_VARIABLES:
@@ -234,11 +240,34 @@ class _Axis:
                 self._slopes
             )
         places, signs = self._places[clear], np.sign(derivative[clear])
+        if np.count_nonzero(np.diff(signs)) > 1:
+            sure = self._has_a_sure_sign(places, order)
+            places, signs = places[sure], signs[sure]
         flips = np.flatnonzero(signs[:-1] != signs[1:])
         before = signs[flips]
         return bisect(
             lambda x: self._derivative(x, order) * before > 0, places[flips], places[flips + 1]
         )
+
+    def _has_a_sure_sign(self, places: Array, order: int) -> Flags:
+        """Beside a hole such as that of (x² − 4)/(x − 2), a computed slope is all rounding."""
+        root = self._formula.graph
+        if len(ordered([root])) * self._formula.dimension > _MOST_NODES_TO_ENCLOSE:
+            return np.ones(len(places), bool)
+        for _ in range(order):
+            root = gradient(root, self._axis + 1)[-1]
+        return ~claimed_enclosure([root], Interval.of(self._points(places))).bounds.holds_zero[:, 0]
+
+    def _pauses(self) -> Array:
+        """Critical points that the slope may pass with its sign kept: it is zero, as that of x³ is
+        at 0, or infinite, or it jumps."""
+        places = np.concatenate([self._anchors, self._turns(2)[: 4 * _CROWD]])
+        step = 1e-3 * np.maximum(abs(places), 1e-3)
+        values, slopes = self._at(places)
+        before, after = (abs(self._at(places + side * step)[1]) for side in (-1, 1))
+        level = abs(slopes) < 1e-3 * np.minimum(before, after)
+        kinked = [self._formula.kinked_near(point) for point in self._points(places)]
+        return np.asarray(places[np.isfinite(values) & (level | np.array(kinked))])
 
     def _edges_between(self) -> Array:
         """Pairs of neighbours, with a value at the first and none at the second."""

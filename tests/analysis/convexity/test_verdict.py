@@ -93,9 +93,85 @@ def test_a_witness_is_wide():
     assert witness["function_value"] - witness["chord_value"] > 7
 
 
-@pytest.mark.parametrize("text", ["-log(x)", "x^3/x", "x^2 + 0sqrt(x^2 - 0.25)", "x^pi"])
-def test_a_hole_in_the_window_is_never_convex(text):
-    assert study(text, [-1, 1])["verdict"] == "undecided"
+@pytest.mark.parametrize(
+    "text",
+    [
+        "-log(x)",
+        "x^pi",
+        "1/x - log(x)",
+        "-log(3x - 1)",
+        "-sqrt(1 - x^2 - y^2)",
+        "-log(x) - log(y) - log(1 - x - y)",
+        "x log(x) + (1 - x)log(1 - x)",
+        "1/sqrt(2 - exp(x) - y^2)",
+    ],
+)
+def test_convexity_is_judged_where_f_has_a_value(text):
+    found = study(text, [-2, 5])
+    assert (found["verdict"], found["everywhere"]) == ("convex", True)
+    assert "wherever it has a value" in found["reason"]
+
+
+@pytest.mark.parametrize(
+    ("text", "sides"),
+    [
+        ("x^3/x", [-1, 1]),
+        ("x^2 + 0sqrt(x^2 - 0.25)", [-1, 1]),
+        ("(x^2 - 4)^2/(x - 2)^2", [0, 5]),
+    ],
+)
+def test_a_gap_between_two_points_with_values_is_not_convex(text, sides):
+    found = study(text, sides)
+    ends = np.stack([found["witness"][key] for key in ("a", "b", "point")])
+    assert found["verdict"] == "not_convex" and "no such gap" in found["reason"]
+    assert np.isnan(formula_from(text).values(ends)).tolist() == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "sides"),
+    [
+        ("(x^2 + y^2)^2/(x^2 + y^2)", [[0, 1], [-1, 1.3]]),
+        ("-x^2 + sqrt(-y^2)", [-1, 1]),
+        ("-log(x)", [-3, -1]),
+        ("x^x", [-1.5, 2]),
+    ],
+)
+def test_an_empty_or_broken_domain_proves_nothing(text, sides):
+    assert study(text, sides)["verdict"] != "convex"
+
+
+@pytest.mark.parametrize(
+    ("text", "sides", "everywhere"),
+    [
+        ("x^4", [-1, 1], True),
+        ("x^6 - x^4 + 2x^2", [-1, 1], True),
+        ("x^4 + y^4 + x^2 y^2", [-1, 1], True),
+        ("log(exp(x + 3y) + exp(x - 3y) + exp(-x))", [-1, 1], True),
+        ("x^3", [1, 2], False),
+        ("x^2 - x^3/1000000", [-1, 1], False),
+        ("cos(x)", [3.1415, 3.1416], False),
+        ("1/x", [1, 2], False),
+        ("x^2 - 5exp(-(x - 50)^2)", [-3, 3], False),
+        ("x^2 - |x - 40|/10", [-3, 3], False),
+    ],
+)
+def test_convex_here_is_not_always_convex_everywhere(text, sides, everywhere):
+    found = study(text, sides)
+    assert (found["verdict"], found["everywhere"]) == ("convex", everywhere)
+    if not everywhere:
+        a, b, share = (found["witness_outside"][key] for key in ("a", "b", "lambda"))
+        values = formula_from(text).values(np.stack([a, b, share * a + (1 - share) * b]))
+        assert values[2] > share * values[0] + (1 - share) * values[1]
+
+
+@pytest.mark.parametrize(("least", "everywhere"), [(0.1, True), (0, True), (-1, False)])
+def test_chords_stay_within_the_bounds(least, everywhere):
+    window, bounds = np.array([[-2, 2], [0.1, 3]]), np.array([[-np.inf, np.inf], [least, np.inf]])
+    with np.errstate(all="ignore"):
+        found = decide(formula_from("x^2/y"), window, bounds)
+    assert (found["verdict"], found["everywhere"]) == ("convex", everywhere)
+    if chord := found["witness_outside"]:
+        assert min(chord["a"][1], chord["b"][1]) >= least
 
 
 def test_a_dent_below_rounding_is_undecided():

@@ -264,3 +264,12 @@ def test_an_inflection_on_the_edge_can_be_global():
 def test_a_cancelled_division_by_zero_still_leaves_no_value():
     found = surveyed("0(x/0) + x^2 + y^2 + z^2")
     assert (found.points, found.minimum, found.unbounded) == ((), None, False)
+
+
+@pytest.mark.parametrize(
+    "text", ["x^4 - 1e-200x^2", "(x - 1)^4 - 1e-200(x - 1)^2", "x^4 - 1e-200x^2 + y^2"]
+)
+def test_a_clump_that_cannot_be_taken_apart_has_no_kind(text):
+    found = surveyed(text)
+    assert [(point.kind, point.is_global) for point in found.points] == [("undecided", None)]
+    assert not found.complete
