@@ -3,6 +3,7 @@
 `PROPERTY_CASES` in the environment sets how many a property test tries.
 """
 
+import math
 import os
 import random
 from dataclasses import dataclass
@@ -168,3 +169,15 @@ def random_formula(seed):
 
 def case_count(default):
     return int(os.environ.get("PROPERTY_CASES", default))
+
+
+def random_bounds(seed, window):
+    """None for half the seeds. Else each side is open, beyond the window, on its edge or in it."""
+    rng = random.Random(f"bounds {seed}")
+    if rng.random() < 0.5:
+        return None
+    beyond = [math.inf, math.inf, math.inf, 10, 0.5, 0, -0.25]
+    return [
+        [low - rng.choice(beyond) * (high - low), high + rng.choice(beyond) * (high - low)]
+        for low, high in window
+    ]

@@ -7,9 +7,10 @@ import mpmath
 import numpy as np
 
 from descent_lab.analysis.convexity.verdict import decide
+from descent_lab.analysis.windows import allowed_part
 from descent_lab.errors import InvalidInput
 from descent_lab.formula.formula import formula_from
-from tests.random_formulas import DIGITS, RandomFormula, case_count, random_formula
+from tests.random_formulas import DIGITS, RandomFormula, case_count, random_bounds, random_formula
 
 
 def near_convex(seed):
@@ -60,30 +61,60 @@ def assert_no_chord_refutes(case, formula, side, bend=0.0):
         assert not size or side * (gap + bowl[row]) <= slack, (case.text, case.window, bend)
 
 
+def assert_no_gap_refutes(case, formula):
+    """Halfway between two points with values, f has one too."""
+    rng, (low, high) = np.random.default_rng(2), np.array(case.window, float).T
+    a, b = rng.uniform(low, high, (2, 1000, len(low)))
+    ends, halfway = formula.values(a) + formula.values(b), (a + b) / 2
+    for row in np.flatnonzero(np.isfinite(ends) & np.isnan(formula.values(halfway)))[:3]:
+        has_values = None not in (case.value(a[row]), case.value(b[row]))
+        assert not has_values or case.value(halfway[row]) is not None, case
+
+
+def is_confirmed(case, witness, box):
+    """False if mpmath cannot judge it, since it is not asked for numbers such as exp(-1e35)."""
+    a, b = witness["a"], witness["b"]
+    assert ((box[:, 0] <= [a, b]) & (box[:, 1] >= [a, b])).all(), case
+    if np.isnan(witness["function_value"]):
+        assert case.value(witness["point"]) is None, case
+        return None not in (case.value(a), case.value(b))
+    gap, size = excess(case, a.tolist(), b.tolist(), witness["lambda"])
+    assert gap > 0 or not size, case
+    return bool(size)
+
+
+def check(seed):
+    """Gives the verdict and `everywhere`, having failed to refute them."""
+    case = near_convex(seed)
+    try:
+        formula = formula_from(case.text)
+    except InvalidInput:  # it holds a constant too large for a float
+        return "unjudged", None
+    bounds = np.array(random_bounds(seed, case.window) or [[-np.inf, np.inf]] * case.dimension)
+    window = allowed_part(np.array(case.window, float), bounds)
+    case, found = RandomFormula(case.tree, window.tolist()), decide(formula, window, bounds)
+    claims = [(1, 0)] * (found["verdict"] == "convex") + [(-1, 0)] * bool(found["concave"])
+    claims += [(1, found["curvature"]["lower"]), (-1, found["curvature"]["upper"])]
+    for side, bend in claims:
+        if np.isfinite(bend):
+            assert_no_chord_refutes(case, formula, side, bend)
+    if found["verdict"] == "convex":
+        assert_no_gap_refutes(case, formula)
+    for reach in (2, 10, 100, 1e4) if found["everywhere"] else ():
+        wider = (window + np.array([-reach, reach])).clip(bounds[:, :1], bounds[:, 1:])
+        assert_no_chord_refutes(RandomFormula(case.tree, wider.tolist()), formula, 1)
+        assert_no_gap_refutes(RandomFormula(case.tree, wider.tolist()), formula)
+    witnesses = [(found["witness"], window), (found["witness_outside"], bounds)]
+    assert (found["everywhere"] is False) == any(witness for witness, _ in witnesses)
+    if not all(is_confirmed(case, witness, box) for witness, box in witnesses if witness):
+        return "unjudged", None
+    return found["verdict"], found["everywhere"]
+
+
 def test_random_formulas():
-    verdicts, unjudged = Counter(), []
-    for seed in range(case_count(60)):
-        case = near_convex(seed)
-        try:
-            formula, window = formula_from(case.text), np.array(case.window, float)
-        except InvalidInput:  # it holds a constant too large for a float
-            unjudged.append(seed)
-            continue
-        with np.errstate(all="ignore"):
-            found = decide(formula, window)
-            claims = [(1, 0)] * (found["verdict"] == "convex") + [(-1, 0)] * bool(found["concave"])
-            claims += [(1, found["curvature"]["lower"]), (-1, found["curvature"]["upper"])]
-            for side, bend in claims:
-                if np.isfinite(bend):
-                    assert_no_chord_refutes(case, formula, side, bend)
-        if witness := found["witness"]:
-            a, b = witness["a"], witness["b"]
-            assert ((window[:, 0] <= [a, b]) & (window[:, 1] >= [a, b])).all()
-            gap, size = excess(case, a.tolist(), b.tolist(), witness["lambda"])
-            assert gap > 0 or not size, case
-            if not size:  # mpmath is not asked for numbers such as exp(-1e35)
-                unjudged.append(seed)
-        verdicts[found["verdict"]] += 1
-    print(dict(verdicts), "unjudged:", unjudged)
-    assert len(unjudged) <= verdicts.total() / 500
-    assert min(verdicts["convex"], verdicts["not_convex"]) > verdicts["undecided"]
+    with np.errstate(all="ignore"):
+        answers = Counter(map(check, range(case_count(60))))
+    print(dict(answers))
+    assert answers["unjudged", None] <= answers.total() / 500
+    unknown = answers["convex", None] + answers["undecided", None]
+    assert min(answers["convex", True], answers["not_convex", False]) > unknown
