@@ -30,7 +30,8 @@ def examine_chord(objective: Objective, a: Array, b: Array, share: float) -> dic
     if np.isfinite([excess[own], rounding[own]]).all():
         holds = not excess[own] > rounding[own]
     if np.isfinite([b_value, tangent_value]).all():
-        tangent_holds = not tangent_fails(objective, a, b)
+        fails = tangent_fails(objective, a, b)
+        tangent_holds = None if fails is None else not fails
     violations = _violations(objective, a, b, tested, excess, rounding)
     return {
         "lambda": share,

@@ -40,8 +40,11 @@ def chord_excess(
     return excess, np.where(defined, abs(excess - least), np.inf)
 
 
-def tangent_fails(objective: Objective, a: Array, b: Array) -> bool:
-    """Whether f(b) < f(a) + ∇f(a)·(b - a), given that both sides have a value."""
+def tangent_fails(objective: Objective, a: Array, b: Array) -> bool | None:
+    """Whether f(b) < f(a) + ∇f(a)·(b - a), given that both sides have a value.
+
+    None if so at a kink, where the computed slope may be that of no tangent.
+    """
     (at_a, at_b), slopes = objective.gradients(np.stack([a, b]))
     if not isinstance(objective, Formula):
         rises = slopes[0] * (b - a)
@@ -50,4 +53,6 @@ def tangent_fails(objective: Objective, a: Array, b: Array) -> bool:
     roots = [objective.graph, *gradient(objective.graph, objective.dimension)]
     bounds = claimed_enclosure(roots, Interval.of([a, b])).bounds
     tangent = bounds[0, 0] + (bounds[0, 1:] * (Interval.of(b) - a)).sum()
-    return bool(tangent.low[0] > bounds.high[1, 0])
+    if not tangent.low[0] > bounds.high[1, 0]:
+        return False
+    return True if claimed_enclosure(roots[:1], Interval.of([a])).smooth[0] else None

@@ -9,11 +9,14 @@ from descent_lab.analysis.convexity.beyond import Beyond, look_beyond
 from descent_lab.analysis.convexity.curvature import curves_down
 from descent_lab.analysis.convexity.study import Findings, study
 from descent_lab.analysis.convexity.witness import Search, Witness
-from descent_lab.analysis.convexity.wording import LONGEST_POINT, number, place, shape
+from descent_lab.analysis.convexity.wording import shape
+from descent_lab.analysis.numerals import number, place
 from descent_lab.analysis.sampling import between, values_at
 from descent_lab.analysis.unbounded import all_of_space
 from descent_lab.formula.formula import Formula
 from descent_lab.objective import Array, Objective
+
+_LONGEST_POINT = 4
 
 
 def decide(objective: Objective, window: Array, bounds: Array | None = None) -> dict[str, Any]:
@@ -128,7 +131,7 @@ def _failure(witness: dict[str, Any]) -> str:
             "A convex function has no such gap."
         )
     which, where = f"the chord from {a} to {b}", point
-    if len(witness["a"]) > LONGEST_POINT:
+    if len(witness["a"]) > _LONGEST_POINT:
         which, where = "one chord", f"λ = {number(witness['lambda'])} along it"
     return (
         f"{which} passes under the graph. "

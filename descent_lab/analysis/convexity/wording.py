@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
+from descent_lab.analysis.numerals import number
 from descent_lab.formula.graph import Node, fold
-from descent_lab.objective import Array
 
-LONGEST_POINT = 4
 _LONGEST = 60
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _SIGNS = {
@@ -29,16 +28,6 @@ def curving_one_way(side: int) -> str:
     return f"it curves {way} in no direction (its Hessian never has a {sign} eigenvalue)"
 
 
-def number(value: float, digits: int = 6) -> str:
-    return f"{value + 0.0:.{digits}g}".replace("-", "−")
-
-
-def place(point: Array, digits: int = 6) -> str:
-    shown = ", ".join(number(x, digits) for x in point[:LONGEST_POINT])
-    shown += ", …" if len(point) > LONGEST_POINT else ""
-    return shown if len(point) == 1 else f"({shown})"
-
-
 def listed(items: Iterable[str]) -> str:
     *first, last = list(items) or [""]
     if len(first) > 3:
@@ -47,7 +36,7 @@ def listed(items: Iterable[str]) -> str:
 
 
 def _constant(value: Fraction) -> _Text:
-    decimal = number(float(value))
+    decimal = number(float(value)).replace("-", "−")
     if value.denominator > 999 or Fraction(f"{float(value):.6g}") == value:
         return decimal, _ATOM if value >= 0 else _SUM
     return str(value).replace("-", "−"), _PRODUCT if value >= 0 else _SUM

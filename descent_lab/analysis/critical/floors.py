@@ -1,6 +1,7 @@
 """The same f in other forms, whose lower bounds are tight where those of the typed form are not."""
 
 import math
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 import numpy as np
@@ -31,25 +32,29 @@ def floor_by_entropy(problem: Problem, boxes: Interval) -> Array:
     return _lows(problem, with_entropy_bounded(problem.graph) if small else problem.graph, boxes)
 
 
-def composition(problem: Problem) -> tuple[Node, Node] | None:
-    """g and u, if f is g(u) for one part u of several variables, as a function of x² + y² is."""
-    if problem.dimension == 1 or len(problem.nodes) > _MOST_NODES:
-        return None
+def compositions(problem: Problem, parts: Iterable[Node]) -> Iterator[tuple[Node, Node]]:
+    """g and u, for each u among `parts` such that f is g(u), as a function of x² + y² is."""
+    if len(problem.nodes) > _MOST_NODES:
+        return
     inputs = {node for node in problem.nodes if node.op == "variable"}
     stand_in = variable(problem.dimension)
-    for inner in problem.nodes[:-1]:
+    for inner in parts:
         if not inputs <= set(ordered([inner])):
             continue
         problem.spend(NODE_COST * len(problem.nodes))
         outer = substitute(problem.graph, {inner: stand_in})
         if inputs.isdisjoint(ordered([outer])):
-            return substitute(outer, {stand_in: variable(0)}), inner
-    return None
+            yield substitute(outer, {stand_in: variable(0)}), inner
+
+
+def innermost_composition(problem: Problem) -> tuple[Node, Node] | None:
+    """One that leaves fewer variables."""
+    return next(compositions(problem, problem.nodes[:-1] if problem.dimension > 1 else []), None)
 
 
 def outer_problem(problem: Problem, boxes: Interval) -> Problem | None:
-    """For a `composition` g(u): g on the range of u in `boxes`."""
-    if (found := composition(problem)) is None:
+    """If f is g(u): g on the range of u in `boxes`."""
+    if (found := innermost_composition(problem)) is None:
         return None
     outer, inner = found
     values = problem.run(problem.tape([inner]), boxes).bounds

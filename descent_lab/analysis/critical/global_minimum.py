@@ -10,7 +10,6 @@ from cachetools import LRUCache, cached
 from descent_lab import work
 from descent_lab.analysis import growth
 from descent_lab.analysis.convexity.study import convexity_within
-from descent_lab.analysis.convexity.wording import number, place
 from descent_lab.analysis.critical import poles
 from descent_lab.analysis.critical.bounding import Place
 from descent_lab.analysis.critical.boxes import padded, plainest
@@ -19,6 +18,7 @@ from descent_lab.analysis.critical.outside import Claim, Method, Outcome, Prover
 from descent_lab.analysis.critical.problem import Problem
 from descent_lab.analysis.critical.results import CriticalPoints
 from descent_lab.analysis.critical.search import find_critical_points
+from descent_lab.analysis.numerals import number, place
 from descent_lab.analysis.sampling import claimed_enclosure
 from descent_lab.analysis.unbounded import all_of_space
 from descent_lab.analysis.windows import allowed_part, as_box, contains
@@ -31,7 +31,8 @@ _FEW_VARIABLES, _MOST_NODES_FOR_RAYS = 3, 600
 # The cache counts the nodes of the graphs that its keys keep alive.
 _CACHE_SIZE = 100_000
 _BECAUSE: dict[Method, str] = {
-    "bounds": "the window holds every point that they allow",
+    "bounds": "the window holds all that the bounds allow",
+    "constant": "f is constant",
     "intervals": "interval arithmetic shows that f is at least as high outside the window",
     "growth": "f is at least as high far away, and interval arithmetic rules out the rest",
     "symmetry": "f repeats its values by symmetry, and interval arithmetic rules out the rest",

@@ -22,11 +22,14 @@ from descent_lab.analysis.critical.separable import parts_of
 from descent_lab.analysis.sampling import claimed_enclosure, scatter
 from descent_lab.analysis.unbounded import halved, is_bounded, lengths, middles, without
 from descent_lab.analysis.windows import as_box
-from descent_lab.formula.graph import Node, constant, fits
+from descent_lab.formula.graph import Node, constant, fits, ordered, varying
 from descent_lab.formula.intervals import Flags, Interval
+from descent_lab.formula.operations import OPERATIONS
 from descent_lab.objective import Array
 
-Method = Literal["bounds", "intervals", "growth", "symmetry", "parts", "composition", "convexity"]
+Method = Literal[
+    "bounds", "constant", "intervals", "growth", "symmetry", "parts", "composition", "convexity"
+]
 
 # Work, in the unit of `descent_lab.work.claim`.
 _IN_ALL, _SEARCH = 6e8, 1.5e8
@@ -63,6 +66,8 @@ class Prover:
         outside = without(as_box(claim.bounds), as_box(claim.window))
         if not len(outside):
             return Outcome("bounds")
+        if not varying(ordered([claim.graph])):
+            return Outcome("constant")
         found = claimed_enclosure([claim.graph], join([Interval.of([claim.at]), outside]))
         value, others = found.bounds[0], found.bounds[1:]
         if found.everywhere[0] and not (others.low < value.high).any():
@@ -86,8 +91,15 @@ class Prover:
         self._problems.append(problem)
         if len(problem.nodes) > _MOST_NODES:
             return
-        yield self._through_one_part(claim, problem)
+        if innermost := floors.innermost_composition(problem):
+            yield self._through(claim, problem, *innermost)
         yield _Search(claim, problem, value).outcome()
+        # The troughs of sin u tie, however unevenly u spaces them.
+        angles = [
+            node.args[0] for node in problem.nodes if node.args and OPERATIONS[node.op].periodic
+        ]
+        for found in floors.compositions(problem, [u for u in angles[-2:] if u.args]):
+            yield self._through(claim, problem, *found)
 
     def _in_parts(self, claim: Claim) -> Outcome:
         done: dict[tuple[Node, bytes], Outcome] = {}
@@ -103,11 +115,8 @@ class Prover:
                 return Outcome(None, suspect)
         return Outcome("parts" if all(outcome.method for outcome in done.values()) else None)
 
-    def _through_one_part(self, claim: Claim, problem: Problem) -> Outcome:
+    def _through(self, claim: Claim, problem: Problem, outer: Node, inner: Node) -> Outcome:
         """If f is g(u), the claim follows from that about g and the values that u takes."""
-        if (found := floors.composition(problem)) is None:
-            return Outcome(None)
-        outer, inner = found
         points = Interval.of(np.vstack([claim.at, claim.window.T, scatter(claim.window, 32)]))
         boxes = join([problem.window, as_box(claim.bounds), points])
         values = problem.run(problem.tape([inner]), boxes)

@@ -2,9 +2,9 @@
 
 import math
 
-from descent_lab.analysis.convexity.wording import number
 from descent_lab.analysis.critical.global_minimum import Everywhere
 from descent_lab.analysis.critical.results import CriticalPoints
+from descent_lab.analysis.numerals import number
 
 
 def _about_the_list(found: CriticalPoints, window: str) -> str:

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from descent_lab import work
-from descent_lab.analysis.convexity.wording import number
 from descent_lab.analysis.critical import Point
 from descent_lab.analysis.exact.closed_forms import closed_form, closed_forms
 from descent_lab.analysis.exact.exact_values import UNKNOWN, ExactValues
 from descent_lab.analysis.exact.guessed_forms import AGREEMENT, NEGLIGIBLE
+from descent_lab.analysis.numerals import number
 from descent_lab.formula.algebra import Algebra, TooLarge
 from descent_lab.formula.derivatives import hessian
 from descent_lab.formula.enclosures import Tape

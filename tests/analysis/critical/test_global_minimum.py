@@ -43,6 +43,10 @@ def test_the_whole_gallery_is_decided(name):
         ("x^4 + y^4 - 4x*y + 1", [[-2, 2], [-2, 2]]),
         ("x^2 - log(x) - log(y) + x*y + y^2", [[0.1, 2], [0.1, 2]]),
         ("x^2 + y^2 + z^2 + x*y + y*z - x", [[-2, 2]] * 3),
+        (
+            " + ".join(f"(x{i} - x{i + 1})^2 + exp(x{i}) - 2x{i}" for i in range(1, 9)),
+            [[-3, 3]] * 9,
+        ),
         # On the window's edge.
         ("(x - 0.1)^2", [[0.1, 1]]),
         ("x^2 + x*y + y^2", [[0, 1], [0, 1]]),
@@ -51,6 +55,8 @@ def test_the_whole_gallery_is_decided(name):
         ("sin(x)", [[3, 6]]),
         ("sin(3x + 1) + cos(x)/2", [[0, 7]]),
         ("x^2 + 2x*y + y^2", [[-1, 1], [-1, 1]]),
+        ("sin(x^3 + x)", [[-2, 0]]),
+        ("f(x) = sin(1)", [[0, 1]]),
         ("cos(x*y)", [[0, 2], [0, 2]]),
         (GALLERY["himmelblau"].formula, [[-4, -2], [2, 4]]),
         (GALLERY["six_hump_camel"].formula, [[-1, 1], [0, 1]]),
@@ -88,7 +94,7 @@ def test_a_lower_point_is_found(text, window, unbounded):
 def test_the_lower_point_is_the_bottom_of_the_deeper_well():
     found = decide(GALLERY["two_wells"].formula, [[0, 2]])
     assert found.lower_at == pytest.approx([-4.48])
-    assert found.reason == "f is lower at −4.48, where it is −47.0748."
+    assert found.reason == "f is lower at -4.48, where it is -47.0748."
 
 
 @pytest.mark.parametrize(
