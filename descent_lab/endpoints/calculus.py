@@ -12,6 +12,7 @@ from descent_lab.errors import InvalidInput
 from descent_lab.formula.equations import derivative_equations
 from descent_lab.formula.formula import Formula
 from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.pictured import OnLandscape
 from descent_lab.schema.records import Matrix, Number, Record, Vector
 from descent_lab.schema.replies import Reply
 from descent_lab.schema.requests import WindowRequest
@@ -41,7 +42,7 @@ class CalculusRow(ClassifiedPoint):
     conclusion: str
 
 
-class CalculusResult(DerivativesResult):
+class CalculusResult(DerivativesResult, OnLandscape):
     domain: Matrix
     settings: Window
     points: list[CalculusRow]

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from descent_lab.analysis.chords import examine_chord
 from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.pictured import Pictured
 from descent_lab.schema.records import Matrix, Number, Vector
 from descent_lab.schema.replies import Reply
 from descent_lab.schema.requests import FunctionRequest
@@ -19,7 +20,7 @@ class ChordRequest(FunctionRequest):
     model_config = example({"function": "x^4 - 4x^3 + 8x + 1", "a": -0.5, "b": 2.5, "lambda": 0.5})
 
 
-class ChordResult(FunctionResult):
+class ChordResult(FunctionResult, Pictured):
     lambda_: float
     point: Vector
     a_value: Number

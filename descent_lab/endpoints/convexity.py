@@ -6,6 +6,7 @@ from pydantic import Field
 
 from descent_lab.analysis.convexity.verdict import decide
 from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.pictured import OnLandscape
 from descent_lab.schema.records import Matrix, Number, Record, Table, Vector
 from descent_lab.schema.replies import Reply
 from descent_lab.schema.requests import WindowRequest
@@ -45,7 +46,7 @@ class CurvesDown(Record):
     mask: Table | None = None
 
 
-class ConvexityResult(FunctionResult):
+class ConvexityResult(FunctionResult, OnLandscape):
     domain: Matrix
     verdict: Literal["convex", "not_convex", "undecided"]
     reason: str

@@ -13,6 +13,7 @@ from descent_lab.analysis.critical.theory import survey_by_theory
 from descent_lab.analysis.exact.closed_forms import closed_forms
 from descent_lab.formula.formula import Formula
 from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.pictured import OnLandscape
 from descent_lab.schema.records import Matrix, Number, Record, Table, Vector
 from descent_lab.schema.replies import Reply
 from descent_lab.schema.requests import WindowRequest
@@ -60,7 +61,7 @@ class WindowMinimum(Record):
     unbounded: bool = Field(description="Whether f is proved to fall without bound.")
 
 
-class CriticalPointsResult(FunctionResult):
+class CriticalPointsResult(FunctionResult, OnLandscape):
     domain: Matrix
     settings: Window
     points: list[CriticalPoint]

@@ -15,6 +15,7 @@ from descent_lab.analysis.experiments.escape import escape_odds as count_escapes
 from descent_lab.errors import InvalidInput
 from descent_lab.objective import Array
 from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.pictured import Pictured
 from descent_lab.schema.records import Counts, Number, Vector
 from descent_lab.schema.replies import Reply
 from descent_lab.schema.requests import Subject
@@ -49,7 +50,7 @@ class EscapeRequest(StartRequest):
         return sorted({min(int(size), subject.objective.examples) for size in sizes}, reverse=True)
 
 
-class EscapeResult(FunctionResult):
+class EscapeResult(FunctionResult, Pictured):
     settings: RunSettings
     vary: Literal["noise", "batch_size"]
     levels: Vector

@@ -7,6 +7,7 @@ from pydantic import Field
 from descent_lab.models.fitting.fit import fit as solve
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.model_request import ModelRequest
+from descent_lab.schema.pictured import Pictured
 from descent_lab.schema.records import Number, Record, Vector
 from descent_lab.schema.replies import Reply
 from descent_lab.schema.results import (
@@ -20,7 +21,7 @@ class BestFound(Record):
     error_rate: float | None
 
 
-class FitResult(FunctionResult):
+class FitResult(FunctionResult, Pictured):
     exists: bool | None
     weights: Vector | None
     loss: Number | None = Field(description="The minimum, or the infimum where there is none.")

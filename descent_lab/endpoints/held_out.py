@@ -11,6 +11,7 @@ from descent_lab.models.families import misplaced
 from descent_lab.schema.data_fields import Seed
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.model_request import ModelRequest, on_hours_studied
+from descent_lab.schema.pictured import Pictured
 from descent_lab.schema.records import Counts, Number, Record, Vector
 from descent_lab.schema.replies import Reply
 from descent_lab.schema.results import FunctionResult
@@ -37,7 +38,7 @@ class ScoredFit(Record):
     held_out_error_rate: float | None
 
 
-class HeldOutResult(FunctionResult):
+class HeldOutResult(FunctionResult, Pictured):
     training_rows: Counts
     held_out_rows: Counts
     fits: list[ScoredFit]

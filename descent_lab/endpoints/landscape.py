@@ -13,6 +13,7 @@ from descent_lab.analysis.windows import within
 from descent_lab.errors import InvalidInput
 from descent_lab.objective import Array
 from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.pictured import OnLandscape
 from descent_lab.schema.records import Matrix, Record, Table, Vector
 from descent_lab.schema.replies import Reply
 from descent_lab.schema.requests import LARGEST_EDGE, FunctionRequest, Subject
@@ -62,7 +63,7 @@ class DrawnSlice(Record):
     directions: Matrix
 
 
-class LandscapeResult(FunctionResult):
+class LandscapeResult(FunctionResult, OnLandscape):
     domain: Matrix
     suggestion: Suggestion
     axes: Matrix

@@ -25,7 +25,9 @@ from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.trajectory import Ending, Trajectory, descend
 from descent_lab.problem import Problem
 from descent_lab.schema.descent_request import Method
+from descent_lab.schema.display import as_html, table
 from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.pictured import OnLandscape
 from descent_lab.schema.records import Counts, Matrix, Number, Record, Vector
 from descent_lab.schema.replies import Reply
 from descent_lab.schema.requests import Subject
@@ -91,11 +93,16 @@ class RaceSettings(Record):
     domain: Matrix | None
 
 
-class RaceResult(FunctionResult):
+class RaceResult(FunctionResult, OnLandscape):
     settings: RaceSettings
     trials: int = Field(description="How many rates tuning tried for each racer.")
     racers: list[Racer]
     message: str = Field(description="Who won, and on what.")
+
+    def _repr_html_(self) -> str:
+        columns = ["place", "optimizer", "learning_rate", "steps", "evaluations", "value", "status"]
+        rows = [dict(racer.settings) | dict(racer) for racer in self.racers]
+        return as_html(self, table(columns, [[row[name] for name in columns] for row in rows]))
 
 
 def _enter(objective: Objective, settings: Settings, start: Array, ball: int) -> Trajectory:

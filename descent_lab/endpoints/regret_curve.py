@@ -5,6 +5,7 @@ from pydantic import Field
 from descent_lab import limits
 from descent_lab.endpoints.regret import ExperimentRequest, ExperimentResult, Resamples, Size
 from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.pictured import Pictured
 from descent_lab.schema.records import Counts, Vector
 from descent_lab.schema.replies import Reply
 from descent_lab.schema.strict import example
@@ -19,7 +20,7 @@ class CurveRequest(ExperimentRequest):
     model_config = example({"generator": "noisy_line", "sizes": [10, 100]})
 
 
-class CurveResult(ExperimentResult):
+class CurveResult(ExperimentResult, Pictured):
     sizes: Counts
     low: Vector = Field(description="The 10th percentile; `high` is the 90th.")
     median: Vector

@@ -14,6 +14,7 @@ from descent_lab.optimizers.swarm import STATUSES, grid_starts, run_swarm
 from descent_lab.problem import Problem
 from descent_lab.schema.descent_request import DescentRequest
 from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.pictured import Pictured
 from descent_lab.schema.records import Counts, Places, Table
 from descent_lab.schema.replies import LostAsNull, Reply
 from descent_lab.schema.requests import Subject
@@ -68,7 +69,7 @@ class SwarmBasin(Basin):
     count: int
 
 
-class SwarmResult(FunctionResult):
+class SwarmResult(FunctionResult, Pictured):
     settings: RunSettings
     statuses: list[Literal["converged", "unsettled", "lost"]]
     shares: dict[str, float] = Field(description="The share of the balls with each status.")

@@ -20,6 +20,7 @@ from descent_lab.objective import Array, Objective
 from descent_lab.optimizers.settings import Settings
 from descent_lab.problem import Problem
 from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.pictured import Pictured
 from descent_lab.schema.records import Counts, Matrix, Number, Vector
 from descent_lab.schema.replies import Reply
 from descent_lab.schema.results import (
@@ -53,7 +54,7 @@ class SweepBasin(Basin):
     edge: Vector = Field(description="The stable rate at each momentum.")
 
 
-class SweepResult(FunctionResult):
+class SweepResult(FunctionResult, Pictured):
     settings: RunSettings
     rates: Vector
     scale: Literal["linear", "log"] | None  # type: ignore[assignment]

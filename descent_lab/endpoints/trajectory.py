@@ -14,7 +14,9 @@ from descent_lab.optimizers.schedules import rate_factors
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.trajectory import Trajectory, descend
 from descent_lab.problem import Problem
+from descent_lab.schema.display import as_html, steps_table
 from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.pictured import OnLandscape
 from descent_lab.schema.records import Counts, Matrix, Number, Record, Vector
 from descent_lab.schema.replies import Reply
 from descent_lab.schema.results import FunctionResult, RunEnding, RunSettings, Status
@@ -46,7 +48,7 @@ class Advice(Record):
     title: str = Field(description="The change in a few words, for a button.")
 
 
-class TrajectoryResult(RunEnding, FunctionResult):
+class TrajectoryResult(RunEnding, FunctionResult, OnLandscape):
     stable_rate: Number | None = Field(
         description="The rate above which these settings cannot stay at the minimum in question."
     )
@@ -62,6 +64,11 @@ class TrajectoryResult(RunEnding, FunctionResult):
     memory: dict[str, Matrix] | None = None
     batches: list[Counts] | None = None
     advice: list[Advice] | None = None
+
+    def _repr_html_(self) -> str:
+        steps = range(len(self.points)) if self.recorded is None else self.recorded.tolist()
+        values = dict(zip(steps, self.values, strict=True))
+        return as_html(self, steps_table(self.variables, self.points, values))
 
 
 def _data_fields(objective: Objective, settings: Settings, run: Trajectory) -> dict[str, Any]:

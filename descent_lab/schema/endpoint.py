@@ -4,14 +4,16 @@ import inspect
 from collections.abc import Callable, Mapping
 from contextvars import Context
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
 from pydantic import ValidationError
 
 from descent_lab import work
 from descent_lab.errors import InvalidInput
+from descent_lab.progress import compiling_aloud
 from descent_lab.schema.arguments import from_python
+from descent_lab.schema.pictured import Pictured
 from descent_lab.schema.records import Record
 from descent_lab.schema.replies import Reply
 from descent_lab.schema.strict import Strict, explain
@@ -42,11 +44,16 @@ class Endpoint:
 
     def call(self, keywords: dict[str, Any]) -> Record:
         """Answer a caller in Python."""
-        fields, notes = from_python(keywords, "parameters" in self.request.model_fields)
-        reply = self.reply(self.validate(fields))
+        with compiling_aloud():
+            fields, notes = from_python(keywords, "parameters" in self.request.model_fields)
+            request = self.validate(fields)
+            reply = self.reply(request)
         if notes and "notes" in reply:
             reply["notes"] = [*reply["notes"], *notes]
-        return self.result.model_validate(reply)
+        result = self.result.model_validate(reply)
+        if isinstance(result, Pictured):
+            result._request = request
+        return result
 
 
 REGISTERED: dict[str, Endpoint] = {}
@@ -84,10 +91,8 @@ def endpoint(
             fields = signature.bind_partial(*args).arguments
             if twice := fields.keys() & keywords.keys():
                 raise InvalidInput(f"`{min(twice)}` is given twice. Give it once.", min(twice))
-            return cast(
-                Result,
-                Context().run(work.perform, lambda: entry.call(fields | keywords), work.Job()),
-            )
+            task = partial(entry.call, fields | keywords)
+            return cast(Result, Context().run(work.perform, task, work.Job()))
 
         call.__signature__ = signature  # type: ignore[attr-defined]
         return call

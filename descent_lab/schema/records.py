@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, PlainValidator, WithJsonSchema
 
 from descent_lab.objective import Array
+from descent_lab.schema.display import as_html, as_text
 from descent_lab.schema.strict import wire_name
 
 
@@ -17,6 +18,14 @@ class Record(BaseModel):
     """
 
     model_config = ConfigDict(frozen=True, alias_generator=wire_name, defer_build=True)
+
+    def __repr__(self) -> str:
+        return as_text(self)
+
+    __str__ = __repr__
+
+    def _repr_html_(self) -> str:
+        return as_html(self)
 
 
 def _list_of(items: dict[str, Any], kind: Any = "array") -> dict[str, Any]:
