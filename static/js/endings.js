@@ -5,24 +5,39 @@ import { scene } from "./scene.js";
 
 /** @type {Record<string, string>} */
 const WORDS = {
-  global_minimum: "global minimum",
-  local_minimum: "local minimum",
-  minimum: "a minimum",
   saddle: "stuck on a saddle",
   maximum: "stuck on a maximum",
-  flat: "stalled on the flat",
+  flat: "stopped on the flat",
   converged: "settled",
   out_of_steps: "not settled",
+  unsettled: "not settled",
+  lost: "lost",
   cycle: "never settles",
   diverged: "diverged",
   undefined: "no next step",
 };
 
-/** @param {{status?: string, outcome?: string | null, basin?: {global: boolean | null} | null}} reply */
+/** @typedef {{global?: boolean | null, everywhere?: boolean | null}} Rank */
+
+/** "Global" is said only of a minimum that is proved lowest of all. @param {Rank | null} [well] */
+function rankOf(well) {
+  if (well?.everywhere) return "global";
+  if (well?.everywhere === false || well?.global === false) return "local";
+  return well?.global ? "window" : "unknown";
+}
+
+const MINIMA = {
+  global: ["global minimum", "in the global well"],
+  local: ["local minimum", "in a local well"],
+  window: ["lowest in this window", "in the window’s lowest well"],
+  unknown: ["a minimum", WORDS.out_of_steps],
+};
+
+/** @param {{status?: string, outcome?: string | null, basin?: Rank | null}} reply */
 export function endingOf({ status, outcome, basin }) {
-  if (!outcome && typeof basin?.global === "boolean" && status === "out_of_steps") {
-    return `in ${basin.global ? "the global" : "a local"} well`;
-  }
+  const [settled, rolling] = MINIMA[rankOf(basin)];
+  if (outcome?.endsWith("minimum")) return settled;
+  if (status === "out_of_steps") return rolling;
   return WORDS[outcome ?? status ?? ""] ?? "cannot start";
 }
 

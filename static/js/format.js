@@ -6,10 +6,16 @@ const SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉";
 /** @param {string} text @param {string} digits */
 const withDigits = (text, digits) => text.replace(/\d/g, (digit) => digits[Number(digit)]);
 
-/** To `digits` significant digits; null is the API's "no value". @param {number | null | undefined} value */
+/** @param {number} value */
+export const wholeDigits = (value) => Math.max(0, Math.floor(Math.log10(Math.abs(value))) + 1);
+
+/** To `digits` significant digits, but 2916 is never 2920. Null is the API's "no value".
+ * @param {number | null | undefined} value */
 export function formatNumber(value, digits = 4) {
   if (value == null || !Number.isFinite(value)) return "undefined";
-  const rounded = Number(value.toPrecision(digits));
+  const rounded = Number(
+    value.toPrecision(Math.abs(value) < 1e6 ? Math.max(digits, wholeDigits(value)) : digits),
+  );
   const size = Math.abs(rounded);
   if (size === 0 || (size >= 1e-4 && size < 1e6)) return String(rounded).replace("-", "−");
   const [mantissa, exponent] = rounded.toExponential().split("e");
@@ -22,6 +28,14 @@ export function formatPoint(point, digits = 4, most = 4) {
   const parts = point.slice(0, most).map((value) => formatNumber(value, digits));
   if (point.length > most) parts.push("…");
   return point.length === 1 ? parts[0] : `(${parts.join(", ")})`;
+}
+
+/** How many leading digits some numbers share, which therefore do not tell them apart.
+ * @param {number[]} values */
+export function sharedDigits(values) {
+  const spread = Math.max(...values) - Math.min(...values);
+  const size = Math.max(...values.map(Math.abs));
+  return spread > 1e-10 * size ? Math.max(0, Math.floor(Math.log10(size / spread))) : 0;
 }
 
 /** @param {string} digits */

@@ -25,9 +25,10 @@ const OPENINGS = [
   "pickColumns",
   "changeModel",
   "openView",
+  "followAdvice",
 ];
-/** After these there is a new ball to watch. @type {import("./scene.js").EventName[]} */
-const ROLLS = ["addBall", "addRacer", "rollSample"];
+/** After these there is a new run to watch. @type {import("./scene.js").EventName[]} */
+const ROLLS = ["addBall", "addRacer", "rollSample", "followAdvice"];
 
 /**
  * @typedef {object} Run

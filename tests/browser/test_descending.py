@@ -43,7 +43,7 @@ def test_the_table_and_the_step_buttons_match_hand_calculation(lab):
 
 def test_a_rate_past_the_stable_one_cycles_and_then_diverges(lab):
     lab.choose("Gallery", "parabola")
-    expect(lab.page.locator(".track .mark").first).to_have_text("2/L = 1")
+    expect(lab.page.locator("#rate-limit")).to_have_text("limit 1")
     lab.fill("Learning rate η", "1")
     assert "never settles" in lab.texts
     lab.fill("Learning rate η", "1,1")

@@ -3,15 +3,12 @@
 import { catalogue, OPTION_TITLES, optimizerNamed } from "../catalogue.js";
 import { fold, menu, named, numberField, setting, showWhen, slider } from "../controls.js";
 import { byId, el, fill, math } from "../dom.js";
-import { formatNumber } from "../format.js";
 import { view } from "../landscape.js";
 import { addPanel, addSection, insertInOrder } from "../panels.js";
+import { rateSlider } from "../rate-slider.js";
 import { MOST_STEPS, runs, selectedRun } from "../runs.js";
 import { derived, dispatch, render, scene, watch } from "../scene.js";
 import { ACTIVE } from "../shown.js";
-
-// 2/L is the limit of stability for these alone.
-const PLAIN = ["gd", "sgd"];
 
 const [chosenOptimizer, chosenOptions] = [setting("optimizer"), setting("options")];
 const optimizer = () => optimizerNamed(chosenOptimizer.get());
@@ -25,24 +22,6 @@ render(OPTIMIZER, () => {
     lines.join().includes("<mi>g</mi>") && el("span", { class: "hint" }, "g is the gradient");
   fill(rule, ...lines.map(math), key);
   summary.textContent = optimizer()?.summary ?? "";
-});
-
-const rate = slider("Learning rate η", "learning_rate", {
-  ...{ min: 1e-4, max: 3, log: true },
-  typed: { min: 0, empty: "auto" },
-});
-
-const limit = rate.track.appendChild(el("span", { class: "mark", "data-answer": true }));
-limit.title = "Gradient descent is stable only below 2/L, where L is the curvature at the minimum.";
-render([runs], () => {
-  const run = selectedRun();
-  // Until its label arrives a run has no limit, and the mark would flicker during a drag.
-  if (run && !run.window && !run.refusal) return;
-  const stable = PLAIN.includes(run?.request.optimizer) ? run?.reply.stable_rate : null;
-  const at = stable ? rate.fraction(stable) : -1;
-  limit.hidden = !(at >= 0 && at <= 1);
-  limit.textContent = `2/L = ${formatNumber(stable, 3)}`;
-  limit.style.setProperty("--at", String(at));
 });
 
 /** @param {string} name @returns {import("../controls.js").Binding} */
@@ -89,7 +68,7 @@ const mainSettings = addSection(
   10,
   named("optimizer", optimizerMenu),
   rule,
-  named("learning_rate", rate),
+  named("learning_rate", rateSlider),
   named("momentum", optionControl("momentum")),
   named("steps", steps),
 );

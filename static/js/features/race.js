@@ -15,6 +15,7 @@ import { raceRequest } from "../scene/requests.js";
 import { dispatch, render, scene, watch } from "../scene.js";
 import { signal } from "../signal.js";
 import { ballColour } from "../theme.js";
+import { readable } from "../wording.js";
 
 const tuning = signal(false);
 /** What the last tuning cost, while the racers still have its rates. */
@@ -64,8 +65,8 @@ race.study(["balls", tuning], question, async (ask, request) => {
   replayWhenReady();
 });
 
-/** @param {any} score @param {number} index */
-function scoreRow(score, index) {
+/** @param {any} score @param {number} index @param {any[]} all */
+function scoreRow(score, index, all) {
   const name = button(
     `${score.place}. ${ballName(scene.balls[index], index)}`,
     () => dispatch("choose", { selected: index }),
@@ -75,14 +76,18 @@ function scoreRow(score, index) {
   );
   // Close finishes need digits, for which a power of ten leaves no room.
   const digits = Math.abs(score.value) < 1e-3 || Math.abs(score.value) > 1e5 ? 3 : 7;
+  const lost = ["diverged", "undefined"].includes(score.status);
+  // Ends that differ only in the digits that the tolerance leaves must not read as a ranking.
+  const tied = !lost && all.some((other) => other !== score && other.level === score.level);
+  const height = `f = ${formatNumber(score.value, digits)}${tied ? ", a tie" : ""}`;
   const hessians = score.hessians > 0 && el("small", {}, `+ ${plural(score.hessians, "Hessian")}`);
   return el(
     "tr",
     { "aria-current": index === scene.selected && "true" },
     el("th", { scope: "row" }, name),
-    el("td", {}, formatCount(score.steps)),
+    el("td", {}, formatCount(score.settled_after ?? score.steps)),
     el("td", {}, formatCount(score.evaluations), hessians),
-    el("td", {}, endingOf(score), el("small", {}, `f = ${formatNumber(score.value, digits)}`)),
+    el("td", {}, endingOf(score), el("small", {}, height)),
   );
 }
 
@@ -91,11 +96,13 @@ render([race.result, "selected"], () => {
   /** @type {any[]} */
   const scores = race.result.value?.racers ?? [];
   const order = [...scores.keys()].sort((a, b) => scores[a].place - scores[b].place);
-  fill(body, ...order.map((index) => scoreRow(scores[index], index)));
+  fill(body, ...order.map((index) => scoreRow(scores[index], index, scores)));
 });
+const winner = el("p", { id: "race-winner", "data-answer": true });
 render([race.result, "answers"], () => {
+  winner.textContent = readable(race.result.value?.message);
   const places = [...body.querySelectorAll("th")].map((name) => name.textContent);
-  announce("race", scene.answers ? places.join(", ") : "");
+  announce("race", scene.answers ? `${winner.textContent} ${places.join(", ")}`.trim() : "");
 });
 render([tuned, "balls", "steps"], () => {
   const cost =
@@ -107,4 +114,4 @@ render([tuned, "balls", "steps"], () => {
 
 const titles = ["Place", "Steps", "Gradients", "Outcome"].map((title) => el("th", {}, title));
 const table = el("table", { class: "scoreboard" }, el("thead", {}, el("tr", {}, ...titles)), body);
-race.accompany(figure(caption, scroller("Scoreboard", table)));
+race.accompany(figure(caption, scroller("Scoreboard", winner, table)));

@@ -4,7 +4,7 @@ import { clock } from "../clock.js";
 import { scroller } from "../controls.js";
 import { el, fill } from "../dom.js";
 import { ballName } from "../endings.js";
-import { formatPoint } from "../format.js";
+import { formatPoint, sharedDigits, wholeDigits } from "../format.js";
 import { view } from "../landscape.js";
 import { addCompanion } from "../panels.js";
 import { figure } from "../picture/picture.js";
@@ -34,6 +34,17 @@ function stepsToShow(length) {
   return from(Math.min(Math.max(0, Math.floor(clock.step) - 3), length + 1 - ROWS), ROWS);
 }
 
+/** The fewest digits, for the point and for f, that show how they change from row to row.
+ * @param {import("../runs.js").Run} run @param {number[]} steps */
+function digitsNeeded(run, steps) {
+  const axes = run.points[0].slice(0, 3).map((_, axis) => steps.map((t) => run.points[t][axis]));
+  const values = steps.flatMap((step) => recordAt(run, step).value ?? []);
+  // With no decimals, 1000.45 would read as a round 1000.
+  const decimals = axes.flat().map((x) => (Math.abs(x) < 1e6 ? wholeDigits(x) + 2 : 0));
+  const moving = axes.map((axis) => sharedDigits(axis) + 3);
+  return [Math.max(...decimals, ...moving), values.length ? sharedDigits(values) + 3 : 0];
+}
+
 /** @param {import("../runs.js").Run} run @param {number | null} step @param {number[]} digits */
 function rowFor(run, step, digits) {
   if (step === null) return el("tr", { class: "gap" }, el("td", { colspan: 4 }, "⋮"));
@@ -51,7 +62,7 @@ function rowFor(run, step, digits) {
   const cells = [
     cell(digits[0], run.points[step], run.points[0]),
     gradient ? cell(digits[1], [value], [first.value]) : "",
-    gradient ? cell(digits[1], gradient, first.gradient) : "",
+    gradient ? cell(digits[2], gradient, first.gradient) : "",
   ];
   return el(
     "tr",
@@ -80,7 +91,10 @@ function draw() {
   const steps = run?.detailed && run.points.length ? stepsToShow(run.length) : [];
   // A number cut off by the table's edge would read as another number.
   table.classList.remove("no-gradient");
-  for (const digits of DIGITS.slice(names.length > 1 ? 2 : 0)) {
+  const filled = steps.filter((step) => step !== null);
+  const [ofPoint, ofValue] = run && filled.length ? digitsNeeded(run, filled) : [0, 0];
+  for (const [point, rest] of DIGITS.slice(names.length > 1 ? 2 : 0)) {
+    const digits = [Math.max(point, ofPoint), Math.max(rest, ofValue), rest];
     fill(body, ...steps.map((step) => run && rowFor(run, step, digits)));
     if (table.offsetWidth <= room.value) return;
   }

@@ -1,6 +1,8 @@
 /** The sentence under the stage: where the selected ball is, or how its run ended and why. */
 
+import { adviceButton } from "../advice.js";
 import { clock } from "../clock.js";
+import { problem } from "../data/problem.js";
 import { announce, el } from "../dom.js";
 import { ballName } from "../endings.js";
 import { formatNumber, formatPoint } from "../format.js";
@@ -15,11 +17,16 @@ import { readable } from "../wording.js";
 const TWO_LINES = 155;
 const INVITATION = "Click the picture to drop a ball, then drag it.";
 
+/** The server knows a feature only by its number. @param {string} sentence */
+const withFeatureNames = (sentence) =>
+  sentence.replace(/feature (\d+)/, (whole, k) => problem.value?.inputs[k - 1]?.name ?? whole);
+
 /** @param {import("../runs.js").Run} run */
 function sentenceFor(run) {
   if (run.refusal) return readable(run.refusal);
   if (!run.detailed) return "";
-  if (clock.step >= run.length && scene.answers) return readable(run.reply.message);
+  if (clock.step >= run.length && scene.answers)
+    return withFeatureNames(readable(run.reply.message));
   if (clock.playing.value) return `Rolling from ${formatPoint(run.points[0], 6)}…`;
   const step = Math.min(Math.floor(clock.step), run.length);
   const { value, gradient } = recordAt(run, step);
@@ -30,7 +37,7 @@ function sentenceFor(run) {
 }
 
 const [name, sentence] = [el("b"), el("span")];
-const element = el("p", { id: "ball-story" }, name, sentence);
+const element = el("p", { id: "ball-story" }, adviceButton, name, sentence);
 addStory({ element, order: 90, on: [ballsShown], when: () => ballsShown.value });
 
 render([runs, clock, "balls", "selected", "answers"], () => {

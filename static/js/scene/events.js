@@ -1,5 +1,6 @@
 /** Every way in which a scene can change. An event is a pure function that gives the next scene. */
 
+import * as advice from "./events/advice.js";
 import * as balls from "./events/balls.js";
 import * as data from "./events/data.js";
 import * as functions from "./events/functions.js";
@@ -8,7 +9,15 @@ import * as lessons from "./events/lessons.js";
 import * as settings from "./events/settings.js";
 import { enforceRules } from "./rules.js";
 
-export const EVENTS = { ...general, ...functions, ...settings, ...balls, ...data, ...lessons };
+export const EVENTS = {
+  ...general,
+  ...functions,
+  ...settings,
+  ...balls,
+  ...data,
+  ...lessons,
+  ...advice,
+};
 
 /**
  * @typedef {import("./schema.js").Scene} Scene
