@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from descent_lab.analysis.local_shape import hessian_at
-from descent_lab.analysis.runs.stationary import size_of
+from descent_lab.analysis.runs.stationary import nudged, size_of
 from descent_lab.objective import Array
 from descent_lab.optimizers.settings import Settings
 from descent_lab.problem import Problem
@@ -55,7 +55,7 @@ def curvature_at_rest(problem: Problem, settings: Settings, minimum: Array) -> f
         return None
     curvature = float(np.linalg.eigvalsh(hessian[np.ix_(free, free)])[-1])
     # At the flat bottom of x⁴, what curvature there is comes from the error in the place.
-    beside = hessian_at(objective, rest + 1e-7 * size_of(rest) * free)
+    beside = hessian_at(objective, nudged(rest, free))
     if beside is None or np.abs(beside - hessian).max() > abs(curvature + decay) / 100:
         return None
     return curvature

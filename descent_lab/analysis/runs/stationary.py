@@ -33,6 +33,11 @@ def size_of(point: Array) -> float:
     return max(1.0, float(np.abs(point).max()))
 
 
+def nudged(point: Array, axes: Flags) -> Array:
+    """A little further than rounding can misplace a point where the curvature vanishes."""
+    return np.asarray(point + 1e-7 * np.maximum(1, np.abs(point)) * axes)
+
+
 def _by_second_derivatives(problem: Problem, end: Array) -> StationaryPoint | None:
     """The second-derivative test, on the variables that no bound holds. None in any doubt."""
     objective, feasible = problem.objective, problem.feasible
@@ -56,7 +61,7 @@ def _by_second_derivatives(problem: Problem, end: Array) -> StationaryPoint | No
     if np.abs(jump).max() > _SURROUNDINGS * size_of(end):
         return None
     # Past the parabola's vertex the curvature must be much the same: in x³, x⁴ and eˣ it is not.
-    beyond = hessian_at(objective, end + 2 * jump)
+    beyond = hessian_at(objective, nudged(end + 2 * jump, free))
     if beyond is None:
         return None
     if np.linalg.norm((beyond - hessian)[part] / np.outer(units, units), 2) > weakest / 4:

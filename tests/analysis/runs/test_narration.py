@@ -209,3 +209,9 @@ def test_a_swarm_finds_the_minimum_that_one_ball_finds_when_it_is_not_unique(fun
 def test_the_flow_does_not_take_an_inflection_on_a_bound_for_a_well():
     swarm = dl.swarm("x + y^3", starts=[[1, 0.5]], bounds=STRIP, domain=STRIP, steps=5)
     assert all(well.at.tolist() == [0, -1] for well in swarm.minima)
+
+
+def test_an_inflection_is_no_well_although_rounding_leaves_it_some_curvature():
+    # f′ = 2x − 1/√(1 − x²) touches 0 at 1/√2 without changing sign.
+    run = dl.trajectory("acos(x) + x^2", start=-0.43, domain=[[-2, 1.3]])
+    assert run.basin is None or run.basin.at == [1]
