@@ -95,6 +95,10 @@ def test_a_new_loss_is_offered_typeset_and_differentiated(replies):
     assert replies["evaluate"]["gradients"][0] == pytest.approx([misses.mean(), misses @ X / 6])
 
 
+def test_a_new_loss_is_proved_convex(replies):
+    assert replies["convexity"]["verdict"] == "convex"
+
+
 def test_a_new_loss_is_fitted_with_no_claim_of_a_proof(replies):
     fit = replies["fit"]
     assert fit["best_found"]["weights"] == pytest.approx(minimize(poisson_loss, [0, 0]).x, abs=1e-4)

@@ -1,9 +1,9 @@
 """What given weights predict."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from descent_lab import limits, work
 from descent_lab.errors import InvalidInput
@@ -11,29 +11,26 @@ from descent_lab.models import predictions
 from descent_lab.models.model import Model
 from descent_lab.schema.data_fields import checked_window
 from descent_lab.schema.endpoint import endpoint
-from descent_lab.schema.model_request import ModelRequest, on_hours_studied
+from descent_lab.schema.model_request import (
+    ManyWeights,
+    ModelRequest,
+    Threshold,
+    check_threshold,
+    on_hours_studied,
+)
 from descent_lab.schema.records import Matrix, Number, Record, Table, Vector
 from descent_lab.schema.replies import Reply
 from descent_lab.schema.requests import Subject
 from descent_lab.schema.results import FunctionResult
-from descent_lab.schema.strict import Domain, Point
-
-
-def _one_or_many(value: Any) -> Any:
-    many = isinstance(value, list) and value and isinstance(value[0], list)
-    return value if many else [value]
+from descent_lab.schema.strict import Domain
 
 
 class PredictRequest(ModelRequest):
-    weights: Annotated[
-        list[Point],
-        Field(max_length=limits.PREDICTIONS, fail_fast=True),
-        BeforeValidator(_one_or_many, json_schema_input_type=list[list[float]] | list[float]),
-    ]
+    weights: ManyWeights
     over: list[Annotated[int, Field(ge=0)]] | None = Field(default=None, min_length=1, max_length=2)
     window: Domain | None = None
     resolution: int | None = Field(default=None, ge=2, le=limits.GRID_SIDE)
-    threshold: float = Field(default=0.5, ge=0, le=1)
+    threshold: Threshold = 0.5
     per_example: bool = False
 
     model_config = on_hours_studied(weights=[-4, 1.5], resolution=5)
@@ -70,8 +67,7 @@ def predict(request: PredictRequest) -> Reply:
     """The fitted curve or decision boundary of given weights, with their confusion counts."""
     model = request.function.objective()
     points = Subject(model, None).points(request.weights, "weights")
-    if request.threshold != 0.5 and len(model.data.classes) != 2:
-        raise InvalidInput("`threshold` applies only when there are two classes.", "threshold")
+    check_threshold(model, request.threshold)
     over = request.features_over(model)
     window = checked_window(request.window, [f"feature {index}" for index in over], "window")
     if window is None:

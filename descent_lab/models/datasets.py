@@ -89,7 +89,7 @@ DATASETS = {
     ),
     "overlapping": Dataset(
         "Overlapping classes",
-        "Two normal clouds that overlap, so every boundary makes mistakes.",
+        "Points drawn from two bell-shaped clouds that overlap.",
         100,
         "logistic",
         *_PLANE,
@@ -105,7 +105,7 @@ DATASETS = {
     ),
     "three_classes": Dataset(
         "Three classes",
-        "Three normal clouds, for softmax regression.",
+        "Points drawn from three bell-shaped clouds, for softmax regression.",
         150,
         "softmax",
         *_PLANE,
@@ -113,7 +113,8 @@ DATASETS = {
     ),
     "xor": Dataset(
         "XOR",
-        "Opposite corners share a class, so no line splits them. A small network can.",
+        "Points near the corners of a square. Opposite corners share a class, so no line splits "
+        "the corners by class. A small network can.",
         120,
         "network",
         *_PLANE,

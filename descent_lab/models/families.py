@@ -41,7 +41,8 @@ FAMILIES = {
         "two classes",
         probabilities=True,
         latex=r"\left[\log\left(1+e^{w\cdot x_i}\right)-y_i\,w\cdot x_i\right]",
-        convex_because="The log loss has second derivative p(1 − p) > 0 in the score",
+        convex_because="With p the predicted probability, the log loss has second derivative "
+        "p(1 − p) > 0 in the score",
     ),
     "hinge": Family(
         "Hinge (SVM)",

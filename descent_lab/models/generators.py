@@ -159,25 +159,26 @@ GeneratorName = Literal["two_bells", "two_clouds", "noisy_line", "noisy_curve"]
 GENERATORS: dict[GeneratorName, Generator] = {
     "two_bells": NormalClasses(
         "Two bells",
-        "Two equally likely classes: x is normal with deviation 1, around −0.25 or 1.25.",
+        "Two equally likely classes: x is normal with variance 1, around −0.25 or 1.25.",
         middle=(0.5,),
         reach=(0.75,),
     ),
     "two_clouds": NormalClasses(
         "Two clouds",
-        "Two equally likely classes: x is normal with deviation 1, around ∓(0.8, 0.5).",
+        "Two equally likely classes: x is normal with variance 1 in each feature, around "
+        "(−0.8, −0.5) or (0.8, 0.5).",
         middle=(0, 0),
         reach=(0.8, 0.5),
     ),
     "noisy_line": NoisyCurve(
         "Noisy line",
-        "x is uniform on [−1, 1], and y = 0.5 + 1.5x plus normal noise of deviation 0.5.",
+        "x is uniform on [−1, 1], and y = 0.5 + 1.5x plus normal noise of standard deviation 0.5.",
         curve=lambda x: 0.5 + 1.5 * x,
         noise=0.5,
     ),
     "noisy_curve": NoisyCurve(
         "Noisy curve",
-        "x is uniform on [−1, 1], and y = sin(πx) plus normal noise of deviation 0.3.",
+        "x is uniform on [−1, 1], and y = sin(πx) plus normal noise of standard deviation 0.3.",
         curve=lambda x: np.sin(np.pi * x),
         noise=0.3,
     ),

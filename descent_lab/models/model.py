@@ -166,10 +166,11 @@ class Model(Objective):
         config = replace(self.config, standardize=False, l2=0)
         return Model(config, replace(data, features=self.standardized(data.features)))
 
-    def error_rate(self, point: Array) -> float | None:
+    def error_rate(self, point: Array, threshold: float = 0.5) -> float | None:
         if not self.data.classes:
             return None
-        return float(np.mean(predicted_class(self.scores(point[None])[0]) != self.data.labels))
+        predicted = predicted_class(self.scores(point[None])[0], score_at(threshold))
+        return float(np.mean(predicted != self.data.labels))
 
     def suggested_start(self, seed: int = 0) -> Array:
         """The origin, except in a network: there it is a saddle that descent never leaves."""
@@ -186,13 +187,14 @@ class Model(Objective):
             first /= np.hypot(mean, scale)
         return np.concatenate([first.ravel(), last.ravel()])
 
+    def loss_convex_because(self) -> str | None:
+        return self.family.convex_because
+
     def convex_because(self) -> str | None:
-        if not self.family.convex_because:
+        if not (reason := self.loss_convex_because()):
             return None
-        return (
-            f"{self.family.convex_because}, and each score is linear in the weights, so their mean "
-            "is convex everywhere." + " The penalty is convex too." * bool(self.config.l2)
-        )
+        mean = "each score is linear in the weights, so the mean loss is convex everywhere"
+        return f"{reason}, and {mean}." + " The penalty is convex too." * bool(self.config.l2)
 
     def kinked_near(self, point: Array) -> bool:
         if not self.loss or not self.loss.kinks:
@@ -204,7 +206,7 @@ class Model(Objective):
 
     def describe(self) -> dict[str, Any]:
         config = self.config
-        latex, mathml = _typeset(config.name, config.l2 > 0)
+        latex, mathml = _typeset(config.name, config.l2 > 0, config.intercept)
         fields = {
             "variables": self.variables,
             "meanings": self._meanings(),
@@ -243,9 +245,18 @@ class Model(Objective):
             notes.append("The features are standardised, and the weights are in those units.")
             constant = np.flatnonzero(~self.standardized(self.data.features).any(axis=0)) + 1
             if constant.size:
-                listed = ", ".join(map(str, constant))
-                notes.append(f"Constant features become 0, with a scale of 1: column {listed}.")
+                which = f"Features {', '.join(map(str, constant))} never change"
+                which = which if constant.size > 1 else f"Feature {constant[0]} never changes"
+                notes.append(f"{which}, so standardising leaves only zeros there.")
+        if self.config.l2 and self.config.intercept:
+            notes.append("The penalty is on the slopes: every weight that is not an intercept.")
         return notes
+
+
+def score_at(probability: float) -> float:
+    """The score z with σ(z) = `probability`."""
+    with np.errstate(divide="ignore"):
+        return 0.0 if probability == 0.5 else float(np.log(probability) - np.log1p(-probability))
 
 
 def predicted_class(scores: Array, level: float = 0) -> Any:
@@ -265,9 +276,11 @@ def _mean_and_scale(features: Array) -> tuple[Array, Array]:
 
 
 @cache
-def _typeset(name: Name, l2: bool) -> tuple[str, str]:
+def _typeset(name: Name, l2: bool, intercept: bool) -> tuple[str, str]:
     family = FAMILIES[name]
     each = family.latex or loss_from(str(family.loss)).latex
     latex = r"L(w)=\frac{1}{n}\sum_{i=1}^{n}" + each
-    latex += r"+\frac{\lambda}{2}\|w\|^2" * l2
+    # The penalty leaves the intercepts out.
+    squares = r"\|w_{\text{slopes}}\|^2" if intercept else r"\|w\|^2"
+    latex += (r"+\frac{\lambda}{2}" + squares) * l2
     return latex, convert(latex)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from descent_lab.models.model import Model, predicted_class
+from descent_lab.models.model import Model, predicted_class, score_at
 from descent_lab.objective import Array
 
 _MARGIN = 0.08
@@ -33,8 +33,7 @@ def predict(
     features = np.tile(means, (grid.size // len(over), 1))
     features[:, over] = grid.reshape(-1, len(over))
     means[over] = np.nan
-    with np.errstate(divide="ignore"):
-        level = float(np.log(threshold) - np.log1p(-threshold)) if threshold != 0.5 else 0.0
+    level = score_at(threshold)
 
     on_grid = model.scores(points, features).reshape(len(points), *grid.shape[:-1], -1)
     predictions = []

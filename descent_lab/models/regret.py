@@ -60,13 +60,17 @@ class Experiment:
             )
         return fits
 
-    def _shared_fields(self, missing: int, samples: int) -> dict[str, Any]:
-        message = f"The best weights in this class have a true risk of {self.least_risk:.4g}."
-        if missing:
-            cause = "are separable, and have no minimiser"
-            if self.config.name != "logistic":
-                cause = "have no minimiser that could be proved"
-            message += f" {missing:,} of the {samples:,} samples {cause}."
+    def _shared_fields(self, fits: list[dict[str, Any]]) -> dict[str, Any]:
+        message = f"The least true risk that this model can have is {self.least_risk:.4g}."
+        # The plain log loss lacks a minimiser in no other case.
+        causes = {
+            False: "no minimiser exists, because a straight boundary separates the classes, or "
+            "one class is missing",
+            None: "no minimiser could be proved",
+        }
+        for exists, cause in causes.items():
+            if count := sum(entry["exists"] is exists for entry in fits):
+                message += f" For {count:,} of the {len(fits):,} samples {cause}."
         return {
             "variables": [f"w{index}" for index in range(len(self.best))],
             "best": {"weights": self.best, "risk": self.least_risk},
@@ -82,7 +86,7 @@ class Experiment:
             "features": first.data.features,
             "labels": first.data.labels,
         }
-        return self._shared_fields(missing, len(fits)) | {
+        return self._shared_fields(fits) | {
             "sample": sample | ({} if first.data.classes else {"degree": self.config.degree}),
             "fits": fits,
             "without_minimiser": missing,
@@ -109,15 +113,14 @@ class Experiment:
 
     def against_size(self, sizes: list[int]) -> dict[str, Any]:
         self._claim(sizes)
-        regrets = np.array(
-            [[f["regret"] if f["exists"] else np.inf for f in self._fits(size)] for size in sizes]
-        )
+        fits = [self._fits(size) for size in sizes]
+        regrets = np.array([[f["regret"] if f["exists"] else np.inf for f in row] for row in fits])
         missing = np.isinf(regrets).sum(axis=1)
         band = {
             name: np.quantile(regrets, share, axis=1, method="inverted_cdf")
             for name, share in _BAND.items()
         }
-        fields = self._shared_fields(int(missing.sum()), regrets.size)
+        fields = self._shared_fields([entry for row in fits for entry in row])
         if missing.any():
-            fields["message"] += " They count as infinite regret."
+            fields["message"] += " Such a sample counts as infinite regret."
         return fields | band | {"sizes": sizes, "without_minimiser": missing}

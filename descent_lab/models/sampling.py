@@ -29,33 +29,48 @@ def batch_gradients(model: Model, point: Array, size: int, count: int, seed: int
     return {"gradient": gradient, "batches": batches, "gradients": gradients, "spread": spread}
 
 
-def hold_out(model: Model, fraction: float, degrees: list[int], seed: int) -> dict[str, Any]:
-    """Fit the rows that are not held out, once for each degree, and score both parts."""
-    if model.examples < 2:
-        raise InvalidInput("Holding rows out takes at least two.", "function")
-    held = min(max(1, round(fraction * model.examples)), model.examples - 1)
-    work.claim_reply(model.examples, "the number of rows")
-    order = np.random.default_rng(seed).permutation(model.examples)
-    rows = {"training": np.sort(order[held:]), "held_out": np.sort(order[:held])}
-    parts = {name: model.data.take(chosen) for name, chosen in rows.items()}
-    fits = []
-    for degree in degrees:
-        trained = Model(replace(model.config, degree=degree), parts["training"])
-        fits.append(_scored(trained, parts))
-    scaling = {"mean": trained.mean, "scale": trained.scale} if model.config.standardize else {}
-    return {f"{name}_rows": chosen for name, chosen in rows.items()} | {"fits": fits} | scaling
+def _split(data: Examples, fraction: float, seed: int) -> dict[str, Any]:
+    """A row of every class stays, or the training rows would make a model with other weights."""
+    count = len(data.labels)
+    work.claim_reply(count, "the number of rows")
+    order = np.random.default_rng(seed).permutation(count)
+    kinds = data.labels[order] if data.classes else np.zeros(count)
+    last_of_each = count - 1 - np.unique(kinds[::-1], return_index=True)[1]
+    held = np.delete(order, last_of_each)[: max(1, round(fraction * count))]
+    if not len(held):
+        wanted = "two rows of one class" if data.classes else "two rows"
+        raise InvalidInput(f"Holding rows out takes at least {wanted}.", "function")
+    return {"training": np.setdiff1d(order, held), "held_out": np.sort(held)}
 
 
-def _scored(trained: Model, parts: dict[str, Examples]) -> dict[str, Any]:
-    found = fit(trained)
-    entry: dict[str, Any] = {
-        "degree": trained.config.degree,
-        "exists": found.exists,
-        "weights": found.point,
-        "message": found.message,
-    }
-    for name, part in parts.items():
-        scorer = trained.on(part)
-        entry[f"{name}_loss"] = scorer.values(found.point[None])[0]
-        entry[f"{name}_error_rate"] = scorer.error_rate(found.point)
-    return entry
+class HeldOut:
+    """Random rows of a model's data set aside, to score weights that come from the rest."""
+
+    def __init__(self, model: Model, fraction: float, seed: int, threshold: float) -> None:
+        self._rows, self._threshold = _split(model.data, fraction, seed), threshold
+        self._parts = {name: model.data.take(rows) for name, rows in self._rows.items()}
+        self._trained = Model(model.config, self._parts["training"])
+
+    def describe(self) -> dict[str, Any]:
+        trained = self._trained
+        scaling = {"mean": trained.mean, "scale": trained.scale}
+        return {f"{name}_rows": rows for name, rows in self._rows.items()} | (
+            scaling if trained.config.standardize else {}
+        )
+
+    def fit(self, degree: int) -> dict[str, Any]:
+        trained = Model(replace(self._trained.config, degree=degree), self._parts["training"])
+        found = fit(trained)
+        about = {"degree": degree, "exists": found.exists, "message": found.message}
+        return about | self._scores(trained, found.point)
+
+    def scores(self, point: Array) -> dict[str, Any]:
+        return self._scores(self._trained, point)
+
+    def _scores(self, trained: Model, point: Array) -> dict[str, Any]:
+        entry: dict[str, Any] = {"weights": point}
+        for name, part in self._parts.items():
+            scorer = trained.on(part)
+            entry[f"{name}_loss"] = scorer.values(point[None])[0]
+            entry[f"{name}_error_rate"] = scorer.error_rate(point, self._threshold)
+        return entry

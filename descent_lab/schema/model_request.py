@@ -4,8 +4,11 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
+from descent_lab import limits
+from descent_lab.errors import InvalidInput
+from descent_lab.models.model import Model
 from descent_lab.schema.model_spec import HOURS_STUDIED, ModelSpec
-from descent_lab.schema.strict import Strict, example
+from descent_lab.schema.strict import Point, Strict, example
 
 
 def on_hours_studied(**fields: Any) -> ConfigDict:
@@ -31,3 +34,21 @@ class ModelRequest(Strict):
     function: OnData = Field(kw_only=False)
 
     model_config = on_hours_studied()
+
+
+def _one_or_many(value: Any) -> Any:
+    many = isinstance(value, list) and value and isinstance(value[0], list)
+    return value if many else [value]
+
+
+ManyWeights = Annotated[
+    list[Point],
+    Field(max_length=limits.PREDICTIONS, fail_fast=True),
+    BeforeValidator(_one_or_many, json_schema_input_type=list[list[float]] | list[float]),
+]
+Threshold = Annotated[float, Field(ge=0, le=1)]
+
+
+def check_threshold(model: Model, threshold: float) -> None:
+    if threshold != 0.5 and len(model.data.classes) != 2:
+        raise InvalidInput("`threshold` applies only when there are two classes.", "threshold")

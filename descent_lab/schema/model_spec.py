@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from pydantic import Field, SkipValidation, model_validator
 
 from descent_lab import limits
+from descent_lab.analysis.convexity.losses import ProvedModel
 from descent_lab.models.examples import LARGEST, Examples, Label, read_examples
 from descent_lab.models.families import FAMILIES, misplaced
-from descent_lab.models.fitting.fit import SolvableModel
 from descent_lab.models.model import Model, ModelConfig
 from descent_lab.models.preparation import read_named_examples
 from descent_lab.schema.strict import Strict
@@ -70,4 +70,4 @@ class ModelSpec(Strict):
         return read_examples(self.features, self.labels, classify)
 
     def objective(self) -> Model:
-        return SolvableModel(self.config(), self.examples())
+        return ProvedModel(self.config(), self.examples())

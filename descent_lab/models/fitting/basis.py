@@ -41,7 +41,11 @@ class Basis:
     def remark(self) -> str:
         if self.independent:
             return ""
-        return " Some columns are constant or combinations of others, so other weights do as well."
+        inputs = "features" if self.model.config.degree == 1 else "terms"
+        return (
+            f" Some {inputs} are constant or combinations of others, to within rounding, so other "
+            "weights fit equally well."
+        )
 
     def weights(self, coordinates: Array, level: float = 0) -> Array:
         """The weights of least norm for a row of coordinates an output, plus a constant score."""

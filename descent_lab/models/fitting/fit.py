@@ -34,7 +34,14 @@ def _content(model: Model) -> tuple[object, ...]:
     work.claim(4 * data.features.nbytes, LOWER)
     digest = hashlib.sha256(np.ascontiguousarray(data.features).data)
     digest.update(np.ascontiguousarray(data.labels).data)
-    return model.config, data.features.shape, len(data.classes), digest.digest()
+    return model.config, data.features.shape, repr(data.classes), digest.digest()
+
+
+def _gentler(model: Model) -> str:
+    """The changes that are still open, and that tend to make the terms of a score smaller."""
+    changes = ["setting `standardize`"] * (not model.config.standardize)
+    changes += ["lowering `degree`"] * (model.config.degree > 1)
+    return f" Large terms cancel, so {' or '.join(changes)} may help." if changes else ""
 
 
 @cached(LRUCache(2048), key=_content, lock=Lock())
@@ -46,12 +53,8 @@ def fit(model: Model) -> Solution:
     if solution.exists and solution.loss is not None:
         reached, at_origin = model.values(np.stack([solution.point, 0 * solution.point]))
         if not abs(reached - solution.loss) <= 1e-6 * solution.loss + 1e-12 * at_origin:
-            warning = (
-                f" Rounded to floats, these weights give a loss of {reached:.6g} instead, because "
-                "their terms cancel. Set `standardize`"
-            )
-            warning += ", or lower `degree`." if model.config.degree > 1 else "."
-            return replace(solution, message=solution.message + warning)
+            warning = f" Rounded to floats, these weights give a loss of {reached:.6g} instead."
+            return replace(solution, message=solution.message + warning + _gentler(model))
     return solution
 
 

@@ -112,7 +112,9 @@ def solve_hinge(model: Model) -> Solution:
         least_margin = np.min(rows @ programme.point)
         if not model.config.l2 and least_margin > 0.5:
             weights = basis.weights(change @ programme.point / least_margin)
-            message = "The classes are separable, so these weights and all larger ones have loss 0."
+            message = (
+                "The classes are separable. These weights have loss 0, and keep it if scaled up."
+            )
             return Solution(True, weights, 0.0, message, separation="complete")
         error = programme.error()
         if error < least_error:
@@ -124,7 +126,7 @@ def solve_hinge(model: Model) -> Solution:
     point, alone = best.polished()
     weights, loss = basis.weights(change @ point), best.cost(point) / count
     if least_error > _ERROR_ACCEPTED and loss > 1e-15:
-        return left_open(weights, "Rounding stopped the solver early. Try `standardize`.")
+        return left_open(weights, "The solver stopped before it could prove a minimum.")
     kind = "quadratic" if model.config.l2 else "linear"
-    message = f"This minimiser solves a {kind} programme, and its dual shows that none is lower."
+    message = f"An exact method ({kind} programming) shows that no weights have a lower loss."
     return Solution(True, weights, loss, message + basis.remark, alone and basis.independent)

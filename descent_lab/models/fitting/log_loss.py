@@ -11,6 +11,7 @@ them positive proves the second. A step that keeps raising margins is the candid
 The pairs that it separates are set aside, and the minimum over the rest is the infimum.
 """
 
+import reprlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -200,17 +201,36 @@ def solve_log_loss(model: Model) -> Solution:
             if invertible or problem.escapes:
                 return _conclude(problem, state)
             break
-    reason = "The data is so nearly separable that rounding hides the answer. Try `standardize`."
+    reason = "Newton's method stopped before it could tell whether a minimiser exists."
     return left_open(problem.weights(state.coordinates), reason)
+
+
+def _partly_separable(problem: _Problem) -> str:
+    """In words, the pairs that were set aside: one direction raises them all and lowers none."""
+    model, aside = problem.model, ~problem.pairs & ~problem.own
+    # A class is clear of another when every pair of the one with the other was set aside.
+    clear = (problem.pairs.astype(int) @ problem.own.T == 0) & problem.own.any(axis=1)
+    clear &= clear.T & ~np.eye(problem.classes, dtype=bool)
+    if clear.any():
+        first = int(clear.sum(axis=1).argmax())
+        one, other = (reprlib.repr(model.data.classes[k]) for k in (first, clear[first].argmax()))
+        rivals = "each other class" if clear[first].sum() == problem.classes - 1 else other
+        return f"The class {one} can be separated from {rivals} by a straight boundary"
+    count = int(aside.any(axis=0).sum())
+    some = f"{count:,} of the {model.examples:,}" if count < model.examples else "all"
+    return f"Moving the weights in one direction fits {some} examples better and none worse"
 
 
 def _conclude(problem: _Problem, state: _State) -> Solution:
     model, weights = problem.model, problem.weights(state.coordinates)
     if not problem.escapes:
-        message = "Newton's method found the minimiser, and convexity makes it global."
+        message = "Newton's method found a minimum, and the loss is convex, so it is global."
         shiftable = model.outputs > 1 and (model.config.intercept or not model.config.l2)
         if shiftable:
-            message += " Adding one score to every class changes nothing, so these sum to zero."
+            message += (
+                " Adding the same amount to every class's score changes no prediction, so the "
+                "weights shown are those that sum to zero over the classes."
+            )
         unique = problem.basis.independent and not shiftable
         return Solution(True, weights, state.loss, message + problem.basis.remark, unique)
     complete = not problem.pairs.any()
@@ -220,11 +240,7 @@ def _conclude(problem: _Problem, state: _State) -> Solution:
     elif complete:
         cause = "The classes are separable"
     else:
-        count = int((~problem.pairs & ~problem.own).any(axis=0).sum())
-        cause = (
-            f"The data is quasi-separable: {count:,} of the {model.examples:,} examples can be "
-            "split from another class at no cost to the rest"
-        )
+        cause = _partly_separable(problem)
     message = (
         f"{cause}, so no minimiser exists. The loss falls towards {state.loss:.6g} as the weights "
         f"grow without bound.{advice}"

@@ -22,8 +22,5 @@ def search(model: Model) -> Solution:
     found = minimize(
         loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxfun": passes}
     )
-    if model.config.hidden:
-        return left_open(
-            found.x, "A network's loss is not convex, so no method is sure to find its minimum."
-        )
-    return left_open(found.x, "This loss has no exact solver, so its minimum was searched for.")
+    what = "a network" if model.config.hidden else "this loss"
+    return left_open(found.x, f"There is no exact method here for {what}, so a search was used.")

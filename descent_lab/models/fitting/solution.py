@@ -19,4 +19,4 @@ class Solution:
 
 
 def left_open(point: Array, reason: str) -> Solution:
-    return Solution(None, point, None, f"{reason} The best weights found are not proved lowest.")
+    return Solution(None, point, None, f"{reason} Other weights may beat the best found.")

@@ -10,6 +10,7 @@ from descent_lab.models.fitting.log_loss import solve_log_loss
 from descent_lab.models.fitting.solution import LOWER, Solution, left_open
 from descent_lab.models.model import Model
 from descent_lab.objective import Array
+from descent_lab.tables.grid import counted
 
 MOST_SWEPT_ROWS = 1500
 # Points whose directions differ by less than this lie on one line.
@@ -31,15 +32,16 @@ def solve_zero_one(model: Model) -> Solution:
     point, rate = candidates[rates.argmin()], float(rates.min())
     if round(rate * model.examples) > fewest:
         reason = (
-            "Minimising the 0/1 loss is NP-hard in general. Every boundary is tried only for one "
-            f"feature, or for two and up to {MOST_SWEPT_ROWS:,} distinct rows."
+            "No quick method is known that always finds the fewest mistakes. Every boundary is "
+            f"tried only for one feature, or for two and up to {MOST_SWEPT_ROWS:,} distinct rows."
         )
         return left_open(point, reason)
-    message = f"No boundary makes fewer mistakes than this one: {round(rate * model.examples):,}."
+    mistakes = counted(round(rate * model.examples), "mistake")
+    message = f"These weights make {mistakes}, and no other weights make fewer."
     penalised = bool(model.config.l2 and point[int(model.config.intercept) :].any())
     if penalised:
         point = point / np.abs(point).max() * 1e-6
-        message += " Shrinking the weights keeps it and lowers the penalty, so no minimiser exists."
+        message += " Halving them keeps that and lowers the penalty, so no minimiser exists."
     return Solution(not penalised, point, rate, message, False, None if rate else "complete")
 
 
