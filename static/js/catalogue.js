@@ -7,7 +7,8 @@ import { signal } from "./signal.js";
  * @typedef {{name: string, title: string, formula: string, domain: number[][], starts: number[][],
  *   learning_rate: number, optimizer: string, steps: number, point: string}} Example
  * @typedef {{name: string, title: string, summary: string, lines: {mathml: string}[],
- *   options: Record<string, number>, takes: string[]}} Optimizer
+ *   options: Record<string, number>, takes: string[], plain: boolean,
+ *   scales_gradient: boolean, momentum_option: string | null}} Optimizer
  */
 
 export const catalogue = signal({

@@ -1,13 +1,15 @@
 /** Mini-batch SGD: the batch in use, the fan of batch gradients, and a race with the full gradient. */
 
 import { follow } from "../api.js";
+import { optimizerNamed } from "../catalogue.js";
 import { clock } from "../clock.js";
 import { formatCount, tidy } from "../format.js";
+import { view } from "../landscape.js";
 import { addCompanion } from "../panels.js";
 import { distance } from "../picture/frame.js";
 import { arrow } from "../picture/shapes.js";
 import { requestFor, settingsChanged } from "../runs.js";
-import { scene } from "../scene.js";
+import { scene, watch } from "../scene.js";
 import { signal } from "../signal.js";
 import { addStageLayer } from "../stage.js";
 import { ballColour } from "../theme.js";
@@ -16,7 +18,7 @@ import { dataFigure, pin, RIVAL, steadyPicture, strong } from "./marks.js";
 import { BALL, ballWeights, settledProblem } from "./predictions.js";
 import { problem, showing } from "./problem.js";
 import { live } from "./readouts.js";
-import { lookOf, places, scatter } from "./scatter.js";
+import { batchIsLit, lookOf, places, scatter } from "./scatter.js";
 
 const GD_LABEL_STEP = 12;
 const FAN_SIZE = 24;
@@ -35,7 +37,9 @@ follow(
     if (one?.view !== "batches" || !scene.balls[scene.selected]) return race.set(null);
     if (scene.learning_rate === null) return;
     const request = requestFor(scene.selected);
-    const listed = request.steps * ((request.batch_size ?? 1) + request.start.length);
+    if (!optimizerNamed(request.optimizer)?.takes.includes("batch_size")) return race.set(null);
+    const size = Math.min(request.batch_size ?? 1, one.rows.length);
+    const listed = request.steps * (size + request.start.length);
     const [sgd, gd] = await Promise.all([
       ask("trajectory", { ...request, classify: false, details: listed <= MOST_LISTED }),
       ask("trajectory", { ...request, classify: false, batch_size: one.rows.length }),
@@ -46,13 +50,24 @@ follow(
   () => race.set(null),
 );
 
-/** What to call the two runs. Another optimizer's are not GD and SGD. */
-const names = () =>
-  ["gd", "sgd"].includes(race.value?.sgd.settings.optimizer)
-    ? { some: "SGD", all: "GD" }
-    : { some: "batches", all: "full data" };
+/** What to call the two runs. With another rule or other randomness they are not GD and SGD. */
+function names() {
+  const { optimizer, noise, coordinates } = race.value?.sgd.settings ?? {};
+  const plain = optimizerNamed(optimizer)?.plain && !noise && !coordinates;
+  return plain ? { some: "SGD", all: "GD" } : { some: "batches", all: "full data" };
+}
 
-const batchSize = () => race.value?.sgd.settings.batch_size ?? problem.value?.rows.length;
+/** The examples in a batch, which cannot be more than there are. */
+function batchSize() {
+  const { settings, examples = 0 } = race.value?.sgd ?? {};
+  return Math.min(settings?.batch_size ?? examples, examples);
+}
+
+const isWhole = () => batchSize() === race.value?.sgd.examples;
+
+watch([race], () =>
+  batchIsLit.set(Boolean(race.value?.sgd.batches?.length) && !isWhole() && batchSize() <= MOST_LIT),
+);
 
 /** Batch gradients at the start and at the ball. `singles` set the scale, whatever the batch size. */
 export const fans = signal(
@@ -127,13 +142,13 @@ addStageLayer({
 
 scatter.addLayer({
   order: 35,
-  on: [race, clock],
-  when: () => showing("batches"),
+  on: [race, clock, batchIsLit],
+  when: () => batchIsLit.value,
   draw(paint, frame) {
     /** @type {number[][]} */
     const batches = race.value?.sgd.batches ?? [];
     const batch = batches[Math.min(Math.floor(clock.step), batches.length - 1)] ?? [];
-    const lit = batch.length > MOST_LIT ? [] : batch.filter((example) => places.value[example]);
+    const lit = batch.filter((example) => places.value[example]);
     const pixels = lit.map((example) => frame.toPixel(places.value[example]));
     const size = lit.length > 32 ? 3.5 : 5.5;
     paint.circles(pixels, 2 * size, { fill: "gold" });
@@ -192,9 +207,27 @@ curve.addLayer({
   },
 });
 
-const caption = live([race], {}, ({ rows }) => {
-  const [some, all] = [batchSize(), rows.length].map((count) => formatCount(count));
-  return `Each step reads ${some} (${names().some}) or all ${all} (${names().all})`;
+const caption = live([race], {}, () => {
+  if (!race.value) return "Loss against examples seen";
+  const { examples } = race.value.sgd;
+  const [some, all] = [batchSize(), examples].map((count) => formatCount(count));
+  if (isWhole()) return `A batch holds all ${all} examples, so the two runs are the same`;
+  // The last batch of a pass over the data takes what is left.
+  const most = examples % batchSize() ? "up to " : "";
+  return `Each step reads ${most}${some} (${names().some}) or all ${all} (${names().all})`;
+});
+
+/** Explains the marks that are drawn, and no others. */
+export const batchHint = live([race, batchIsLit, view, "optimizer"], { class: "hint" }, () => {
+  const optimizer = optimizerNamed(scene.optimizer);
+  if (optimizer && !optimizer.takes.includes("batch_size")) {
+    return `${optimizer.title} needs the true gradient, so it cannot use batches.`;
+  }
+  const gold = batchIsLit.value ? "The gold points are this step's batch. " : "";
+  const fan = race.value && !isWhole() && view.value?.dimension !== 1;
+  const arrows =
+    "Each thin arrow is downhill for one batch; over all batches, they average to the thick one.";
+  return gold + (fan ? arrows : "");
 });
 
 addCompanion({

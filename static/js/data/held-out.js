@@ -1,4 +1,4 @@
-/** The exact fit's loss on rows that it has not seen, and how that grows with the degree. */
+/** The loss of the ball and the exact fit on rows that they have not seen, at each degree too. */
 
 import { showWhen } from "../controls.js";
 import { clamp, formatCount, formatNumber, percent } from "../format.js";
@@ -6,6 +6,7 @@ import { addCompanion } from "../panels.js";
 import { dispatch, scene } from "../scene.js";
 import { rangeOf } from "./layout.js";
 import { dataFigure, decades, pin, RIVAL, steadyPicture, strong } from "./marks.js";
+import { predictions } from "./predictions.js";
 import { problem, showing } from "./problem.js";
 import { grid, live } from "./readouts.js";
 
@@ -63,17 +64,19 @@ picture.addLayer({
 });
 
 const scores = () =>
-  live([], { class: "data-scores", "data-answer": true }, ({ split, about }) => {
+  live([predictions], { class: "data-scores", "data-answer": true }, ({ split, settings }) => {
     if (!split) return null;
-    const fit = currentFit();
-    const rows = PARTS.map(({ key, text }) => [
-      text,
-      formatCount(split[`${key}_rows`].length),
-      formatNumber(fit[`${key}_loss`], 3),
-      ...(about.classes ? [percent(fit[`${key}_error_rate`])] : []),
-    ]);
-    const head = [fit.exists ? "exact fit" : "best found", "rows", "loss"];
-    return grid([...head, ...(about.classes ? ["wrong"] : [])], rows);
+    const rows = (predictions.value?.scores ?? []).flatMap((scored, k) => {
+      const whose = k ? "exact" : "ball";
+      const losses = PARTS.map(({ key }) => formatNumber(scored[`${key}_loss`], 3));
+      const wrong = PARTS.map(({ key }) => scored[`${key}_error_rate`]);
+      const mistakes = wrong.includes(null) ? [] : [[`${whose}: wrong`, ...wrong.map(percent)]];
+      return [[`${whose}: loss`, ...losses], ...mistakes];
+    });
+    const head = PARTS.map(
+      ({ key, text }) => `${formatCount(split[`${key}_rows`].length)} ${text}`,
+    );
+    return grid([settings.l2 ? "no penalty" : "", ...head], rows);
   });
 
 export const heldOutScores = showWhen([problem], () => fits().length > 1, scores());
@@ -85,8 +88,8 @@ addCompanion({
   when: () => fits().length > 1,
 });
 addCompanion({
-  element: dataFigure("scores", scores(), "Seen and unseen rows"),
+  element: dataFigure("scores", scores(), "On the rows it learns from, and on the rest"),
   order: 14,
   on: [problem],
-  when: () => showing("held_out") && fits().length === 1,
+  when: () => showing("held_out") && fits().length < 2,
 });

@@ -3,6 +3,7 @@
 import { scene, watch } from "../scene.js";
 import { signal } from "../signal.js";
 import { problem } from "./problem.js";
+import { modelNamed } from "./state.js";
 
 /**
  * @typedef {import("./problem.js").Problem} Problem
@@ -23,7 +24,13 @@ const GOLDEN_RATIO = 0.618034;
 
 /** Whether the model gives each of two classes a probability. @param {Problem | null} one */
 export const hasOdds = (one) =>
-  one?.about.classes?.length === 2 && ["logistic", "network"].includes(one.settings.model);
+  one?.about.classes?.length === 2 && modelNamed(one.settings.model).probabilities;
+
+/** Whether the threshold has its control in this view. @param {Problem | null} one */
+export const hasThreshold = (one) => hasOdds(one) && ["fit", "held_out"].includes(one?.view ?? "");
+
+/** What every boundary and count of mistakes uses. @param {Problem | null} one */
+export const thresholdOf = (one) => (hasThreshold(one) ? scene.threshold : 0.5);
 
 /** @param {Problem} one */
 export const axisCount = ({ about, inputs }) => Math.min(about.classes ? 2 : 1, inputs.length);
@@ -59,7 +66,7 @@ function layOut(one) {
       : { kind: "curve", over, ranges: [spans[0], up], titles: [names[0], label] };
   }
   const strips = [-STRIP_MARGIN, classes.length - 1 + STRIP_MARGIN];
-  const odds = `p(${label} = ${classes[1]})`;
+  const odds = `p(${label} = ${classes[1] ?? "other"})`;
   const bare = [{ zeroline: false }, { showticklabels: false, ticks: "", dtick: 1 }];
   if (compare) {
     const ranges = [

@@ -62,7 +62,7 @@ export function speckle(frame, places, lookOf) {
 
 /** Tints a grid by its predicted class, more deeply where the model is surer.
  * @param {Painter} paint @param {Frame} frame @param {number[][]} regions @param {number[][]} odds */
-export function shade(paint, frame, regions, odds) {
+export function shade(paint, frame, regions, odds, classes = 2) {
   const [width, height] = [regions[0].length, regions.length];
   const context = scratch(width, height);
   const image = context.createImageData(width, height);
@@ -71,7 +71,7 @@ export function shade(paint, frame, regions, odds) {
     row.forEach((region, i) => {
       const at = 4 * ((height - 1 - j) * width + i);
       image.data.set(tints[region % tints.length], at);
-      image.data[at + 3] = 10 + 38 * Math.abs(2 * odds[j][i] - 1);
+      image.data[at + 3] = 10 + 38 * Math.abs((classes * odds[j][i] - 1) / (classes - 1));
     });
   });
   context.putImageData(image, 0, 0);

@@ -7,7 +7,7 @@ import { indexAt, replayWhenReady, runs, selectedRun } from "../runs.js";
 import { scene, watch } from "../scene.js";
 import { signal } from "../signal.js";
 import { stage } from "../stage.js";
-import { compares, hasOdds, layout } from "./layout.js";
+import { compares, layout, thresholdOf } from "./layout.js";
 import { problem } from "./problem.js";
 
 const FIT_AFTER_MS = 40;
@@ -22,7 +22,7 @@ watch([layout], () => exactFit.set(null));
 follow([problem, layout], async (ask) => {
   await ask.pause(FIT_AFTER_MS);
   const one = settledProblem();
-  if (!one || one.settings.model === "network") return;
+  if (!one || one.settings.hidden) return;
   const reply = await ask("fit", { function: one.spec });
   if (problem.value?.about === one.about) exactFit.set(reply);
 });
@@ -69,6 +69,7 @@ export const BALL = ["balls", "selected", runs, clock, dragging];
  * @property {any} ball
  * @property {any} start
  * @property {any} [exact]
+ * @property {any[]} scores In the Held out view, /held-out's `scores` of the ball and the exact fit.
  */
 export const predictions = signal(/** @type {Predictions | null} */ (null));
 
@@ -82,17 +83,30 @@ follow(
   async (ask) => {
     const [one, laid, weights] = [settledProblem(), layout.value, ballWeights()];
     if (!one || !laid || !weights) return predictions.set(null);
-    const reply = await ask("predict", {
-      function: one.spec,
-      weights: [weights.ball, weights.start, exactFit.value?.weights].filter(Boolean),
-      over: laid.over,
-      window: laid.ranges.slice(0, laid.over.length),
-      threshold: hasOdds(one) ? scene.threshold : 0.5,
-      ...(compares(laid) && { per_example: true, resolution: 2 }),
-    });
+    const exactWeights = exactFit.value?.weights;
+    const threshold = thresholdOf(one);
+    const [reply, heldOut] = await Promise.all([
+      ask("predict", {
+        function: one.spec,
+        weights: [weights.ball, weights.start, exactWeights].filter(Boolean),
+        over: laid.over,
+        window: laid.ranges.slice(0, laid.over.length),
+        threshold,
+        ...(compares(laid) && { per_example: true, resolution: 2 }),
+      }),
+      // Scored with the picture, so that the numbers are those of the very lines that are drawn.
+      one.split &&
+        ask("held-out", {
+          ...one.split.request,
+          weights: [weights.ball, exactWeights].filter(Boolean),
+          degrees: [],
+          threshold,
+        }),
+    ]);
     const [ball, start, exact] = reply.predictions;
     if (layout.value !== laid) return;
-    predictions.set({ layout: laid, axes: reply.axes, weights: weights.ball, ball, start, exact });
+    const drawn = { axes: reply.axes, weights: weights.ball, ball, start, exact };
+    predictions.set({ layout: laid, ...drawn, scores: heldOut?.scores ?? [] });
   },
   // A ball that has flown off to infinity predicts nothing, and the story says why.
   () => predictions.set(null),

@@ -4,7 +4,7 @@ import { channel, complaint } from "../api.js";
 import { tidy } from "../format.js";
 import { dispatch, scene, watch } from "../scene.js";
 import { signal } from "../signal.js";
-import { entryOf, shelfLoaded } from "./state.js";
+import { entryOf, modelNamed, shelfLoaded } from "./state.js";
 import { gather, guessFeatures, guessLabel, levelsOf, modelsFor } from "./table.js";
 
 /**
@@ -16,7 +16,7 @@ import { gather, guessFeatures, guessLabel, levelsOf, modelsFor } from "./table.
  * @typedef {object} Built
  * @property {Record<string, any>} spec The model on its training rows, which come first in `features`.
  * @property {any} about The server's description of the model. Editing a point keeps this object.
- * @property {any} split The reply of /held-out, in that view.
+ * @property {any} split The reply of /held-out in that view, with the `request` that repeats it.
  * @typedef {Examples & Built} Problem
  */
 
@@ -67,8 +67,8 @@ async function load(ask, source) {
 /** The settings that apply to `model`. @param {string} model @param {Partial<Settings>} wanted @returns {Settings} */
 function settingsFor(model, wanted) {
   const { standardize = false, intercept = true, l2 = 0, degree = 1, hidden = 4 } = wanted;
-  const own = { least_squares: { degree }, network: { hidden } }[model];
-  return { model, standardize, intercept, l2, ...own };
+  const own = modelNamed(model).own_setting;
+  return { model, standardize, intercept, l2, ...(own && { [own]: { degree, hidden }[own] }) };
 }
 
 /** A view that does not suit the data gives way to the fit.
@@ -83,7 +83,10 @@ function examplesOf(table, { data, data_features, data_label, data_model, data_v
   const found = gather(table.columns, names, label, wanted.intercept ?? true);
   const staircase = data_view === "staircase" && levelsOf(found.labels).length === 2;
   let models = regret ? entryOf(data).models : modelsFor(found.labels);
-  if (staircase) models = ["logistic", "hinge"];
+  // The stand-ins for the 0/1 loss, on the same weights.
+  const standsIn = (/** @type {string} */ name) =>
+    modelNamed(name).labels === "two classes" && name !== "zero_one";
+  if (staircase) models = models.filter(standsIn);
   const model = [wanted.model, table.model].find((one) => models.includes(one)) ?? models[0];
   const view = { regret, staircase }[/** @type {string} */ (data_view)] ?? true;
   return {
@@ -96,12 +99,10 @@ function examplesOf(table, { data, data_features, data_label, data_model, data_v
 /** Puts the training rows first. @param {Ask} ask @param {Examples} all @param {number} fraction */
 async function holdOut(ask, { settings, features, labels, inputs, rows }, fraction) {
   const length = 1 + Math.max(settings.degree ?? 0, highestDegree(inputs.length));
-  const degrees = settings.degree === undefined ? null : [...Array(length).keys()];
-  const split = await ask("held-out", {
-    function: { ...settings, features, labels },
-    degrees: settings.intercept ? degrees : degrees?.slice(1),
-    fraction,
-  });
+  const degrees = settings.degree === undefined ? [] : [...Array(length).keys()];
+  const request = { function: { ...settings, features, labels }, fraction };
+  const reply = await ask("held-out", { ...request, degrees: degrees.slice(+!settings.intercept) });
+  const split = { ...reply, request };
   /** @type {<T>(list: T[]) => T[]} */
   const sorted = (list) => [...split.training_rows, ...split.held_out_rows].map((i) => list[i]);
   return { split, features: sorted(features), labels: sorted(labels), rows: sorted(rows) };
@@ -124,7 +125,8 @@ function firstLook(about) {
   const corner = domain.map(([low, high], k) =>
     tidy(low + (k ? 0.2 : 0.8) * (high - low), (high - low) / 50),
   );
-  const start = size <= FEW_WEIGHTS && about.model !== "network" ? corner : about.suggested_start;
+  const layered = modelNamed(about.model).own_setting === "hidden";
+  const start = size <= FEW_WEIGHTS && !layered ? corner : about.suggested_start;
   return { domain, start };
 }
 

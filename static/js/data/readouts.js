@@ -14,7 +14,7 @@ import { render } from "../scene.js";
 import { readable } from "../wording.js";
 import { exactFit, predictions } from "./predictions.js";
 import { problem, showing } from "./problem.js";
-import { entryOf, MODELS } from "./state.js";
+import { entryOf, modelNamed } from "./state.js";
 
 const MOST_CONFUSED_CLASSES = 6;
 const MOST_WEIGHTS_LISTED = 100;
@@ -62,14 +62,19 @@ function meaningOf({ about, inputs }, index) {
 export const stageCaption = live([view], { class: "data-caption", id: "data-stage" }, (one) => {
   const shown = view.value?.dimension === one.about.variables.length && view.value?.shown;
   const axes = (shown || []).map((k) => `${view.value?.names[k]}: ${meaningOf(one, k)}`).join(", ");
-  const title = one.view === "regret" ? "Empirical risk" : MODELS[one.settings.model].loss;
-  return el("span", {}, title, el("span", { class: "aside", title: axes }, axes));
+  const title =
+    one.view === "regret" ? "Empirical risk" : modelNamed(one.settings.model).loss_title;
+  const penalty = one.settings.l2 ? " + L2 penalty" : "";
+  return el("span", {}, title + penalty, el("span", { class: "aside", title: axes }, axes));
 });
 
-export const scoreLine = live([predictions], { id: "data-score", "data-answer": true }, () => {
+/** @param {import("./problem.js").Problem} one */
+const lossName = ({ settings }) => (settings.l2 ? "loss + penalty" : "loss");
+
+export const scoreLine = live([predictions], { id: "data-score", "data-answer": true }, (one) => {
   const ball = predictions.value?.ball;
   if (!ball || showing("held_out")) return null;
-  const loss = `loss ${formatNumber(ball.loss, 3)}`;
+  const loss = `${lossName(one)} ${formatNumber(ball.loss, 3)}`;
   return ball.confusion ? `${loss} · ${percent(ball.error_rate)} wrong` : loss;
 });
 
@@ -118,12 +123,21 @@ export const weightsTable = (wanted, on) =>
         ...(exact?.weights ? ["exact"] : []),
       ],
       [
-        ["loss", formatNumber(now.ball.loss), ...beside(exact?.loss)],
+        [lossName(one), formatNumber(now.ball.loss), ...beside(now.exact?.loss)],
         ...rows,
         ...(more ? [[`and ${plural(more, "other")}`]] : []),
       ],
     );
   });
+
+/** How the exact weights were found, and whether the ball could rightly end on others. */
+export const aboutExact = live([exactFit], { class: "hint", "data-answer": true }, () => {
+  const { weights, unique, message } = exactFit.value ?? {};
+  return (
+    weights &&
+    readable(message) + (unique ? "" : " The ball may end on other weights that are as good.")
+  );
+});
 
 /** Why there is no exact fit to show. The story under the pictures speaks of separable data. */
 export const fitWarning = live([exactFit], { class: "hint", "data-answer": true }, () =>

@@ -121,9 +121,8 @@ shrinking.addLayer({
 
 const verdict = live([regret], { "data-answer": true }, () => {
   const own = regret.value?.fits[0];
-  return (
-    own && (own.exists ? `regret ${formatNumber(own.regret, 3)}` : `this sample has no ${HAT}`)
-  );
+  if (own?.exists) return `regret ${formatNumber(own.regret, 3)}`;
+  return own && (own.exists === false ? `this sample has no ${HAT}` : `its ${HAT} is undecided`);
 });
 
 const title = live([regret], {}, () =>
@@ -134,8 +133,9 @@ const title = live([regret], {}, () =>
 
 export const risks = live([regret], { id: "data-risks", "data-answer": true }, () => {
   if (!regret.value) return null;
-  const [{ best, fits }, none] = [regret.value, "none"];
+  const { best, fits } = regret.value;
   const [own] = fits;
+  const none = own.exists === false ? "none" : "undecided";
   return grid(
     ["", "risk"],
     [
@@ -146,6 +146,10 @@ export const risks = live([regret], { id: "data-risks", "data-answer": true }, (
     ],
   );
 });
+
+const endless = live([curve], { class: "aside" }, () =>
+  curve.value?.high.includes(null) ? `∞ where there is no ${HAT}` : null,
+);
 
 export const withoutMinimiser = live([regret], { class: "hint" }, () =>
   regret.value?.without_minimiser ? readable(regret.value.message) : null,
@@ -158,7 +162,12 @@ addCompanion({
   when: () => showing("regret") && problem.value?.about.variables.length > 1,
 });
 addCompanion({
-  element: dataFigure("regret", shrinking.element, "Regret: median, and 10th to 90th percentile"),
+  element: dataFigure(
+    "regret",
+    shrinking.element,
+    "Regret: median, and 10th to 90th percentile",
+    endless,
+  ),
   order: 14,
   on: [problem, "data_regret_shows"],
   when: () => showing("regret") && scene.data_regret_shows === "curve",

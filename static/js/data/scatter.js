@@ -9,7 +9,7 @@ import { dispatch, render, scene, watch } from "../scene.js";
 import { signal } from "../signal.js";
 import { ballColour } from "../theme.js";
 import * as edits from "./edits.js";
-import { compares, hasOdds, layout, placesOf } from "./layout.js";
+import { compares, hasOdds, hasThreshold, layout, placesOf, thresholdOf } from "./layout.js";
 import { classLook, dataFigure, pin, shade, speckle, steadyPicture, strong } from "./marks.js";
 import { predictions } from "./predictions.js";
 import { FEW_WEIGHTS, problem, showing } from "./problem.js";
@@ -64,10 +64,12 @@ scatter.addLayer({
     if (!now) return;
     const [{ kind }, { regions, values, boundary }] = [now.layout, now.ball];
     const guide = { stroke: "muted", width: 1.5, dash: [5, 5] };
-    if (kind === "plane") shade(paint, frame, regions, values);
-    if (kind === "strips") shade(paint, frame, [regions], [values]);
-    if (kind === "strips" && hasOdds(problem.value) && (showing("fit") || showing("staircase"))) {
-      const level = frame.ranges[0].map((x) => frame.toPixel([x, scene.threshold]));
+    const classes = problem.value?.about.classes?.length;
+    if (kind === "plane") shade(paint, frame, regions, values, classes);
+    if (kind === "strips") shade(paint, frame, [regions], [values], classes);
+    const threshold = thresholdOf(problem.value);
+    if (kind === "strips" && hasThreshold(problem.value)) {
+      const level = frame.ranges[0].map((x) => frame.toPixel([x, threshold]));
       paint.path([...level, [], ...uprights(frame, boundary)], guide);
       label({ at: level[1], text: "threshold", style: { fill: "muted", size: 13 } });
     }
@@ -77,8 +79,8 @@ scatter.addLayer({
         { length: TINTS },
         (_, i) => low + ((high - low) * (i + 0.5)) / TINTS,
       );
-      shade(paint, frame, [sides.map((p) => Number(p > scene.threshold))], [sides]);
-      paint.path(uprights(frame, [scene.threshold]), { stroke: "ink", width: 2.5 });
+      shade(paint, frame, [sides.map((p) => Number(p > threshold))], [sides]);
+      paint.path(uprights(frame, [threshold]), { stroke: "ink", width: 2.5 });
     }
     const diagonal = frame.ranges[0].map((x) => frame.toPixel([x, x]));
     if (kind === "agreement") paint.path(diagonal, guide);
@@ -88,12 +90,15 @@ scatter.addLayer({
 /** @type {{frame?: Frame, places?: number[][], image?: HTMLCanvasElement}} */
 let speckled = {};
 
+/** Whether the examples of a batch are lit, so that the others should step back. */
+export const batchIsLit = signal(false);
+
 scatter.addLayer({
   order: 20,
-  on: [places],
+  on: [places, batchIsLit],
   draw(paint, frame) {
     const [all, training] = [places.value, problem.value?.spec.labels.length];
-    const alpha = showing("batches") && scene.batch_size ? 0.4 : 0.9;
+    const alpha = batchIsLit.value ? 0.4 : 0.9;
     if (all.length > MOST_SHAPED) {
       if (speckled.frame !== frame || speckled.places !== all) {
         speckled = { frame, places: all, image: speckle(frame, all.slice(0, training), lookOf) };
@@ -191,7 +196,7 @@ scatter.addLayer({
 scatter.addLayer({
   order: 50,
   on: [layout, "threshold"],
-  when: () => layout.value?.kind === "odds",
+  when: () => layout.value?.kind === "odds" && hasThreshold(problem.value),
   draw: (paint, frame) => pin(paint, frame.toPixel([scene.threshold, 0.5]), "diamond", "ink"),
   handles: () => [
     {

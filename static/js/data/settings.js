@@ -6,7 +6,7 @@ import { el } from "../dom.js";
 import { dispatch, render, scene } from "../scene.js";
 import { axisCount, canCompare, compares, layout } from "./layout.js";
 import { highestDegree, problem, SAMPLE_SIZE } from "./problem.js";
-import { entryOf, MODELS, shelf, VIEWS } from "./state.js";
+import { entryOf, modelNamed, shelf, VIEWS } from "./state.js";
 import { levelsOf } from "./table.js";
 
 /**
@@ -81,7 +81,7 @@ const setting = (name) => ({
 });
 
 export const modelMenu = menu("Model", setting("model"), () =>
-  (problem.value?.models ?? []).map((name) => [name, MODELS[name].title]),
+  (problem.value?.models ?? []).map((name) => [name, modelNamed(name).title]),
 );
 
 const degree = setting("degree");
@@ -93,7 +93,7 @@ export const modelSize = [
       "div",
       { class: "contents" },
       when(
-        ({ settings, inputs }) => settings.model === "least_squares" && inputs.length === 1,
+        ({ settings, inputs }) => "degree" in settings && inputs.length === 1,
         slider("Degree", degree, {
           min: 1,
           max: highestDegree(1),
@@ -102,7 +102,7 @@ export const modelSize = [
         }),
       ),
       when(
-        ({ settings, inputs }) => settings.model === "least_squares" && inputs.length > 1,
+        ({ settings, inputs }) => "degree" in settings && inputs.length > 1,
         menu("Degree", degree, () =>
           Array.from({ length: highestDegree(problem.value?.inputs.length ?? 1) }, (_, k) => [
             k + 1,
@@ -113,7 +113,7 @@ export const modelSize = [
     ),
   ),
   when(
-    ({ settings }) => settings.model === "network",
+    ({ settings }) => "hidden" in settings,
     named("hidden", slider("Hidden units", setting("hidden"), { min: 1, max: 16, step: 1 })),
   ),
 ];

@@ -79,13 +79,12 @@ picture.addLayer({
         ballColour(scene.selected),
       ];
       pin(paint, at, "circle", fill);
-      // The staircase counts mistakes at the usual threshold.
-      const score = scene.threshold === 0.5 && scene.answers ? `: ${percent(wrong)} wrong` : "";
+      const score = scene.answers ? `: ${percent(wrong)} wrong` : "";
       label({ at, text: `${problem.value?.settings.model} ball${score}`, style: strong(fill) });
     }
     /** @type {number[][]} */
     const points = reply.points;
-    const path = points.map((point) => frame.toPixel(seen.place(point, reply.values.at(-1))));
+    const path = points.map((point, k) => frame.toPixel(seen.place(point, reply.values[k])));
     const still = points.every((point) => point.every((weight, k) => weight === points[0][k]));
     const at = path[path.length - 1];
     paint.path(path, { stroke: RIVAL });
@@ -102,7 +101,7 @@ picture.addLayer({
 });
 
 addCompanion({
-  element: dataFigure("staircase", picture.element, "0/1 loss: flat steps, so no gradient"),
+  element: dataFigure("staircase", picture.element, "0/1 loss: flat steps, so the gradient is 0"),
   order: 10,
   on: [problem],
   when: () => showing("staircase"),

@@ -18,15 +18,6 @@ import { signal } from "../signal.js";
  * @property {Partial<Settings>} [settings]
  */
 
-export const MODELS = /** @type {Record<string, {title: string, loss: string}>} */ ({
-  logistic: { title: "Logistic", loss: "Log loss" },
-  hinge: { title: "Hinge (SVM)", loss: "Hinge loss" },
-  zero_one: { title: "0/1 loss", loss: "0/1 loss" },
-  softmax: { title: "Softmax", loss: "Cross-entropy" },
-  network: { title: "Neural network", loss: "Network's loss" },
-  least_squares: { title: "Least squares", loss: "Mean squared error" },
-});
-
 export const VIEWS = {
   fit: "Fit",
   staircase: "0/1",
@@ -37,7 +28,7 @@ export const VIEWS = {
 
 /** The reply of GET /datasets. */
 export const shelf = signal(
-  /** @type {Record<string, any[]>} */ ({ datasets: [], generators: [] }),
+  /** @type {Record<string, any[]>} */ ({ datasets: [], generators: [], models: [] }),
 );
 export const shelfLoaded = request("datasets").then(shelf.set);
 
@@ -46,3 +37,8 @@ export const entryOf = (source) =>
   source?.generator
     ? shelf.value.generators.find((one) => one.name === source.generator)
     : shelf.value.datasets.find((one) => one.name === source?.name);
+
+/** What the server says about a kind of model. @param {string} name
+ * @returns {{title: string, loss_title: string, labels: string, own_setting: "degree" | "hidden" | null,
+ *   probabilities: boolean}} */
+export const modelNamed = (name) => shelf.value.models.find((one) => one.name === name);

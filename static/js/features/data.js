@@ -1,14 +1,16 @@
 /** The Data panel. Its pictures, in ../data/, follow `data_view` whichever panel is open. */
 
 import { button, fold, named, showWhen, slider, toggle } from "../controls.js";
-import { dispatch } from "../scene.js";
-import "../data/batches.js";
+import { batchHint } from "../data/batches.js";
 import { editable, unedited } from "../data/edits.js";
+import { dispatch } from "../scene.js";
 import "../data/first-slice.js";
 import { heldOutScores } from "../data/held-out.js";
-import { hasOdds } from "../data/layout.js";
-import { problem } from "../data/problem.js";
+import { compares, hasThreshold, layout } from "../data/layout.js";
+import { exactFit } from "../data/predictions.js";
+import { problem, showing } from "../data/problem.js";
 import {
+  aboutExact,
   confusion,
   fitWarning,
   live,
@@ -104,6 +106,7 @@ const weightsOpen = signal(false);
 const weights = fold(
   "Weights",
   weightsTable(() => weightsOpen.value, [weightsOpen]),
+  aboutExact,
 );
 weights.addEventListener("toggle", () => weightsOpen.set(weights.open));
 /** A small regression opens them, to set the normal equations' answer beside the ball's. */
@@ -122,22 +125,9 @@ when(
     "data",
     30,
     inViews(["fit", "staircase", "regret", "held_out"], controls.modelMenu, ...controls.modelSize),
-    inViews(
-      ["fit", "staircase"],
-      when(hasOdds, named("threshold", threshold)),
-      named("confusion", confusion),
-      fitWarning,
-    ),
-    inViews(
-      ["batches"],
-      named("batch_size", batchSize),
-      rate,
-      el(
-        "p",
-        { class: "hint" },
-        "The gold points are this step's batch. Each thin arrow is downhill for one batch; on average they equal the thick one.",
-      ),
-    ),
+    when(hasThreshold, named("threshold", threshold)),
+    inViews(["fit", "staircase"], named("confusion", confusion), fitWarning),
+    inViews(["batches"], named("batch_size", batchSize), rate, batchHint),
     inViews(
       ["regret"],
       named(
@@ -170,6 +160,9 @@ when(
   ),
 );
 
+const drawsExact = () =>
+  exactFit.value?.weights && layout.value && !compares(layout.value) && !showing("staircase");
+
 const notes = live([], { class: "hint" }, ({ source, table }) => {
   const sentences = [entryOf(source)?.description, ...(table.notes ?? [])];
   return sentences.filter(Boolean).join(" ");
@@ -184,7 +177,7 @@ when(
     fold(
       "More",
       ...controls.modelOptions,
-      toggle("Draw the exact fit", "data_exact"),
+      showWhen([exactFit, problem, layout], drawsExact, toggle("Draw the exact fit", "data_exact")),
       ...controls.axisMenus,
       when(
         ({ source }) => entryOf(source)?.synthetic,
