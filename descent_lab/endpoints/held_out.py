@@ -64,7 +64,7 @@ def held_out(request: HeldOutRequest) -> Reply:
         raise InvalidInput(wrong.replace("degree", "degrees", 1), "degrees")
     model = request.function.objective()
     check_threshold(model, request.threshold)
-    points = Subject(model, None).points(request.weights, "weights") if request.weights else []
+    points = [*Subject(model, None).points(request.weights, "weights")] if request.weights else []
     degrees = [model.config.degree] if request.degrees is None else request.degrees
     split = HeldOut(model, request.fraction, request.seed, request.threshold)
     scored = {"fits": [*map(split.fit, degrees)], "scores": [*map(split.scores, points)]}

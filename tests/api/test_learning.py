@@ -136,6 +136,27 @@ def test_held_out_rows_never_touch_the_fit(post, built_in):
     assert reply["mean"] == pytest.approx(scaler.mean_)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_held_out_fit_suits_its_training_rows_even_with_a_rare_class(post, seed):
+    labels = list("aaaabbbc")
+    function = {"model": "softmax", "features": list(range(8)), "labels": labels, "l2": 0.1}
+    reply = post("/held-out", function=function, fraction=0.5, seed=seed)
+    rows, (found,) = reply["training_rows"], reply["fits"]
+    trained = function | {"features": rows, "labels": [labels[row] for row in rows]}
+    assert len(reply["held_out_rows"]) == 4
+    assert post("/fit", function=trained)["weights"] == pytest.approx(found["weights"])
+
+
+def test_given_weights_are_scored_at_the_threshold(post):
+    request = {"function": ALTERNATING, "weights": [1, 0], "degrees": [], "fraction": 0.25}
+    for threshold, predicted in ((0.5, 1), (0.8, 0)):
+        reply = post("/held-out", **request, threshold=threshold)
+        label, (scores,) = ALTERNATING["labels"][reply["held_out_rows"][0]], reply["scores"]
+        assert scores["held_out_error_rate"] == (label != predicted)
+        assert scores["held_out_loss"] == pytest.approx(np.log(1 + np.e) - label)
+        assert reply["fits"] == []
+
+
 def test_a_high_degree_overfits(post, built_in):
     fits = post("/held-out", function=built_in("noisy_curve"), degrees=[0, 1, 3, 15])["fits"]
     training = [entry["training_loss"] for entry in fits]
