@@ -97,7 +97,7 @@ class Rays:
         values = row.interval(*inputs)
         if row.defined:
             self.defined &= row.defined(*inputs)
-        rule = _RULES.get(node.op)
+        rule = Rays._homogeneous if row.degree == 1 else _RULES.get(node.op)
         steady = all(arg.series.keys() <= {_NIL} for arg in args)
         series = None if rule is None or steady else rule(self, node, *args)
         if series is None or any(abs(power) > _HIGHEST_POWER for power in series):
@@ -203,7 +203,6 @@ _RULES: dict[str, Callable[..., Series]] = {
     "cosh": lambda rays, node, a: rays._hyperbolic(1, a),
     "sinh": lambda rays, node, a: rays._hyperbolic(-1, a),
     "log": Rays._logarithm,
-    **dict.fromkeys(["abs", "relu", "max", "min"], Rays._homogeneous),
     **dict.fromkeys(["softplus", "logaddexp"], Rays._soft_maximum),
 }
 

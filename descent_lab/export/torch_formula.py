@@ -5,7 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from descent_lab.errors import InvalidInput
 from descent_lab.formula.graph import ZERO, Node, fold, ordered, variable
+from descent_lab.formula.operations import OPERATIONS
 
 # How tightly Python binds each kind of expression.
 _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(5)
@@ -63,7 +65,7 @@ def _fixed_power(base: _Code, exponent: Fraction) -> _Code:
     return _RULES["mul"](_call("sign", base), size) if exponent.numerator % 2 else size
 
 
-# Any other operation is torch's function of the same name.
+# Any other operation is exported as its row says.
 _RULES: dict[str, Callable[..., _Code]] = {
     "pi": lambda: _Code("torch.pi", is_tensor=False),
     "add": _infix("+", _SUM),
@@ -99,8 +101,14 @@ def statements(graph: Node, names: tuple[str, ...]) -> list[str]:
             return _number(node.number)
         if node.op == "power":
             code = _fixed_power(args[0], node.number)
+        elif node.op in _RULES:
+            code = _RULES[node.op](*args)
+        elif (row := OPERATIONS[node.op]).torch:
+            code = _call(row.torch, *args)
+        elif row.definition:
+            code = row.by_definition(args, visit)
         else:
-            code = _RULES[node.op](*args) if node.op in _RULES else _call(node.op, *args)
+            raise InvalidInput(f"There is no PyTorch form of {node.op}.", "function")
         worth_a_name = len(code.text) > (_LONGEST if uses[node] == 1 else _LONGEST / 4)
         if node is graph or not worth_a_name:
             return code

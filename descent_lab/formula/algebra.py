@@ -4,7 +4,7 @@ The ratio equals the expression wherever that has a value, and may have a value 
 The work is bounded by count: past the bound, `TooLarge` is raised.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from math import prod
 from typing import Any, NamedTuple
@@ -13,7 +13,6 @@ from flint import fmpq, fmpq_mpoly_ctx, fmpz
 
 from descent_lab.formula.graph import (
     ONE,
-    ZERO,
     Node,
     apply,
     constant,
@@ -24,6 +23,8 @@ from descent_lab.formula.graph import (
     rebuild,
     variable,
 )
+from descent_lab.formula.operations import row_of
+from descent_lab.formula.special_values import special_value
 from descent_lab.formula.sums import sum_of, terms_of
 
 Polynomial = Any  # flint's fmpq_mpoly
@@ -59,28 +60,6 @@ def _exp(argument: Node) -> Node:
     return product
 
 
-_REWRITES: dict[str, Callable[..., Node]] = {
-    "exp": _exp,
-    "sigmoid": lambda x: _exp(x) / (1 + _exp(x)),
-    "softplus": lambda x: apply("log", 1 + _exp(x)),
-    "logaddexp": lambda a, b: apply("log", _exp(a) + _exp(b)),
-    "sinh": lambda x: (_exp(x) - _exp(-x)) / 2,
-    "cosh": lambda x: (_exp(x) + _exp(-x)) / 2,
-    "tanh": lambda x: (_exp(x) ** 2 - 1) / (_exp(x) ** 2 + 1),
-    "tan": lambda x: apply("sin", x) / apply("cos", x) if x is not ZERO else ZERO,
-}
-_ON_CONSTANTS: dict[str, Callable[..., Fraction | int | None]] = {
-    "abs": abs,
-    "max": max,
-    "min": min,
-    "relu": lambda x: max(x, 0),
-    "sign": lambda x: (x > 0) - (x < 0),
-    "cos": lambda x: 1 if x == 0 else None,
-    **dict.fromkeys(["log", "acos"], lambda x: 0 if x == 1 else None),
-    **dict.fromkeys(["sin", "asin", "atan"], lambda x: 0 if x == 0 else None),
-}
-
-
 def _root(base: Node, degree: int) -> Node:
     if base.op == "constant" and base.number >= 0 and degree <= _HIGHEST_DEGREE:
         guess = Fraction(*(int(fmpz(part).root(degree)) for part in base.number.as_integer_ratio()))
@@ -90,15 +69,14 @@ def _root(base: Node, degree: int) -> Node:
 
 
 def _in_fewer_functions(node: Node, args: list[Node]) -> Node:
-    if node.op in _REWRITES:
-        return _REWRITES[node.op](*args)
+    if node.op == "exp":
+        return _exp(*args)
     if node.op == "power" and node.number.denominator > 1:
         return _root(args[0], node.number.denominator) ** node.number.numerator
-    if node.op in _ON_CONSTANTS and all(arg.op == "constant" for arg in args):
-        value = _ON_CONSTANTS[node.op](*(arg.number for arg in args))
-        if value is not None:
-            return constant(value)
-    return rebuild(node, args)
+    if row_of(node).definition:
+        return row_of(node).by_definition(args, _in_fewer_functions)
+    built = rebuild(node, args)
+    return (all(arg.op == "constant" for arg in args) and special_value(built)) or built
 
 
 def _is_atom(node: Node) -> bool:

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from descent_lab.formula.graph import Node, ordered
-from descent_lab.formula.intervals import PI, Flags, Interval
+from descent_lab.formula.interval_rules import constant
+from descent_lab.formula.intervals import Flags, Interval
 from descent_lab.formula.operations import OPERATIONS, operands
 from descent_lab.formula.singularities import corners_among
 
@@ -69,7 +70,9 @@ class Tape:
         self._corners = [(slots[edge], OPERATIONS[node.op].jumps) for node, edge in corners.items()]
         self._powers = [slots[node.args[0]] for node in corners if node.op == "pow"]
         self._inputs = [(slots[node], node.index) for node in nodes if node.op == "variable"]
-        self._start: list[Any] = [_leaf(node) for node in nodes]
+        self._start: list[Any] = [
+            None if node.args or node.op == "variable" else constant(node) for node in nodes
+        ]
         last_use = {slots[arg]: node for node in nodes for arg in node.args}
         kept = {*self._roots, *(slot for slot, _ in self._corners)}
         self._steps = [
@@ -122,12 +125,6 @@ class Tape:
                 for arg in finished:
                     values[arg] = None
         return values
-
-
-def _leaf(node: Node) -> Interval | None:
-    if node.op == "constant":
-        return Interval.around(node.number)
-    return PI if node.op == "pi" else None
 
 
 def enclose(roots: Sequence[Node], boxes: Interval) -> Enclosure:

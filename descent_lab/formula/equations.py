@@ -5,7 +5,7 @@ from typing import Any
 from descent_lab import work
 from descent_lab.formula.derivatives import gradient
 from descent_lab.formula.graph import Node, ordered, substitute
-from descent_lab.formula.operations import OPERATIONS
+from descent_lab.formula.operations import OPERATIONS, row_of
 from descent_lab.formula.reading import Reading
 from descent_lab.formula.tidy import LARGEST_SIZE, tidied, written_size
 from descent_lab.formula.typeset import EQUALS, Maths, fenced, fraction, name, row, typeset
@@ -16,7 +16,7 @@ _PARTIAL = Maths(r"\partial ", '<mi mathvariant="normal">∂</mi>')
 # The glyph is raised already, so a superscript would set it too high.
 _PRIME = Maths("'", '<mo lspace="0.1em" rspace="0">′</mo>')
 _AT_CORNERS = (
-    "Where abs, sign, relu, max or min switches, f may have no derivative. "
+    "At a corner or a jump, as in abs, max or sign, f may have no derivative. "
     "There this gives the value that descent uses, as PyTorch does."
 )
 
@@ -44,7 +44,7 @@ def derivative_equations(reading: Reading) -> dict[str, Any]:
         if tree is None:
             return no_derivatives("The derivative has no value anywhere.")
         equations.append(row(_left_side(reading, variable), EQUALS, typeset(tree)).fields())
-    has_corners = any(node.args and OPERATIONS[node.op].kink for node in nodes)
+    has_corners = any(row_of(node).branches or row_of(node).jumps for node in nodes)
     return {
         "derivatives": equations,
         "reason": None,

@@ -7,7 +7,8 @@ from fractions import Fraction
 import numpy as np
 
 from descent_lab.formula import interval_kernels as kernels
-from descent_lab.formula.intervals import EMPTY, EVERYTHING, NOT_NEGATIVE, Flags, Interval
+from descent_lab.formula.graph import Node
+from descent_lab.formula.intervals import EMPTY, EVERYTHING, NOT_NEGATIVE, PI, Flags, Interval
 from descent_lab.objective import Array
 
 Rule = Callable[[Interval], Interval]
@@ -15,6 +16,10 @@ Rule = Callable[[Interval], Interval]
 UNIT = Interval.of(-1, 1)
 _ZERO = Interval.of(0)
 _LARGEST_WHOLE_EXPONENT = 2**40
+
+
+def constant(leaf: Node) -> Interval:
+    return PI if leaf.op == "pi" else Interval.around(leaf.number)
 
 
 def _widened(

@@ -1,64 +1,144 @@
 """One row for each operation of the graph. A row that is `typed` is a function of the language."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
 from descent_lab.formula import interval_rules as rules
 from descent_lab.formula.codegen.lanes import Lanes
-from descent_lab.formula.graph import MINUS_ONE, ONE, ZERO, Node, apply, constant
-from descent_lab.formula.intervals import Flags, Interval
+from descent_lab.formula.graph import (
+    MINUS_ONE,
+    ONE,
+    PI,
+    ZERO,
+    Node,
+    Result,
+    apply,
+    constant,
+    fold_into,
+    variable,
+)  # fmt: skip
+from descent_lab.formula.intervals import EVERYTHING, Flags, Interval
 
 HALF = Fraction(1, 2)
 Need = tuple[Node, Literal["positive", "not negative", "not zero"]]
+_ARGUMENTS = variable(0), variable(1)
+
+
+def _unknown(y: Node, *_: Node) -> Node:
+    return apply("unknown", y)
+
+
+def _everything(*_: Any) -> Interval:
+    return EVERYTHING
 
 
 @dataclass(frozen=True)
 class Operation:
-    """The rules of one operation.
+    """The rules of one operation, of one or two arguments.
 
-    `value` builds machine code from its arguments' `Lanes`.
-    `partials` takes the node `y` and its arguments, and gives ∂y/∂argument for each.
-    `interval` encloses its values on its arguments' intervals, wherever it has one.
-    `defined` says for which of those intervals it has a value throughout; by default, all.
-    `needs` says the same in symbols: called as `partials` is, it gives an expression and its sign.
-    `symbolic` takes the SymPy module and the arguments; by default, its function of the name.
-    `power` gets its exponent as a last argument of `value`, `interval`, `defined` and `symbolic`.
-    `curvature` holds wherever the operation is defined, in all its arguments together.
-    `parity` is 1 if negating all its arguments leaves it as it is, and -1 if that negates it.
-    `periodic` says that it repeats after 2π.
-    `kink` gives an expression that is zero wherever the operation has a corner or a jump.
-    `jumps` says that it is a jump.
-    `chooses` says that it passes one value on and drops the other.
-    `cusp` is called as `partials` is, and does the same for any other place that is not smooth.
+    Only `value` and `partials` must be given. A rule that is left out claims nothing, so a proof
+    that needs it ends as undecided. `power` gets its exponent as a last argument of `value`,
+    `interval`, `defined` and `symbolic`.
     """
 
+    # Builds machine code from the arguments' `Lanes`.
     value: Callable[..., Lanes]
+    # Takes the node y and its arguments, and gives ∂y/∂argument for each.
     partials: Callable[..., tuple[Node, ...]]
-    interval: Callable[..., Interval]
-    defined: Callable[..., Flags | bool] | None = None
-    needs: Callable[..., Need | None] | None = None
-    symbolic: Callable[..., Any] | None = None
-    curvature: Literal["affine", "convex", "concave"] | None = None
-    parity: Literal[1, -1] | None = None
-    periodic: bool = False
-    kink: Callable[..., Node] | None = None
-    cusp: Callable[..., Node | None] | None = None
-    jumps: bool = False
-    chooses: bool = False
     arity: int = 1
+    # Whether it is a function of the language, and its other names there.
     typed: bool = True
+    spellings: tuple[str, ...] = ()
+    # The same function, with the same domain, in other operations.
+    definition: Callable[..., Node] | None = None
+    # Its name in PyTorch; by default the definition is exported.
+    torch: str | None = None
+    # Takes SymPy and the arguments; by default the definition, else SymPy's function of its name.
+    symbolic: Callable[..., Any] | None = None
+
+    # Encloses its values on its arguments' intervals, wherever it has one. On a single point it
+    # must be tight, because the proofs take its width there for rounding error.
+    interval: Callable[..., Interval] = _everything
+    # Its domain, or None for everywhere. Called as `partials` is, it gives an expression's sign.
+    needs: Callable[..., Need | None] | None = lambda y, *_: (_unknown(y), "positive")
+    # For which intervals it has a value throughout. By default this follows from `needs`.
+    defined: Callable[..., Flags | bool] | None = None
+    # Called as `partials` is, it gives an expression that is zero wherever the operation has a
+    # value but is not analytic. None says that there is no such place.
+    corner: Callable[..., Node | None] | None = _unknown
+    # Whether it may jump at a corner.
+    jumps: bool = True
+
+    # Its smooth formulas where the `corner` is positive, and where that is negative.
+    branches: Callable[..., tuple[Node, Node]] | None = None
+    # Takes |corner| and the arguments, and gives the operation as a linear function of those.
+    with_abs: Callable[..., Node] | None = None
+    # It passes one value on and drops the other.
+    chooses: bool = False
+    # Holds wherever it is defined, in all its arguments together.
+    curvature: Literal["affine", "convex", "concave"] | None = None
+    # It never falls as any argument rises.
+    rising: bool = False
+    sign: Literal["positive", "of its argument"] | None = None
+    # 1 if negating all its arguments leaves it as it is, and -1 if that negates it.
+    parity: Literal[1, -1] | None = None
+    # It has a value everywhere, and f(t·x) = t^degree·f(x) for every t > 0.
+    degree: int | None = None
+    # It has one argument, and repeats after 2π.
+    periodic: bool = False
+    # Its exact values at some arguments, which lie in [0, 2π) if it is periodic.
+    special_values: Mapping[Node, Node] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if bool(self.defined) != bool(self.needs):
-            raise TypeError("The proofs need a domain both as `defined` and as `needs`.")
+        if self.arity > (1 if self.periodic or self.special_values else 2):
+            raise TypeError("The proofs cannot follow an operation of so many arguments.")
+        if self.interval is _everything:
+            # No value can be computed rigorously, so no point may count as having one.
+            object.__setattr__(self, "defined", lambda *_: False)
+        elif self.needs and not self.defined:
+            object.__setattr__(self, "defined", self._meets_its_need)
+
+    def _meets_its_need(self, *args: Interval) -> Flags | bool:
+        y, names = variable(2), _ARGUMENTS[: self.arity]
+        if not (need := self.needs and self.needs(y, *names)):
+            return True
+        met: Flags | bool = True
+
+        def enclose(node: Node, inputs: list[Interval]) -> Interval:
+            nonlocal met
+            if not node.args:
+                return rules.constant(node)
+            row, given = OPERATIONS[node.op], operands(node, inputs)
+            met = met & (row.defined(*given) if row.defined else True)
+            return row.interval(*given)
+
+        known = {y: EVERYTHING, **dict(zip(names, args, strict=True))}
+        bounds, sign = fold_into(known, need[0], enclose), need[1]
+        low = abs(bounds).low if sign == "not zero" else bounds.low
+        return met & (low >= 0 if sign == "not negative" else low > 0)
+
+    def by_definition(
+        self, args: list[Result], visit: Callable[[Node, list[Result]], Result]
+    ) -> Result:
+        """Fold over the definition, given the results for the arguments."""
+        assert self.definition
+        names = _ARGUMENTS[: self.arity]
+        return fold_into(dict(zip(names, args, strict=True)), self.definition(*names), visit)
 
 
-def _library(name: str) -> Callable[[Lanes], Lanes]:
-    return lambda x: x.call(name)
+# An operation that has a value and is analytic everywhere, unless it gives `needs` or a `corner`.
+regular = partial(Operation, needs=None, corner=None, jumps=False)
+_arithmetic = partial(regular, arity=2, typed=False)
+
+
+def elementary(name: str, partials: Callable[..., tuple[Node, ...]], **more: Any) -> Operation:
+    """A `regular` operation that the C library and PyTorch both know by this name."""
+    return regular(lambda *args: args[0].call(name, *args[1:]), partials, torch=name, **more)
 
 
 def _power_partial(y: Node, x: Node) -> tuple[Node]:
@@ -84,242 +164,304 @@ def _larger(a: Lanes, b: Lanes) -> Lanes:
     return ((a > b) | a.is_nan()).choose(a, b)
 
 
+def _exp(x: Node) -> Node:
+    return apply("exp", x)
+
+
+# Angles are counted in twelfths of π here.
+_FIRST_SINES = {0: ZERO, 2: ONE / 2, 3: constant(2) ** HALF / 2, 4: constant(3) ** HALF / 2, 6: ONE}
+_SINES = {
+    side * k: (sine if side > 0 else -sine) for side in (-1, 1) for k, sine in _FIRST_SINES.items()
+}
+_WHOLE_TURN = {at % 24: sine for k, sine in _SINES.items() for at in (k, 12 - k)}
+
+
+def _angle(twelfths: int) -> Node:
+    return constant(Fraction(twelfths, 12)) * PI if twelfths else ZERO
+
+
 OPERATIONS: dict[str, Operation] = {
-    "add": Operation(
+    "add": _arithmetic(
         value=lambda a, b: a + b,
         partials=lambda y, a, b: (ONE, ONE),
         interval=lambda a, b: a + b,
         symbolic=lambda sp, a, b: a + b,
         curvature="affine",
-        arity=2,
-        typed=False,
         parity=-1,
     ),
-    "sub": Operation(
+    "sub": _arithmetic(
         value=lambda a, b: a - b,
         partials=lambda y, a, b: (ONE, MINUS_ONE),
         interval=lambda a, b: a - b,
         symbolic=lambda sp, a, b: a - b,
         curvature="affine",
-        arity=2,
-        typed=False,
         parity=-1,
     ),
-    "neg": Operation(
+    "neg": _arithmetic(
         value=lambda x: -x,
         partials=lambda y, x: (MINUS_ONE,),
         interval=lambda x: -x,
         symbolic=lambda sp, x: -x,
         curvature="affine",
-        typed=False,
         parity=-1,
+        arity=1,
     ),
-    "mul": Operation(
+    "mul": _arithmetic(
         value=lambda a, b: a * b,
         partials=lambda y, a, b: (b, a),
         interval=lambda a, b: a * b,
         symbolic=lambda sp, a, b: a * b,
-        arity=2,
-        typed=False,
     ),
     # A product that is 0 wherever b is, whatever a is. See `derivatives.gradient`.
-    "gate": Operation(
+    "gate": _arithmetic(
         value=lambda a, b: b.equals(0).choose(0, a * b),
         partials=lambda y, a, b: (b, a),
         interval=lambda a, b: a * b,
         symbolic=lambda sp, a, b: a * b,
-        arity=2,
-        typed=False,
     ),
-    "div": Operation(
+    "div": _arithmetic(
         value=lambda a, b: (a / b).undefined_where(b.equals(0)),
         partials=lambda y, a, b: (1 / b, -(y / b)),
         interval=lambda a, b: a / b,
-        defined=lambda a, b: (b.low > 0) | (b.high < 0),
         needs=lambda y, a, b: (b, "not zero"),
+        defined=lambda a, b: (b.low > 0) | (b.high < 0),
         symbolic=lambda sp, a, b: a / b,
-        arity=2,
-        typed=False,
     ),
     # A fixed rational exponent. An odd denominator takes the real root of a negative base.
-    "power": Operation(
+    "power": _arithmetic(
         value=lambda x, exponent: x.power(exponent),
         partials=_power_partial,
         interval=rules.power,
-        defined=lambda x, exponent: exponent.denominator % 2 == 1 or x.low >= 0,
         needs=lambda y, x: None if y.number.denominator % 2 else (x, "not negative"),
-        cusp=lambda y, x: x if y.number.denominator > 1 else None,
+        defined=lambda x, exponent: exponent.denominator % 2 == 1 or x.low >= 0,
+        corner=lambda y, x: x if y.number.denominator > 1 else None,
         symbolic=_symbolic_power,
-        typed=False,
+        arity=1,
     ),
     # Any other exponent. A negative base needs a whole exponent, and a zero base no negative one.
-    "pow": Operation(
+    "pow": _arithmetic(
         value=lambda a, b: a.call("pow", b).undefined_where(
             a.is_nan() | b.is_nan() | (a.equals(0) & (b < 0))
         ),
         partials=lambda y, a, b: (b * apply("pow", a, b - 1), y * apply("log", a)),
         interval=rules.general_power,
-        defined=rules.general_power_defined,
         needs=lambda y, a, b: (a, "not negative"),
-        cusp=lambda y, a, b: a,
+        defined=rules.general_power_defined,
+        corner=lambda y, a, b: a,
         symbolic=lambda sp, a, b: a**b,
-        arity=2,
+    ),
+    # Stands in for a rule that a row leaves out. Nothing can be proved about it.
+    "unknown": Operation(
+        value=lambda x: x.code.number(np.nan),
+        partials=lambda y, x: (_unknown(y),),
         typed=False,
     ),
-    "exp": Operation(
-        value=_library("exp"),
-        partials=lambda y, x: (y,),
-        interval=rules.exp,
-        curvature="convex",
+    "exp": elementary(
+        "exp", lambda y, x: (y,), interval=rules.exp, curvature="convex", sign="positive"
     ),
-    "log": Operation(
+    "log": regular(
         value=lambda x: x.call("log").undefined_where(x.equals(0)),
         partials=lambda y, x: (1 / x,),
+        torch="log",
         interval=rules.log,
-        defined=lambda x: x.low > 0,
         needs=lambda y, x: (x, "positive"),
+        defined=lambda x: x.low > 0,
         curvature="concave",
+        special_values={ONE: ZERO},
     ),
-    "sin": Operation(
-        value=_library("sin"),
+    "sin": elementary(
+        "sin",
         partials=lambda y, x: (apply("cos", x),),
         interval=rules.sin,
         parity=-1,
         periodic=True,
+        special_values={_angle(k): sine for k, sine in _WHOLE_TURN.items()},
     ),
-    "cos": Operation(
-        value=_library("cos"),
+    "cos": elementary(
+        "cos",
         partials=lambda y, x: (-apply("sin", x),),
         interval=rules.cos,
         parity=1,
         periodic=True,
+        special_values={_angle((k - 6) % 24): sine for k, sine in _WHOLE_TURN.items()},
     ),
-    "tan": Operation(
-        value=_library("tan"),
+    "tan": elementary(
+        "tan",
         partials=lambda y, x: (1 + y**2,),
+        definition=lambda x: apply("sin", x) / apply("cos", x),
         interval=rules.tan,
-        defined=lambda x: ~rules.cos(x).holds_zero,
         needs=lambda y, x: (apply("cos", x), "not zero"),
         parity=-1,
         periodic=True,
     ),
-    "asin": Operation(
-        value=_library("asin"),
+    "asin": elementary(
+        "asin",
         partials=lambda y, x: (1 / (1 - x**2) ** HALF,),
+        spellings=("arcsin",),
         interval=rules.asin,
-        defined=lambda x: x.magnitude <= 1,
         needs=lambda y, x: (1 - x**2, "not negative"),
-        cusp=lambda y, x: 1 - x**2,
+        corner=lambda y, x: 1 - x**2,
+        sign="of its argument",
         parity=-1,
+        special_values={sine: _angle(k) for k, sine in _SINES.items()},
     ),
-    "acos": Operation(
-        value=_library("acos"),
+    "acos": elementary(
+        "acos",
         partials=lambda y, x: (-1 / (1 - x**2) ** HALF,),
+        spellings=("arccos",),
         interval=rules.acos,
-        defined=lambda x: x.magnitude <= 1,
         needs=lambda y, x: (1 - x**2, "not negative"),
-        cusp=lambda y, x: 1 - x**2,
+        corner=lambda y, x: 1 - x**2,
+        special_values={sine: _angle(6 - k) for k, sine in _SINES.items()},
     ),
-    "atan": Operation(
-        value=_library("atan"),
+    "atan": elementary(
+        "atan",
         partials=lambda y, x: (1 / (1 + x**2),),
+        spellings=("arctan", "arctg"),
         interval=rules.atan,
+        sign="of its argument",
         parity=-1,
+        special_values={_SINES[k] / _SINES[6 - abs(k)]: _angle(k) for k in _SINES if abs(k) < 6},
     ),
-    "sinh": Operation(
-        value=_library("sinh"),
+    "sinh": elementary(
+        "sinh",
         partials=lambda y, x: (apply("cosh", x),),
+        definition=lambda x: (_exp(x) - _exp(-x)) / 2,
         interval=rules.sinh,
+        sign="of its argument",
         parity=-1,
     ),
-    "cosh": Operation(
-        value=_library("cosh"),
+    "cosh": elementary(
+        "cosh",
         partials=lambda y, x: (apply("sinh", x),),
+        definition=lambda x: (_exp(x) + _exp(-x)) / 2,
         interval=rules.cosh,
         curvature="convex",
+        sign="positive",
         parity=1,
     ),
-    "tanh": Operation(
-        value=_library("tanh"),
+    "tanh": elementary(
+        "tanh",
         # Equal to 1 - y², which would round to zero beyond |x| = 19.
         partials=lambda y, x: (4 * (apply("sigmoid", 2 * x) * apply("sigmoid", -(2 * x))),),
+        definition=lambda x: (_exp(x) ** 2 - 1) / (_exp(x) ** 2 + 1),
         interval=rules.tanh,
+        sign="of its argument",
         parity=-1,
     ),
-    "asinh": Operation(
-        value=_library("asinh"),
+    "asinh": elementary(
+        "asinh",
         partials=lambda y, x: (1 / apply("cosh", y),),
+        spellings=("arcsinh",),
         interval=rules.rising(np.arcsinh),
         parity=-1,
     ),
-    "sigmoid": Operation(
-        value=_library("sigmoid"),
+    "sigmoid": regular(
+        value=lambda x: x.call("sigmoid"),
         partials=lambda y, x: (y * apply("sigmoid", -x),),
+        spellings=("expit", "logistic"),
+        definition=lambda x: _exp(x) / (1 + _exp(x)),
+        torch="sigmoid",
         interval=rules.sigmoid,
-        symbolic=lambda sp, x: 1 / (1 + sp.exp(-x)),
+        sign="positive",
     ),
-    "softplus": Operation(
-        value=_library("softplus"),
+    "softplus": regular(
+        value=lambda x: x.call("softplus"),
         partials=lambda y, x: (apply("sigmoid", x),),
+        definition=lambda x: apply("log", 1 + _exp(x)),
         interval=rules.softplus,
-        symbolic=lambda sp, x: sp.log(1 + sp.exp(x)),
         curvature="convex",
+        sign="positive",
     ),
-    "logaddexp": Operation(
+    "logaddexp": regular(
         value=lambda a, b: _larger(a, b) + (-abs(a - b)).call("softplus"),
         partials=lambda y, a, b: (apply("sigmoid", a - b), apply("sigmoid", -(a - b))),
-        interval=rules.logaddexp,
-        symbolic=lambda sp, a, b: sp.log(sp.exp(a) + sp.exp(b)),
-        curvature="convex",
         arity=2,
+        definition=lambda a, b: apply("log", _exp(a) + _exp(b)),
+        torch="logaddexp",
+        interval=rules.logaddexp,
+        rising=True,
+        curvature="convex",
     ),
-    "abs": Operation(
+    "abs": regular(
         value=abs,
         partials=lambda y, x: (apply("sign", x),),
-        interval=abs,
+        spellings=("fabs", "absolute"),
+        torch="abs",
         symbolic=lambda sp, x: sp.Abs(x),
+        interval=abs,
+        corner=lambda y, x: x,
+        branches=lambda x: (x, -x),
+        with_abs=lambda size, x: size,
         curvature="convex",
-        kink=lambda x: x,
         parity=1,
+        degree=1,
     ),
-    "relu": Operation(
+    "relu": regular(
         value=lambda x: (x < 0).choose(0, x),
         partials=lambda y, x: (apply("relu", apply("sign", x)),),
-        interval=rules.relu,
+        torch="relu",
         symbolic=lambda sp, x: sp.Max(x, 0),
-        curvature="convex",
-        kink=lambda x: x,
+        interval=rules.relu,
+        corner=lambda y, x: x,
+        branches=lambda x: (x, ZERO),
+        with_abs=lambda size, x: (x + size) / 2,
         chooses=True,
+        curvature="convex",
+        degree=1,
     ),
-    "max": Operation(
+    "max": regular(
         value=_larger,
         partials=lambda y, a, b: (_share_of_larger(a, b), 1 - _share_of_larger(a, b)),
-        interval=rules.larger,
-        symbolic=lambda sp, a, b: sp.Max(a, b),
-        curvature="convex",
-        kink=lambda a, b: a - b,
-        chooses=True,
         arity=2,
+        spellings=("maximum",),
+        torch="max",
+        symbolic=lambda sp, a, b: sp.Max(a, b),
+        interval=rules.larger,
+        corner=lambda y, a, b: a - b,
+        branches=lambda a, b: (a, b),
+        with_abs=lambda size, a, b: (a + b + size) / 2,
+        chooses=True,
+        curvature="convex",
+        rising=True,
+        degree=1,
     ),
-    "min": Operation(
+    "min": regular(
         value=lambda a, b: ((a < b) | a.is_nan()).choose(a, b),
         partials=lambda y, a, b: (1 - _share_of_larger(a, b), _share_of_larger(a, b)),
-        interval=rules.smaller,
-        symbolic=lambda sp, a, b: sp.Min(a, b),
-        curvature="concave",
-        kink=lambda a, b: a - b,
-        chooses=True,
         arity=2,
+        spellings=("minimum",),
+        torch="min",
+        symbolic=lambda sp, a, b: sp.Min(a, b),
+        interval=rules.smaller,
+        corner=lambda y, a, b: a - b,
+        branches=lambda a, b: (b, a),
+        with_abs=lambda size, a, b: (a + b - size) / 2,
+        chooses=True,
+        curvature="concave",
+        rising=True,
+        degree=1,
     ),
-    "sign": Operation(
+    "sign": regular(
         value=lambda x: (x > 0).choose(1, (x < 0).choose(-1, x)),
         partials=lambda y, x: (ZERO,),
+        spellings=("sgn",),
+        torch="sign",
         interval=rules.sign,
-        kink=lambda x: x,
+        corner=lambda y, x: x,
         jumps=True,
+        branches=lambda x: (ONE, MINUS_ONE),
         parity=-1,
+        degree=0,
+        special_values={ZERO: ZERO},
     ),
 }
+# A variable, a number or π.
+_LEAF = regular(value=abs, partials=lambda y: (), arity=0)
+
+
+def row_of(node: Node) -> Operation:
+    return OPERATIONS[node.op] if node.args else _LEAF
 
 
 def operands(node: Node, args: list[Any]) -> list[Any]:

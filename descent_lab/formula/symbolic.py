@@ -21,7 +21,9 @@ def to_sympy(root: Node, symbols: Sequence[Any]) -> Any:
             return symbols[node.index]
         if node.op == "pi":
             return sympy.pi
-        rule = OPERATIONS[node.op].symbolic
-        return rule(sympy, *operands(node, args)) if rule else getattr(sympy, node.op)(*args)
+        row = OPERATIONS[node.op]
+        if row.symbolic:
+            return row.symbolic(sympy, *operands(node, args))
+        return row.by_definition(args, visit) if row.definition else getattr(sympy, node.op)(*args)
 
     return fold([root], visit)[0]

@@ -32,11 +32,11 @@ def _reciprocal(op: str) -> Function:
     return Function(lambda x: 1 / apply(op, x))
 
 
-FUNCTIONS: dict[str, Function] = {
-    name: Function(partial(apply, name), row.arity, row.arity)
-    for name, row in OPERATIONS.items()
-    if row.typed
-} | {
+def function_of(op: str) -> Function:
+    return Function(partial(apply, op), OPERATIONS[op].arity, OPERATIONS[op].arity)
+
+
+FUNCTIONS = {name: function_of(name) for name, row in OPERATIONS.items() if row.typed} | {
     "max": _chained("max"),
     "min": _chained("min"),
     "logsumexp": _chained("logaddexp"),
@@ -63,23 +63,11 @@ FUNCTIONS: dict[str, Function] = {
 }
 
 # Every spelling of a function, and the name that it stands for.
-SPELLINGS = {name: name for name in FUNCTIONS} | {
-    "arcsin": "asin",
-    "arcsinh": "asinh",
-    "arccos": "acos",
-    "arctan": "atan",
-    "arctg": "atan",
-    "cosec": "csc",
-    "sgn": "sign",
-    "fabs": "abs",
-    "absolute": "abs",
-    "maximum": "max",
-    "minimum": "min",
-    "power": "pow",
-    "expit": "sigmoid",
-    "logistic": "sigmoid",
-    "clamp": "clip",
-}
+SPELLINGS = (
+    {name: name for name in FUNCTIONS}
+    | {spelling: name for name, row in OPERATIONS.items() for spelling in row.spellings}
+    | {"cosec": "csc", "power": "pow", "clamp": "clip"}
+)
 
 INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan"}
 CONSTANTS = {"e": E, "pi": PI}

@@ -11,8 +11,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from descent_lab.export.torch_formula import statements
-from descent_lab.formula.graph import apply, variable
 from tests.export.printing import points_in
 
 RUNS = json.loads(Path(__file__).with_name("script_reference.json").read_text())["runs"]
@@ -50,11 +48,6 @@ def test_torch_follows_our_paths(client):
     printed = subprocess.check_output([sys.executable, "-c", runner], input=scripts, text=True)
     for request, output in zip(requests, printed.split("---\n")[:-1], strict=True):
         assert_same_path(client, request, output)
-
-
-def test_a_new_operation_is_torchs_function_of_that_name():
-    graph = apply("erf", variable(0)) * 2
-    assert statements(graph, ("x",)) == ["return torch.erf(x) * 2"]
 
 
 def test_users_names_and_line_breaks_stay_out_of_the_code(client):

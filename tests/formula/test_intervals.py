@@ -16,7 +16,9 @@ from tests.random_formulas import Undefined, apply_exactly, case_count
 X, Y = variable(0), variable(1)
 SPECIAL = [0, 1, 2, 3, 0.5, math.pi, math.pi / 2, 5e-324, 1e-310, 1e-160, 710, 745, 1e155, 1.7e308]
 EXPONENTS = ["2", "3", "7", "64", "1/2", "3/2", "1/3", "2/3", "5/4", "7/5", str(2**70 + 1)]
-CASES = [(op, None) for op in OPERATIONS if op != "power"] + [("power", e) for e in EXPONENTS]
+CASES = [(op, None) for op in OPERATIONS if op not in ("power", "unknown")] + [
+    ("power", e) for e in EXPONENTS
+]
 
 
 def random_number(rng):
@@ -105,7 +107,7 @@ def test_flags(node, side, flags):
     assert {name for name in names if getattr(found, name).item()} == flags
 
 
-@pytest.mark.parametrize("op", [op for op in OPERATIONS if op not in ("power", "pow")])
+@pytest.mark.parametrize("op", [op for op in OPERATIONS if op not in ("power", "pow", "unknown")])
 def test_an_operation_has_a_value_just_where_its_need_is_met(op):
     node = apply(op, *[X, Y][: OPERATIONS[op].arity])
     places = [-2, -1, -0.5, 0, 0.5, 1, 2]

@@ -22,7 +22,8 @@ from descent_lab.formula.graph import (
     variable,
 )
 from descent_lab.formula.intervals import Interval
-from descent_lab.formula.singularities import IN_TERMS_OF_ABS, kink_of
+from descent_lab.formula.operations import row_of
+from descent_lab.formula.singularities import in_terms_of_abs
 from descent_lab.formula.sums import sum_of, terms_of
 
 _MOST_KINKS = 4
@@ -50,7 +51,7 @@ def stack(entries: Interval, budget: Budget) -> Interval:
 
 
 def has_kinks(root: Node, budget: Budget) -> bool:
-    return any(node.op in IN_TERMS_OF_ABS for node in budget.walk([root]))
+    return any(row_of(node).with_abs for node in budget.walk([root]))
 
 
 def quadratic_curves_up(root: Node, budget: Budget) -> bool | None:
@@ -124,8 +125,9 @@ def _principal_minors(entries: list[Node], size: int) -> list[Node]:
 
 
 def _with_abs_only(node: Node, args: list[Node]) -> Node:
-    if node.op in IN_TERMS_OF_ABS:
-        return IN_TERMS_OF_ABS[node.op](args, apply("abs", kink_of(node.op, args)))
+    if row_of(node).with_abs:
+        kink, with_size = in_terms_of_abs(node, args)
+        return with_size(apply("abs", kink))
     return rebuild(node, args)
 
 

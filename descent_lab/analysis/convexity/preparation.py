@@ -10,11 +10,10 @@ from descent_lab.analysis.convexity.signs import (
     Signs,
     SignSet,
 )
-from descent_lab.formula.graph import MINUS_ONE, ONE, ZERO, Node, apply, fold, rebuild
-from descent_lab.formula.operations import OPERATIONS
-from descent_lab.formula.singularities import corner_of, kink_of, need_of
+from descent_lab.formula.graph import Node, apply, fold, rebuild
+from descent_lab.formula.operations import row_of
+from descent_lab.formula.singularities import corner_of, need_of
 
-_SWITCHES = ("abs", "relu", "sign", "max", "min")
 _FEW_SWITCHES = 12
 _NEEDED = {"positive": POSITIVE, "not negative": NOT_NEGATIVE, "not zero": NOT_ZERO}
 
@@ -41,7 +40,7 @@ def clear_of_zero(node: Node, signs: Signs) -> bool:
 
 def may_jump(node: Node, signs: Signs) -> bool:
     if node.op != "pow":
-        step = corner_of(node) if node.args and OPERATIONS[node.op].jumps else None
+        step = corner_of(node) if row_of(node).jumps else None
         return step is not None and not clear_of_zero(step, signs)
     # 0^b jumps at b = 0, though not along a^a.
     base, exponent = node.args
@@ -54,28 +53,19 @@ def may_jump(node: Node, signs: Signs) -> bool:
 
 def simplified(root: Node, signs: Signs) -> Node:
     """The same function inside the window, without the kinks that it never reaches."""
-    thorough = (
-        sum(node.op in _SWITCHES for node in signs.region.budget.walk([root])) <= _FEW_SWITCHES
-    )
+    switches = [node for node in signs.region.budget.walk([root]) if row_of(node).branches]
+    thorough = len(switches) <= _FEW_SWITCHES
 
     def keeps(node: Node, decider: Node, allowed: SignSet) -> bool:
-        if thorough or node.op == "sign":
+        if thorough or row_of(node).jumps:
             return signs.shows(decider, allowed)
         return signs.evident(decider) <= allowed
 
     def visit(node: Node, args: list[Node]) -> Node:
         if node.op == "pow" and signs.shows(args[0], POSITIVE):
             return apply("exp", args[1] * apply("log", args[0]))
-        if node.op in _SWITCHES:
-            first, last = args[0], args[-1]
-            decider = kink_of(node.op, args)
-            above, below = {
-                "abs": (first, -first),
-                "relu": (first, ZERO),
-                "sign": (ONE, MINUS_ONE),
-                "max": (first, last),
-                "min": (last, first),
-            }[node.op]
+        if (branches := row_of(node).branches) and (decider := corner_of(rebuild(node, args))):
+            above, below = branches(*args)
             if keeps(node, decider, NOT_NEGATIVE):
                 return above
             if keeps(node, decider, NOT_POSITIVE):

@@ -142,11 +142,14 @@ class Prover:
         if row.curvature != shape(side):
             return self._multiple(node, side)
         name = _NAMES.get(node.op, node.op)
-        if row.arity > 1:  # the maximum, the minimum and log-sum-exp rise with every argument
-            args = chained(node)
+        if row.arity > 1:
+            args = chained(node) if row.rising else node.args
+            if not row.rising and any(map(self._curved_terms, args)):
+                return None
             if (parts := self._all((arg, side) for arg in args)) is None:
                 return None
-            what = f"{listed(map(self._text, args))}, which are each {shape(side)}"
+            kind = shape(side) if row.rising else "linear"
+            what = f"{listed(map(self._text, args))}, which are each {kind}"
             return Proof(node, side, f"it is {name} of {what}", parts)
         if node.args[0].op == "variable":
             return Proof(node, side, f"{name} is a {shape(side)} function")

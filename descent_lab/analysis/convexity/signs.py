@@ -19,6 +19,7 @@ from descent_lab.formula.algebra import Algebra, Polynomial, TooLarge, coefficie
 from descent_lab.formula.derivatives import gradient
 from descent_lab.formula.graph import ONE, ZERO, Node, constant, fits, substitute, variable
 from descent_lab.formula.intervals import Flags, Interval
+from descent_lab.formula.operations import row_of
 from descent_lab.formula.singularities import corner_of
 from descent_lab.formula.sums import terms_of
 
@@ -59,8 +60,6 @@ _RULES: dict[str, Callable[..., SignSet]] = {
     "div": lambda a, b: _times(a, b - {0}),
     "abs": lambda a: _raised(a, 2),
     "pow": lambda a, b: POSITIVE if a == POSITIVE else ANY,
-    **dict.fromkeys(["exp", "sigmoid", "softplus"], lambda a: POSITIVE),
-    **dict.fromkeys(["sinh", "tanh", "atan", "asin"], lambda a: a),
 }
 
 
@@ -129,6 +128,8 @@ class Signs:
         if node.op == "power":
             on_domain = args[0] if node.number.denominator % 2 else args[0] - NEGATIVE
             return _raised(on_domain, node.number.numerator)
+        if sign := row_of(node).sign:
+            return POSITIVE if sign == "positive" else args[0]
         signs = _RULES[node.op](*args) if node.op in _RULES else ANY
         return signs & self._by_conditions(node) if node.op == "variable" else signs
 

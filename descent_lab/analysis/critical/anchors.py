@@ -10,10 +10,21 @@ import numpy as np
 
 from descent_lab.analysis.critical.boxes import join, plainest
 from descent_lab.analysis.critical.problem import NODE_COST, Problem
-from descent_lab.formula.graph import MOST_BITS, Node, apply, bits, fold_into, varying
-from descent_lab.formula.intervals import EMPTY, PI, Interval
-from descent_lab.formula.operations import OPERATIONS, operands
+from descent_lab.formula import intervals
+from descent_lab.formula.graph import (
+    MOST_BITS,
+    PI,
+    Node,
+    bits,
+    constant,
+    fold_into,
+    rebuild,
+    varying,
+)
+from descent_lab.formula.intervals import EMPTY, Interval
+from descent_lab.formula.operations import OPERATIONS, operands, row_of
 from descent_lab.formula.singularities import corner_of, pole_of
+from descent_lab.formula.special_values import special_value
 
 _NONE = Fraction(0)
 
@@ -35,9 +46,14 @@ class Exact(NamedTuple):
         return max(map(bits, self))
 
     @property
+    def node(self) -> Node:
+        rational = constant(self.rational)
+        return rational + constant(self.turns) * PI if self.turns else rational
+
+    @property
     def bounds(self) -> Interval:
         rational = Interval.around(self.rational)
-        return rational + Interval.around(self.turns) * PI if self.turns else rational
+        return rational + Interval.around(self.turns) * intervals.PI if self.turns else rational
 
 
 class Value(NamedTuple):
@@ -67,11 +83,11 @@ def _exactly(node: Node, args: list[Exact]) -> Exact | None:
             return Exact(a.turns / b.turns)
         case "power" if not a.turns and node.number.denominator == 1:
             return Exact(a.rational**node.index) if a.bits * node.index <= MOST_BITS else None
-        case "abs" if not a.turns:
-            return Exact(abs(a.rational))
-        case "sin" | "cos" if not a.rational and (2 * a.turns).denominator == 1:
-            return Exact(Fraction((0, 1, 0, -1)[(int(2 * a.turns) + (node.op == "cos")) % 4]))
-    return None
+    row = OPERATIONS[node.op]
+    if not (row.branches or row.special_values):
+        return None
+    value = special_value(rebuild(node, [arg.node for arg in args]))
+    return Exact(value.number) if value and value.op == "constant" else None
 
 
 def _known(exact: Exact) -> Value:
@@ -106,7 +122,8 @@ class Anchor:
             exact = _exactly(node, known)
             if exact is not None and exact.bits <= MOST_BITS:
                 return _known(exact)
-        at_pole = node.op == "tan" and self[apply("cos", *node.args)].is_zero
+        pole = None if defined else pole_of(node)
+        at_pole = pole and pole.op != "unknown" and self[pole].is_zero
         bounds = EMPTY if at_pole else row.interval(*inputs)
         single = defined and bounds.low[0] == bounds.high[0]
         return Value(bounds, defined, Exact(Fraction(bounds.low[0])) if single else None)
@@ -159,7 +176,7 @@ def anchors_in(problem: Problem, box: Interval, crossings: bool) -> Iterator[Anc
     problem.spend(NODE_COST * (10 * problem.dimension + 2 * len(problem.nodes)))
     sides = list(zip(box.low[0], box.high[0], strict=True))
     rational = [_snapped(low, high, False) for low, high in sides]
-    if any(node.op in ("sin", "cos", "tan", "pi") for node in problem.nodes):
+    if any(node is PI or row_of(node).periodic for node in problem.nodes):
         periodic = [_snapped(low, high, True) for low, high in sides]
         if periodic != rational:
             yield Anchor(periodic)

@@ -17,7 +17,8 @@ from descent_lab.analysis.critical.roots import RootSearch
 from descent_lab.formula.derivatives import gradient
 from descent_lab.formula.graph import MINUS_ONE, ONE, Node, fold, rebuild, variable
 from descent_lab.formula.intervals import Interval
-from descent_lab.formula.singularities import IN_TERMS_OF_ABS, corners_among, kink_of
+from descent_lab.formula.operations import row_of
+from descent_lab.formula.singularities import corners_among, in_terms_of_abs
 
 _MOST_KINKS = 3
 # Work, in the unit of `descent_lab.work.claim`.
@@ -40,11 +41,11 @@ def _piece(problem: Problem, box: Interval, sides: dict[Node, int]) -> tuple[Pro
     def unfold(node: Node, args: list[Node]) -> Node:
         if node not in sides:
             return rebuild(node, args)
-        kink = kink_of(node.op, args)
+        kink, with_size = in_terms_of_abs(node, args)
         size = (shares.get(node) or (ONE if sides[node] > 0 else MINUS_ONE)) * kink
         zeros.extend([] if sides[node] else [kink])
         conditions.append(size if sides[node] else ONE)
-        return IN_TERMS_OF_ABS[node.op](args, size)
+        return with_size(size)
 
     graph, extra = fold([problem.graph], unfold)[0], np.ones((1, len(on_crease)))
     window = Interval(np.hstack([box.low, -extra]), np.hstack([box.high, extra]))
@@ -54,7 +55,7 @@ def _piece(problem: Problem, box: Interval, sides: dict[Node, int]) -> tuple[Pro
 def level_points(problem: Problem, box: Interval, until: float) -> Interval | None:
     """Tiny boxes that hold every local extremum in `box`. None if that could not be shown."""
     kinks = _kinks_in(problem, box)
-    if not 0 < len(kinks) <= _MOST_KINKS or any(node.op not in IN_TERMS_OF_ABS for node in kinks):
+    if not 0 < len(kinks) <= _MOST_KINKS or not all(row_of(node).with_abs for node in kinks):
         return None
     if not problem.run(problem.value, box).continuous[0]:
         return None

@@ -9,12 +9,12 @@ from fractions import Fraction
 from math import prod
 
 from descent_lab.formula.algebra import Algebra, TooLarge
-from descent_lab.formula.graph import MINUS_ONE, ONE, ZERO, Node, apply, fold, rebuild
+from descent_lab.formula.graph import MINUS_ONE, ONE, PI, ZERO, Node, apply, fold, rebuild
+from descent_lab.formula.operations import row_of
 
 # Each base with its whole exponent.
 Product = dict[Node, int]
 
-_NEVER_ZERO = ("exp", "cosh", "sigmoid", "softplus", "pi")
 _MOST_FACTORS = 16
 
 
@@ -54,7 +54,11 @@ def _factor(node: Node, args: list[Product]) -> Product:
 
 
 def _may_vanish(base: Node) -> bool:
-    return base is ZERO if base.op == "constant" else base.op not in _NEVER_ZERO
+    return (
+        base is ZERO
+        if base.op == "constant"
+        else base is not PI and row_of(base).sign != "positive"
+    )
 
 
 def with_same_zeros(roots: Sequence[Node]) -> list[Node]:

@@ -19,13 +19,11 @@ from descent_lab.formula.derivatives import gradient
 from descent_lab.formula.enclosures import Tape
 from descent_lab.formula.graph import Node, apply, fold, rebuild, variable
 from descent_lab.formula.intervals import EVERYTHING, Flags, Interval
-from descent_lab.formula.operations import OPERATIONS, operands
+from descent_lab.formula.operations import OPERATIONS, operands, row_of
 from descent_lab.formula.singularities import corner_of
 
 _ZERO, _NIL = Interval.of(0), Fraction(0)
 _HIGHEST_POWER = 10**6
-# For t > 0, each of these has f(t·x) = t^degree·f(x). Here `div` is 1/x.
-_DEGREES = {"abs": Fraction(1), "relu": Fraction(1), "sign": _NIL, "div": Fraction(-1)}
 # The order of a term that neither vanishes nor grows.
 STEADY = (_NIL, _NIL)
 
@@ -71,10 +69,11 @@ def _two_derivatives(operation: Node) -> Tape:
 
 
 def _in_fewer_operations(node: Node, args: list[Node]) -> Node:
-    if node.op == "tan":
-        return apply("sin", *args) / apply("cos", *args)
-    if node.op == "logaddexp":
+    if node.op == "logaddexp":  # its definition would overflow
         return args[1] + apply("softplus", args[0] - args[1])
+    # A function of one argument expands more tightly than its definition, except at a pole.
+    if (row := row_of(node)).definition and (row.arity > 1 or row.needs):
+        return row.by_definition(args, _in_fewer_operations)
     return rebuild(node, args)
 
 
@@ -163,6 +162,8 @@ class Approach:
                 return self._unknown()
             exponent = self._product(b, self._function(apply("log", x), a))
             return self._function(apply("exp", x), exponent)
+        if node.op not in ("max", "min"):
+            return self._of_two(rebuild(node, [x, variable(1)]), a, b)
         rule, gap = OPERATIONS[node.op].interval, self.range(a) - self.range(b)
         if (gap.low > 0).all() or (gap.high < 0).all():
             chosen = a if (gap.low[0] > 0) == (node.op == "max") else b
@@ -173,6 +174,18 @@ class Approach:
             return Germ(a.base, lead.sized(rule(first, second)), True)
         self.smooth &= (gap.low > 0) | (gap.high < 0)
         return Germ(_ZERO, Term(rule(self.range(a), self.range(b))))
+
+    def _of_two(self, operation: Node, a: Germ, b: Germ) -> Germ:
+        """By the mean value theorem where `operation` is smooth, else by its plain interval."""
+        tape, count = Tape([operation], gradient(operation, 2)), len(self.smooth)
+        sides = [self.range(germ).hull(germ.base) + np.zeros(count) for germ in (a, b)]
+        between = tape(Interval(*np.stack([[side.low, side.high] for side in sides], axis=-1)))
+        self.smooth &= between.smooth
+        if not (between.smooth.all() and a.change.vanishes and b.change.vanishes):
+            return Germ(_ZERO, Term(between.bounds[:, 0]))
+        changes = (germ.change.times(Term(between.bounds[:, k])) for k, germ in ((1, a), (2, b)))
+        base = OPERATIONS[operation.op].interval(a.base, b.base)
+        return Germ(base, self._plus(*changes), a.anchored and b.anchored)
 
     def _unary(self, node: Node, a: Germ) -> Germ:
         if node.op == "neg":
@@ -196,13 +209,14 @@ class Approach:
 
     def _singular(self, operation: Node, a: Germ, term: Term) -> Germ:
         op, size, row = operation.op, term.size, OPERATIONS[operation.op]
-        exponents = _DEGREES | {"power": operation.number}
+        # `div` is 1/x here.
+        degree = operation.number if op == "power" else -1 if op == "div" else row.degree
         signed = (size.low > 0) | (size.high < 0)
-        if op in exponents:
+        if degree is not None:
             result = 1 / size if op == "div" else row.interval(*operands(operation, [size]))
             if op == "div" or corner_of(operation):
                 self.smooth &= signed & ~result.empty
-            change = Term(result, term.power * exponents[op], term.logs * exponents[op])
+            change = Term(result, term.power * degree, term.logs * degree)
             return Germ(_ZERO, change, a.anchored and bool(a.base.is_zero[0]))
         if op == "log" and not term.logs:
             self.smooth &= size.low > 0

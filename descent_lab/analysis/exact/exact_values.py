@@ -1,68 +1,37 @@
 """Exact values of a graph at a point whose coordinates are closed forms."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import cache
 from math import prod
 
 import numpy as np
 from flint import fmpz
 
-from descent_lab.formula.algebra import exact_value
+from descent_lab.formula.algebra import exact_value, is_zero
 from descent_lab.formula.enclosures import enclose
 from descent_lab.formula.graph import ONE, PI, ZERO, Node, apply, constant, fold, rebuild
 from descent_lab.formula.intervals import Interval
-from descent_lab.formula.operations import HALF
+from descent_lab.formula.operations import row_of
+from descent_lab.formula.special_values import rational_sign, special_value
 from descent_lab.formula.sums import sum_of, terms_of
 
 # Stands for "no value", or "its sign could not be told". The algebra proves nothing about it.
 UNKNOWN = ONE / ZERO
 
 _LARGEST_FACTORED = 2**48
-_ROOT_2, _ROOT_3 = constant(2) ** HALF, constant(3) ** HALF
-_SINES = {  # of these fractions of π
-    Fraction(0): ZERO,
-    Fraction(1, 6): constant(HALF),
-    Fraction(1, 4): _ROOT_2 / 2,
-    Fraction(1, 3): _ROOT_3 / 2,
-    HALF: ONE,
-}
+_NO_VARIABLES = Interval.of(np.zeros((1, 1)))
 
 
 def bounds_of(constants: Sequence[Node]) -> Interval:
-    return enclose(constants, Interval.of(np.zeros((1, 1)))).bounds[0]
+    return enclose(constants, _NO_VARIABLES).bounds[0]
 
 
 def _sign(node: Node) -> int | None:
     if node.op == "constant":
-        return (node.number > 0) - (node.number < 0)
+        return rational_sign(node)
     bounds = bounds_of([node])
     return 1 if bounds.low[0] > 0 else -1 if bounds.high[0] < 0 else None
-
-
-def _sine(turns: Fraction) -> Node | None:
-    """sin(turns·π)."""
-    within = turns % 1
-    value = _SINES.get(min(within, 1 - within))
-    return value and (-value if turns % 2 >= 1 else value)
-
-
-def _trigonometric(op: str, angle: Node) -> Node | None:
-    turns = exact_value(angle / PI)
-    if turns is None:
-        return None
-    sine, cosine = _sine(turns), _sine(turns + HALF)
-    if op == "tan":
-        return UNKNOWN if cosine is ZERO else sine and cosine and sine / cosine
-    return sine if op == "sin" else cosine
-
-
-def _angle(op: str, value: Node) -> Node | None:
-    for turns in (*_SINES, *(-turns for turns in _SINES)):
-        angle = constant(HALF - turns if op == "acos" else turns) * PI
-        known = _trigonometric(op.removeprefix("a"), angle)
-        if known and known is not UNKNOWN and exact_value(known - value) == 0:
-            return angle
-    return None
 
 
 def _prime_factors(number: Fraction) -> list[tuple[Node, int]]:
@@ -119,15 +88,6 @@ def _log(argument: Node, depth: int = 6) -> Node:
     return apply("log", argument)
 
 
-def _at_corner(op: str, a: Node, b: Node = ZERO) -> Node:
-    sign = _sign(_simplest(a - b))
-    if sign is None:
-        return UNKNOWN
-    if op in ("sign", "abs"):
-        return constant(sign) * (a if op == "abs" else ONE)
-    return a if (sign > 0) == (op != "min") else b
-
-
 def _simplest(node: Node) -> Node:
     value = exact_value(node)
     return (
@@ -139,8 +99,8 @@ def _simplest(node: Node) -> Node:
 
 def _evaluated(node: Node) -> Node:
     """`node`, whose arguments are evaluated constants, with what is known of its function."""
-    op, args = node.op, [_simplest(arg) for arg in node.args]
-    match op:
+    row, args = row_of(node), [_simplest(arg) for arg in node.args]
+    match node.op:
         case "div":
             return UNKNOWN if _sign(args[1]) in (0, None) else args[0] / args[1]
         case "power":
@@ -154,44 +114,48 @@ def _evaluated(node: Node) -> Node:
             return _exp(args[0])
         case "log":
             return _log(args[0])
-        case "sigmoid":
-            return 1 / (1 + _exp(-args[0]))
-        case "softplus" | "logaddexp":
-            return _log(_simplest(_exp(args[0]) + (_exp(args[1]) if args[1:] else ONE)))
-        case "sin" | "cos" | "tan":
-            return _trigonometric(op, args[0]) or apply(op, *args)
-        case "asin" | "acos" | "atan":
-            return _angle(op, args[0]) or apply(op, *args)
-        case "abs" | "sign" | "relu" | "max" | "min":
-            return _at_corner(op, *args)
-    return rebuild(node, args)
+    if row.definition:
+        return row.by_definition(args, _on_constants)
+    if row.periodic and (turns := exact_value(args[0] / PI)) is not None:
+        args = [constant(turns) * PI if turns else ZERO]
+    node = rebuild(node, args)
+    if known := special_value(node, lambda corner: _sign(_simplest(corner))):
+        return known
+    for argument, value in () if row.periodic else row.special_values.items():
+        if is_zero(argument - args[0]):
+            return value
+    lacks_value = row.needs and not enclose([node], _NO_VARIABLES).everywhere[0]
+    return UNKNOWN if lacks_value or row.branches else node
+
+
+def _on_constants(
+    node: Node, args: list[Node], evaluate: Callable[[Node], Node] = _evaluated
+) -> Node:
+    if UNKNOWN in args:
+        return UNKNOWN
+    built = rebuild(node, args)
+    is_whole_power = node.op == "power" and node.number.denominator == 1
+    is_polynomial = is_whole_power or node.op in ("add", "sub", "mul", "neg")
+    return built if is_polynomial or not built.args else evaluate(built)
 
 
 class ExactValues:
     """Evaluates graphs at many points, and does each distinct piece of algebra once."""
 
     def __init__(self) -> None:
-        self._evaluated: dict[Node, Node] = {}
+        self._evaluate = cache(_evaluated)
         self._rationals: dict[Node, Fraction | None] = {}
 
     @property
     def pieces(self) -> int:
         """How many pieces of algebra were done, which is what takes the time."""
-        return len(self._evaluated) + len(self._rationals)
+        return self._evaluate.cache_info().currsize + len(self._rationals)
 
     def at(self, roots: Sequence[Node], point: Sequence[Node] = ()) -> list[Node]:
         def visit(node: Node, args: list[Node]) -> Node:
             if node.op == "variable":
                 return point[node.index]
-            if UNKNOWN in args:
-                return UNKNOWN
-            built = rebuild(node, args)
-            is_whole_power = node.op == "power" and node.number.denominator == 1
-            if not built.args or is_whole_power or node.op in ("add", "sub", "mul", "neg"):
-                return built
-            if built not in self._evaluated:
-                self._evaluated[built] = _evaluated(built)
-            return self._evaluated[built]
+            return _on_constants(node, args, self._evaluate)
 
         return fold(roots, visit)
 

@@ -84,7 +84,7 @@ def _anchors(graph: Node, size: int) -> tuple[list[list[float]], list[float]]:
             for axis in np.flatnonzero(line[:-1]):
                 if abs(zero := -line[-1] / line[axis]) < 1e100:
                     zeros[axis][zero] = None
-                if node.op not in _WITHOUT_SCALE and not OPERATIONS[node.op].kink:
+                if node.op not in _WITHOUT_SCALE and not OPERATIONS[node.op].branches:
                     scales[axis] = np.fmax(scales[axis], 1 / abs(line[axis]))
     return [list(found)[:_MOST_ANCHORS] for found in zeros], scales
 

@@ -58,7 +58,7 @@ def _rough_value(node: Node, args: list[float]) -> float:
         return rule(*args) if rule else math.nan
     except OverflowError:
         return math.inf
-    except (ValueError, ZeroDivisionError):
+    except (ValueError, ZeroDivisionError, TypeError):
         return math.nan
 
 

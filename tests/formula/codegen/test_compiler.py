@@ -21,7 +21,7 @@ def evaluate(outputs, points, lanes=1):
     return routine.run(np.array(points, float), len(outputs), lanes)
 
 
-@pytest.mark.parametrize("name", sorted(OPERATIONS.keys() - {"power"}))
+@pytest.mark.parametrize("name", sorted(OPERATIONS.keys() - {"power", "unknown"}))
 def test_every_operation_and_its_derivatives_agree_with_mpmath(name):
     node = apply(name, *(X * Y, X + Y / 3)[: OPERATIONS[name].arity])
     symbols = sympy.symbols("x y", real=True)
