@@ -9,7 +9,7 @@ from descent_lab.analysis.critical import CriticalPoints, find_critical_points
 from descent_lab.analysis.critical.global_minimum import Everywhere, lowest_everywhere
 from descent_lab.analysis.critical.results import Kind, RegionKind
 from descent_lab.analysis.critical.summary import summary
-from descent_lab.analysis.critical.theory import survey_by_theory
+from descent_lab.analysis.critical.theory import points_by_theory
 from descent_lab.analysis.exact.closed_forms import closed_forms
 from descent_lab.formula.formula import Formula
 from descent_lab.schema.endpoint import endpoint
@@ -97,7 +97,7 @@ def critical_points(request: CriticalPointsRequest) -> Reply:
     if isinstance(objective, Formula):
         found = find_critical_points(objective, scope.allowed)
     else:
-        found = survey_by_theory(objective, scope.allowed)
+        found = points_by_theory(objective, scope.allowed)
     beyond = lowest_everywhere(objective, scope.allowed, scope.bounds)
     work.claim(3e3 * len(found.points))
     forms: list[list[str] | None] = [None] * len(found.points)

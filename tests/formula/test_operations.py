@@ -144,6 +144,8 @@ def check_every_prover(case, proved):
     verdict = decide(formula, window)
     if verdict["verdict"] == "convex":
         assert_no_chord_refutes(case, formula, 1)
+        if dl.convexity(case.text, domain=case.window).everywhere:
+            assert_no_chord_refutes(RandomFormula(case.tree, [[-9, 9]] * len(window)), formula, 1)
     if verdict["concave"]:
         assert_no_chord_refutes(case, formula, -1)
     if witness := verdict["witness"]:

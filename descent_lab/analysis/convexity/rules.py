@@ -285,7 +285,7 @@ class Prover:
                 return None
             way = "up" if side > 0 else "down"
             return Proof(
-                node, side, f"it bends only {way}wards, both between its kinks and at each kink"
+                node, side, f"it curves only {way}wards, both between its kinks and at each kink"
             )
         return self._curving(node, side) if hessians.curves_up(side * node, self._signs) else None
 

@@ -113,8 +113,8 @@ class Search:
             hessians = hessians_in_window_units(self._objective, points, self._window)
             curvatures, axes = np.linalg.eigh(self._side * hessians)
             directions[:, 0] = axes[:, :, 0]
-            bend = curvatures[:, 0] / (abs(curvatures[:, -1]) + 1e-300)
-            order = np.lexsort((curvatures[len(suspects) :, 0], bend[len(suspects) :].round(9)))
+            ratio = curvatures[:, 0] / (abs(curvatures[:, -1]) + 1e-300)
+            order = np.lexsort((curvatures[len(suspects) :, 0], ratio[len(suspects) :].round(9)))
             chosen[len(suspects) :] = len(suspects) + order[:_SUSPECTS]
         directions = directions[chosen] / abs(directions[chosen]).max(axis=2, keepdims=True)
         widths = _HALF_WIDTHS[: max(2, self.count // 4)]

@@ -5,8 +5,8 @@ Rounding cannot tell the troughs of sin x, which tie, from those of sin x + e⁻
 
 from fractions import Fraction
 
-from descent_lab.analysis.critical.anchors import anchors_in
 from descent_lab.analysis.critical.boxes import join, padded
+from descent_lab.analysis.critical.exact_points import exact_points_in
 from descent_lab.analysis.critical.factors import with_squares_gathered
 from descent_lab.analysis.critical.problem import Problem
 from descent_lab.analysis.critical.roots import RootSearch
@@ -34,7 +34,7 @@ def above_exact_level(problem: Problem, at: Array, value: float) -> Node | None:
         return None
     excess = with_squares_gathered(sum_of(terms_of(problem.graph - constant(level)).items()))
     shifted = Problem(excess, window)
-    values = (anchor[excess] for anchor in anchors_in(shifted, box, crossings=True))
+    values = (centre[excess] for centre in exact_points_in(shifted, box, crossings=True))
     reached = any(value.defined and value.bounds.high[0] <= 0 for value in values)
     return excess if reached or _squares_vanish(shifted, box) else None
 

@@ -81,10 +81,10 @@ def _beyond_curvature(box: Interval, value: Interval, kind: Kind, smooth: bool) 
 
 
 def point_of(problem: Problem, finding: local.Finding) -> list[Found]:
-    anchor, kind = finding.anchor, finding.kind
+    centre, kind = finding.centre, finding.kind
     if kind is None:
         return []
-    found = _beyond_curvature(anchor.box, anchor[problem.graph].bounds, kind, finding.smooth)
+    found = _beyond_curvature(centre.box, centre[problem.graph].bounds, kind, finding.smooth)
     return [found._replace(strict=finding.strict)]
 
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descent_lab.analysis.critical.anchors import Anchor, anchors_in, is_singular
+from descent_lab.analysis.critical.asymptotics import Term
 from descent_lab.analysis.critical.boxes import faces, join, padded, split
+from descent_lab.analysis.critical.exact_points import ExactPoint, exact_points_in, is_singular
 from descent_lab.analysis.critical.factors import with_same_zeros
-from descent_lab.analysis.critical.germs import Term
 from descent_lab.analysis.critical.problem import Problem
 from descent_lab.analysis.critical.results import Kind
 from descent_lab.analysis.critical.taylor import expansions
@@ -19,7 +19,7 @@ from descent_lab.analysis.critical.views import (
     Weights,
     approach_to,
     cube,
-    germ_cost,
+    expansion_cost,
     plain_view,
     reach_of,
 )
@@ -31,7 +31,7 @@ _SPLITS, _MOST_DIRECTIONS = 10, 3000
 
 
 class Finding(NamedTuple):
-    anchor: Anchor
+    centre: ExactPoint
     # None where f has no value.
     kind: Kind | None
     smooth: bool
@@ -65,7 +65,7 @@ def _weightings(problem: Problem, view: View) -> list[Weights]:
     orders = []
     for axis in np.eye(size):
         approach = approach_to(problem, view, even, Interval.of([axis, -axis]))
-        change = approach.germs([view.graph])[0].change
+        change = approach.expand([view.graph])[0].change
         clear = change.power > 0 and (abs(change.size).low > 0).any()
         orders.append(change.power if clear else None)
     highest = max((order for order in orders if order), default=Fraction(1))
@@ -83,10 +83,10 @@ def _kind(problem: Problem, view: View, weights: Weights) -> tuple[Kind, bool]:
     def settled(directions: Interval) -> Flags:
         nonlocal rises, falls
         approach = approach_to(problem, view, weights, directions)
-        germ = approach.germs([view.graph])[0]
-        change = germ.change
-        if not germ.anchored:
-            change = Term(approach.range(germ) - view.anchor[view.graph].bounds)
+        expansion = approach.expand([view.graph])[0]
+        change = expansion.change
+        if not expansion.from_value:
+            change = Term(approach.range(expansion) - view.centre[view.graph].bounds)
         changes.append(change.size)
         up, down = change.size.low > 0, change.size.high < 0
         rises |= bool((up & approach.smooth).any())
@@ -114,33 +114,33 @@ def _alone(problem: Problem, view: View, weights: Weights) -> bool:
 
     def settled(directions: Interval) -> Flags:
         approach = approach_to(problem, view, weights, directions, reach)
-        empty = approach.germs([view.graph])[0].change.size.empty
+        empty = approach.expand([view.graph])[0].change.size.empty
         smooth, sloping = approach.smooth.copy(), np.zeros(len(directions), bool)
-        problem.spend(germ_cost(equation_nodes, len(directions)))
-        for germ in approach.germs(equations):
-            sloping |= abs(approach.whole(germ).size).low > 0
+        problem.spend(expansion_cost(equation_nodes, len(directions)))
+        for expansion in approach.expand(equations):
+            sloping |= abs(approach.whole(expansion).size).low > 0
         return empty | (smooth & sloping)
 
     return _covers(problem.dimension, settled)
 
 
-def _views(problem: Problem, anchor: Anchor, box: Interval, smooth: bool) -> Iterator[View]:
-    yield plain_view(problem, anchor, box)
+def _views(problem: Problem, centre: ExactPoint, box: Interval, smooth: bool) -> Iterator[View]:
+    yield plain_view(problem, centre, box)
     if smooth:
-        yield from expansions(problem, anchor, box)
+        yield from expansions(problem, centre, box)
 
 
 def _has_derivative(problem: Problem, view: View) -> bool:
     """For a corner of the formula that is none of f, as in x·|x|: f changes less than linearly."""
     even = [Fraction(1)] * problem.dimension
-    germ = approach_to(problem, view, even, cube(problem.dimension)).germs([view.graph])[0]
-    bounded = germ.anchored and bool(np.isfinite(germ.change.size.width).all())
-    return bounded and germ.change.order > (Fraction(1), Fraction(0))
+    expansion = approach_to(problem, view, even, cube(problem.dimension)).expand([view.graph])[0]
+    bounded = expansion.from_value and bool(np.isfinite(expansion.change.size.width).all())
+    return bounded and expansion.change.order > (Fraction(1), Fraction(0))
 
 
-def _is_arbitrary(anchor: Anchor, box: Interval) -> bool:
+def _is_arbitrary(centre: ExactPoint, box: Interval) -> bool:
     """Whether any box of this size would hold a point that is as simple."""
-    pairs = zip(anchor.coordinates, box.width[0] + 2.0**-50 * box.magnitude[0], strict=True)
+    pairs = zip(centre.coordinates, box.width[0] + 2.0**-50 * box.magnitude[0], strict=True)
     return any(
         x.exact and max(n.denominator for n in x.exact) > 0.03 / width**0.5 for x, width in pairs
     )
@@ -153,16 +153,16 @@ def examine(
 
     `crossings` tries irrational points too. `isolate` tries to prove that it is alone.
     """
-    for anchor in anchors_in(problem, box, crossings):
-        value = anchor[problem.graph]
-        smooth = bool(problem.run(problem.value, anchor.box).smooth[0])
-        if smooth and not all(anchor[slope].is_zero for slope in problem.slopes):
+    for centre in exact_points_in(problem, box, crossings):
+        value = centre[problem.graph]
+        smooth = bool(problem.run(problem.value, centre.box).smooth[0])
+        if smooth and not all(centre[slope].is_zero for slope in problem.slopes):
             continue
-        if not smooth and not is_singular(problem, anchor):
+        if not smooth and not is_singular(problem, centre):
             continue
         kind: Kind | None = "undecided" if value.defined else None
         strict = alone = False
-        for view in _views(problem, anchor, box, smooth):
+        for view in _views(problem, centre, box, smooth):
             for weights in _weightings(problem, view):
                 if kind == "undecided" or (kind in ("minimum", "maximum") and not strict):
                     verdict = _kind(problem, view, weights)
@@ -170,12 +170,12 @@ def examine(
                 alone = alone or (isolate and _alone(problem, view, weights))
             if (kind != "undecided" and alone == isolate) or problem.spent > until:
                 break
-        if kind == "saddle" and not (smooth or alone) and _is_arbitrary(anchor, box):
+        if kind == "saddle" and not (smooth or alone) and _is_arbitrary(centre, box):
             kind = "undecided"  # it may be a sloping point of a crease, right beside a minimum
         if not smooth and value.defined:
-            smooth = _has_derivative(problem, plain_view(problem, anchor, box))
+            smooth = _has_derivative(problem, plain_view(problem, centre, box))
         settled = value.defined or bool(value.bounds.empty[0])
-        return Finding(anchor, kind, smooth, strict, alone and settled)
+        return Finding(centre, kind, smooth, strict, alone and settled)
     return None
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from descent_lab.analysis.critical import floors, poles
-from descent_lab.analysis.critical.anchors import anchors_in, is_singular
 from descent_lab.analysis.critical.bounding import Bounding, Place, Survivors
 from descent_lab.analysis.critical.boxes import faces, hull, is_sharp, join, overlap, padded, sizes
 from descent_lab.analysis.critical.clusters import clusters, gathered
+from descent_lab.analysis.critical.exact_points import exact_points_in, is_singular
 from descent_lab.analysis.critical.listing import Listing, list_points
 from descent_lab.analysis.critical.problem import Problem
 from descent_lab.formula.intervals import Interval
@@ -89,10 +89,10 @@ def _representative(search: Bounding, cluster: Interval) -> Place | None:
     problem, box = search.problem, hull(cluster)
     whole = problem.run(problem.value, box)
     crossings = is_sharp(box, problem.window) and not whole.smooth[0]
-    anchors = list(anchors_in(problem, box, crossings))
+    centres = list(exact_points_in(problem, box, crossings))
     compact = sizes(box, problem.window)[0] <= _COARSE
-    singular = [anchor for anchor in anchors if compact and is_singular(problem, anchor)]
-    values = [(anchor.at, anchor[problem.graph]) for anchor in singular or anchors]
+    singular = [centre for centre in centres if compact and is_singular(problem, centre)]
+    values = [(centre.at, centre[problem.graph]) for centre in singular or centres]
     places = [Place.of(at, value.bounds) for at, value in values if value.defined]
     if whole.continuous[0] or not singular:
         middles = cluster.middle

@@ -1,4 +1,4 @@
-"""What a survey reports. docs/proofs.md says what each claim means."""
+"""What the search for critical points reports. docs/proofs.md says what each claim means."""
 
 from dataclasses import dataclass
 from typing import Literal

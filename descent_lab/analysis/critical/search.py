@@ -1,4 +1,4 @@
-"""Chooses how to survey a formula, and remembers the result."""
+"""Chooses how to search a formula, and remembers the result."""
 
 import threading
 
@@ -67,13 +67,13 @@ def _jointly(graph: Node, window: Array) -> tuple[CriticalPoints, float]:
 
 def _in_parts(parts: list[Part], window: Array) -> CriticalPoints:
     done: dict[tuple[Node, bytes], CriticalPoints] = {}
-    surveys, spent = [], 0.0
+    results, spent = [], 0.0
     for graph, axes in parts:
         key = (graph, window[axes].tobytes())
         if key not in done and spent < _ALL_PARTS:
             done[key], cost = _jointly(graph, window[axes])
             spent += cost
-        surveys.append(
+        results.append(
             done.get(key) or CriticalPoints((), (Region.unexplored(window[axes]),), None)
         )
-    return combined(parts, surveys, window)
+    return combined(parts, results, window)

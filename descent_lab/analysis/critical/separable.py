@@ -1,4 +1,4 @@
-"""A sum of parts that share no variable is surveyed part by part."""
+"""A sum of parts that share no variable is searched part by part."""
 
 import math
 from collections.abc import Sequence
@@ -95,26 +95,26 @@ def _region(region: Region, axes: list[int], window: Array, minimum: Minimum | N
     return Region(box, "open" if unproved else region.kind, samples)
 
 
-def combined(parts: list[Part], surveys: list[CriticalPoints], window: Array) -> CriticalPoints:
+def combined(parts: list[Part], results: list[CriticalPoints], window: Array) -> CriticalPoints:
     order = np.argsort([axis for part in parts for axis in part.axes])
-    minima = [found.minimum for found in surveys if found.minimum]
+    minima = [found.minimum for found in results if found.minimum]
     minimum = _minimum(minima, order) if len(minima) == len(parts) else None
     regions = [
         _region(region, part.axes, window, minimum)
-        for part, found in zip(parts, surveys, strict=True)
+        for part, found in zip(parts, results, strict=True)
         for region in found.regions
     ]
-    if not all(point.smooth for found in surveys for point in found.points):
+    if not all(point.smooth for found in results for point in found.points):
         # A kink of one part stretches along every other variable.
         regions.append(Region(window, "crease", np.empty((0, len(window)))))
-    if any(found.complete and not found.points for found in surveys):
+    if any(found.complete and not found.points for found in results):
         # That part slopes everywhere, so the gradient is nowhere zero.
         regions = [region for region in regions if region.kind == "crease"]
-    choices = [found.points for found in surveys]
+    choices = [found.points for found in results]
     most = _MOST_POINTS
     if math.prod(map(len, choices)) > _MOST_POINTS:
         choices = [tuple(point for point in points if point.is_global) for points in choices]
         regions, most = [Region.unexplored(window)], _MOST_TIES
     points = tuple(_point(pieces, order) for pieces in islice(product(*choices), most))
-    has_values = all(found.minimum or found.unbounded for found in surveys)
+    has_values = all(found.minimum or found.unbounded for found in results)
     return CriticalPoints(points, tuple(regions), minimum, has_values and minimum is None)

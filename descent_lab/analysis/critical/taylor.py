@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import factorial, prod
 
-from descent_lab.analysis.critical.anchors import Anchor, Exact
 from descent_lab.analysis.critical.boxes import padded
+from descent_lab.analysis.critical.exact_points import Exact, ExactPoint
 from descent_lab.analysis.critical.problem import NODE_COST, Problem
 from descent_lab.analysis.critical.views import View
 from descent_lab.formula.derivatives import gradient, hessian
 from descent_lab.formula.enclosures import enclose
-from descent_lab.formula.graph import ONE, PI, ZERO, Node, constant, ordered, substitute, variable
+from descent_lab.formula.graph import ONE, ZERO, Node, constant, ordered, substitute, variable
 from descent_lab.formula.intervals import Interval
 
 _ORDERS = (4, 6, 8, 12)
@@ -18,7 +18,7 @@ _MOST_NODES = 4000
 
 
 def _completed_squares(
-    problem: Problem, anchor: Anchor, offsets: Interval
+    problem: Problem, centre: ExactPoint, offsets: Interval
 ) -> tuple[list[Node], Interval]:
     """New variables that make the Hessian diagonal, so that its flat directions lie along axes.
 
@@ -26,7 +26,7 @@ def _completed_squares(
     """
     size = problem.dimension
     old = [variable(index) for index in range(size)]
-    entries = [[anchor[entry].exact for entry in row] for row in hessian(problem.graph, size)]
+    entries = [[centre[entry].exact for entry in row] for row in hessian(problem.graph, size)]
     matrix = [[x.rational for x in row if x is not None and not x.turns] for row in entries]
     if any(len(row) < size for row in matrix):
         return old, offsets
@@ -57,24 +57,24 @@ def _polynomial(coefficients: dict[tuple[int, ...], Interval], offsets: Interval
     for index, powers in enumerate(coefficients, size):
         monomial = prod((variable(i) ** n for i, n in enumerate(powers) if n), start=ONE)
         graph += variable(index) / prod(map(factorial, powers)) * monomial
-    return View(graph, Anchor([*[Exact(Fraction(0))] * size, *coefficients.values()]), offsets)
+    return View(graph, ExactPoint([*[Exact(Fraction(0))] * size, *coefficients.values()]), offsets)
 
 
-def expansions(problem: Problem, anchor: Anchor, box: Interval) -> Iterator[View]:
+def expansions(problem: Problem, centre: ExactPoint, box: Interval) -> Iterator[View]:
     """Ever longer polynomials. The last coefficients hold Lagrange's remainder over the box."""
     size = problem.dimension
-    centre = [x.exact for x in anchor.coordinates if x.exact is not None]
-    if len(centre) < size or size * len(problem.nodes) > _MOST_NODES:
+    coordinates = [x.exact for x in centre.coordinates if x.exact is not None]
+    if len(coordinates) < size or size * len(problem.nodes) > _MOST_NODES:
         return
     problem.spend(10 * NODE_COST * size * len(problem.nodes))
     moves, offsets = _completed_squares(
-        problem, anchor, padded(box.hull(anchor.box) - anchor.box, 1e-30)
+        problem, centre, padded(box.hull(centre.box) - centre.box, 1e-30)
     )
-    shift = [constant(x.rational) + (constant(x.turns) * PI if x.turns else ZERO) for x in centre]
+    shift = [x.node for x in coordinates]
     graph = substitute(problem.graph, {variable(i): shift[i] + moves[i] for i in range(size)})
     if not enclose([graph], offsets).smooth[0]:
         return
-    origin = Anchor([Exact(Fraction(0))] * size)
+    origin = ExactPoint([Exact(Fraction(0))] * size)
     known: dict[tuple[int, ...], Interval] = {}
     layer = {(0,) * size: graph}
     for order in range(1, _ORDERS[-1] + 1):

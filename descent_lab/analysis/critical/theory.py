@@ -5,7 +5,7 @@ from descent_lab.analysis.windows import within
 from descent_lab.objective import Array, Objective
 
 
-def survey_by_theory(objective: Objective, window: Array) -> CriticalPoints:
+def points_by_theory(objective: Objective, window: Array) -> CriticalPoints:
     optimum = objective.optimum()
     whole = Region.unexplored(window)
     at = optimum.point if optimum else None

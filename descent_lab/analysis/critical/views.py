@@ -1,12 +1,12 @@
-"""A function as seen from an anchor, and the approaches that are made to it."""
+"""A function as seen from a centre, and the approaches that are made to it."""
 
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from descent_lab.analysis.critical.anchors import Anchor
-from descent_lab.analysis.critical.germs import Approach
+from descent_lab.analysis.critical.asymptotics import Approach
+from descent_lab.analysis.critical.exact_points import ExactPoint
 from descent_lab.analysis.critical.problem import Problem
 from descent_lab.formula import interval_rules as rules
 from descent_lab.formula.graph import Node, ordered
@@ -23,16 +23,16 @@ class View(NamedTuple):
     """f near a point, up to a constant and a linear change of variables."""
 
     graph: Node
-    anchor: Anchor
-    # Holds the box under study, measured from the anchor.
+    centre: ExactPoint
+    # Holds the box under study, measured from the centre.
     offsets: Interval
 
 
-def plain_view(problem: Problem, anchor: Anchor, box: Interval) -> View:
-    return View(problem.graph, anchor, box - anchor.box)
+def plain_view(problem: Problem, centre: ExactPoint, box: Interval) -> View:
+    return View(problem.graph, centre, box - centre.box)
 
 
-def germ_cost(nodes: int, directions: int) -> float:
+def expansion_cost(nodes: int, directions: int) -> float:
     return nodes * (60_000 + 80 * directions)
 
 
@@ -43,8 +43,8 @@ def cube(size: int) -> Interval:
 def approach_to(
     problem: Problem, view: View, weights: Weights, directions: Interval, reach: float = _NEAR
 ) -> Approach:
-    problem.spend(germ_cost(len(ordered([view.graph])), len(directions)))
-    return Approach(view.anchor, weights, directions, reach)
+    problem.spend(expansion_cost(len(ordered([view.graph])), len(directions)))
+    return Approach(view.centre, weights, directions, reach)
 
 
 def reach_of(offsets: Interval, weights: Weights) -> float:

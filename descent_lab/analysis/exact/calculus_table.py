@@ -135,7 +135,7 @@ def _second_derivative_test(entries: Array, bounds: Interval) -> dict[str, Any] 
 
 
 def _conclusion(point: Point, test: dict[str, Any] | None, lowest_of: str) -> str:
-    """The test's own sentence where it agrees with the survey's proof, else the survey's reason."""
+    """The test's own sentence where it agrees with the proof, else the proof's reason."""
     if test is None or test["verdict"] != point.kind:
         return point.reason
     sentences = {1: _IN_ONE_VARIABLE, 2: _IN_TWO_VARIABLES}.get(len(point.at), _IN_MORE_VARIABLES)

@@ -14,7 +14,7 @@ from tests.random_formulas import DIGITS, RandomFormula, case_count, random_boun
 
 
 def near_convex(seed):
-    """Plain random formulas are seldom convex, so bend two in three of them towards it."""
+    """Plain random formulas are seldom convex, so push two in three of them towards it."""
     case, rng = random_formula(seed), random.Random(seed)
     tree = case.tree
     if seed % 3 == 1:
@@ -44,21 +44,21 @@ def excess(case, a, b, share):
         return values[2] - share * values[0] - (1 - share) * values[1], sum(map(abs, values))
 
 
-def assert_no_chord_refutes(case, formula, side, bend=0.0):
+def assert_no_chord_refutes(case, formula, side, curvature=0.0):
     """Floats rank thousands of chords of all lengths, and mpmath judges the worst.
 
-    With `bend`, the claim is about f - bend·|x|²/2.
+    With `curvature`, the claim is about f - curvature·|x|²/2.
     """
     rng, (low, high) = np.random.default_rng(1), np.array(case.window, float).T
     a, b = rng.uniform(1.1 * low - 0.1 * high, 1.1 * high - 0.1 * low, (2, 4000, len(low)))
     a, b = a.clip(low, high), (a + (b - a) * 10 ** -rng.choice([0.0, 0, 1, 2, 4], (4000, 1)))
     b = b.clip(low, high)
-    bowl = bend * ((a - b) ** 2).sum(axis=1) / 8
+    bowl = curvature * ((a - b) ** 2).sum(axis=1) / 8
     gaps = formula.values((a + b) / 2) - (formula.values(a) + formula.values(b)) / 2 + bowl
     for row in np.argsort(-np.nan_to_num(side * gaps, nan=-np.inf))[:5]:
         gap, size = excess(case, a[row].tolist(), b[row].tolist(), 0.5)
         slack = 1e-40 * (1 + size) + 1e-12 * abs(bowl[row])
-        assert not size or side * (gap + bowl[row]) <= slack, (case.text, case.window, bend)
+        assert not size or side * (gap + bowl[row]) <= slack, (case.text, case.window, curvature)
 
 
 def assert_no_gap_refutes(case, formula):
@@ -95,9 +95,9 @@ def check(seed):
     case, found = RandomFormula(case.tree, window.tolist()), decide(formula, window, bounds)
     claims = [(1, 0)] * (found["verdict"] == "convex") + [(-1, 0)] * bool(found["concave"])
     claims += [(1, found["curvature"]["lower"]), (-1, found["curvature"]["upper"])]
-    for side, bend in claims:
-        if np.isfinite(bend):
-            assert_no_chord_refutes(case, formula, side, bend)
+    for side, curvature in claims:
+        if np.isfinite(curvature):
+            assert_no_chord_refutes(case, formula, side, curvature)
     if found["verdict"] == "convex":
         assert_no_gap_refutes(case, formula)
     for reach in (2, 10, 100, 1e4) if found["everywhere"] else ():

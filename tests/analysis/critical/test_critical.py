@@ -11,7 +11,7 @@ from descent_lab.formula.formula import formula_from
 MIN, MAX, SADDLE, FLAT = "minimum", "maximum", "saddle", "inflection"
 
 
-def surveyed(text, side=(-2, 2)):
+def searched(text, side=(-2, 2)):
     formula = formula_from(text)
     return find_critical_points(
         formula, np.broadcast_to(np.array(side, float), (formula.dimension, 2))
@@ -58,7 +58,7 @@ def assert_points(found, expected):
     ],
 )
 def test_complete_lists_of_smooth_points(text, side, expected):
-    found = surveyed(text, side)
+    found = searched(text, side)
     assert_points(found, expected)
     assert found.complete and all(point.smooth for point in found.points)
 
@@ -90,14 +90,14 @@ def test_complete_lists_of_smooth_points(text, side, expected):
     ],
 )
 def test_kinks_and_cusps(text, expected, complete):
-    found = surveyed(text)
+    found = searched(text)
     assert_points(found, expected)
     assert not any(point.smooth for point in found.points)
     assert [region.kind for region in found.regions] == ([] if complete else ["crease"])
 
 
 def test_a_corner_of_the_formula_that_f_does_not_have():
-    (point,) = surveyed("x*abs(x)").points
+    (point,) = searched("x*abs(x)").points
     assert (point.kind, point.smooth) == (FLAT, True)
 
 
@@ -144,7 +144,7 @@ EGGHOLDER = "-(y + 47)sin(sqrt(abs(x/2 + y + 47))) - x*sin(sqrt(abs(x - y - 47))
     ids=lambda value: value[:30] if isinstance(value, str) else "",
 )
 def test_proved_minima(text, side, value, at, on_boundary):
-    found = surveyed(text, side)
+    found = searched(text, side)
     assert found.minimum.proved and found.minimum.on_boundary == on_boundary
     assert found.minimum.value == pytest.approx(value, abs=1e-7)
     assert found.minimum.at == pytest.approx(np.array(at), abs=1e-6)
@@ -155,21 +155,21 @@ def test_proved_minima(text, side, value, at, on_boundary):
 
 def test_local_and_global_minima_on_a_slanted_crease():
     # Along the crease x = y = t, f is 3t⁴ − 4t³ − 12t², with minima at −1 and 2.
-    found = surveyed("50|x - y| + 3x^4 - 4x^3 - 12x*y", (-3, 3))
+    found = searched("50|x - y| + 3x^4 - 4x^3 - 12x*y", (-3, 3))
     minima = [point for point in found.points if point.kind == MIN]
     assert np.array([point.at for point in minima]) == pytest.approx(np.array([[-1, -1], [2, 2]]))
     assert [(point.value, point.is_global) for point in minima] == [(-5, False), (-32, True)]
 
 
 def test_a_ring_of_minima():
-    minimum = surveyed("sin(sqrt(x^2 + y^2))/sqrt(x^2 + y^2)", (-8, 8)).minimum
+    minimum = searched("sin(sqrt(x^2 + y^2))/sqrt(x^2 + y^2)", (-8, 8)).minimum
     radius = 4.493409457909064  # the first positive root of tan r = r
     assert minimum.proved and minimum.value == pytest.approx(np.cos(radius), abs=1e-10)
     assert np.hypot(*minimum.at[0]) == pytest.approx(radius, abs=1e-5)
 
 
 def test_a_well_a_thousandth_wide():
-    found = surveyed("x^2 - 2exp(-((x - 1)/0.0005)^2)", (-10, 10))
+    found = searched("x^2 - 2exp(-((x - 1)/0.0005)^2)", (-10, 10))
     assert [(p.kind, p.is_global) for p in found.points] == [
         (MIN, False),
         (MAX, False),
@@ -179,13 +179,13 @@ def test_a_well_a_thousandth_wide():
 
 @pytest.mark.parametrize("scaled", ["{}", "1e-200({})", "1e200({})", "1000000 + {}"])
 def test_a_tie_is_told_from_a_small_gap_at_any_scale(scaled):
-    tied, tilted = (surveyed(scaled.format(f"(x^2 - 1)^2 + {t}x")) for t in (0, "0.000001"))
+    tied, tilted = (searched(scaled.format(f"(x^2 - 1)^2 + {t}x")) for t in (0, "0.000001"))
     assert [point.is_global for point in tied.points] == [True, False, True]
     assert [point.is_global for point in tilted.points] == [True, False, False]
 
 
 def test_rastrigin_has_a_grid_of_points():
-    found = surveyed("x^2 - 10cos(2pi x) + y^2 - 10cos(2pi y)", (-5.12, 5.12))
+    found = searched("x^2 - 10cos(2pi x) + y^2 - 10cos(2pi y)", (-5.12, 5.12))
     kinds = [point.kind for point in found.points]
     assert found.complete and len(kinds) == 21**2
     assert (kinds.count(MIN), kinds.count(MAX)) == (11**2, 10**2)
@@ -196,7 +196,7 @@ def test_rastrigin_has_a_grid_of_points():
     ["x^2 y^2", "x^2 + 2x*y + y^2", "(x + pi*y - e)^2", "(x^2 + y^2 - 2)^2", "relu(x)", "f(x) = 0"],
 )
 def test_a_line_or_plateau_of_minima_is_one_set(text):
-    found = surveyed(text)
+    found = searched(text)
     assert [region.kind for region in found.regions] == ["minima"]
     assert len(found.points) <= 1 and not found.complete
     assert (found.minimum.value, found.minimum.proved) == (0, True)
@@ -216,7 +216,7 @@ def test_a_line_or_plateau_of_minima_is_one_set(text):
     ],
 )
 def test_unbounded_below(text):
-    found = surveyed(text)
+    found = searched(text)
     assert found.unbounded and found.minimum is None
 
 
@@ -225,18 +225,18 @@ def test_unbounded_below(text):
     [("sign(x) + x^2", -1), ("-sin(x)/x", -1), ("exp(-1/x^2)", 0), ("x^2 + x/(2x)", 0.5)],
 )
 def test_an_infimum_that_no_point_reaches_is_no_proved_minimum(text, infimum):
-    minimum = surveyed(text).minimum
+    minimum = searched(text).minimum
     assert not minimum.proved
     assert minimum.bounds == pytest.approx((infimum, infimum), abs=1e-9)
 
 
 def test_a_deep_well_or_an_overflow_is_not_unbounded():
-    assert surveyed("log(x^2 + 1e-40)").minimum.value == pytest.approx(-40 * log(10))
-    assert not surveyed("-exp(x)", (0, 1000)).unbounded
+    assert searched("log(x^2 + 1e-40)").minimum.value == pytest.approx(-40 * log(10))
+    assert not searched("-exp(x)", (0, 1000)).unbounded
 
 
 def test_endless_points_give_what_is_proved_so_far():
-    found = surveyed("sin(1/x)", (-1, 1))
+    found = searched("sin(1/x)", (-1, 1))
     turns = 1 / (pi * np.array([point.at[0] for point in found.points])) - 0.5
     assert len(turns) > 100 and turns == pytest.approx(turns.round(), abs=1e-6)
     assert not found.complete and abs(found.unresolved).max() < 0.01
@@ -252,17 +252,17 @@ def test_endless_points_give_what_is_proved_so_far():
     ],
 )
 def test_rounding_does_not_make_a_maximum_or_a_saddle_global(text, lowest):
-    found = surveyed(text, (-1, 1))
+    found = searched(text, (-1, 1))
     assert [point.is_global for point in found.points if point.kind != MIN] == [False]
     assert found.minimum.at == pytest.approx(np.array(lowest))
 
 
 def test_an_inflection_on_the_edge_can_be_global():
-    assert [point.is_global for point in surveyed("x^3", (0, 1)).points] == [True]
+    assert [point.is_global for point in searched("x^3", (0, 1)).points] == [True]
 
 
 def test_a_cancelled_division_by_zero_still_leaves_no_value():
-    found = surveyed("0(x/0) + x^2 + y^2 + z^2")
+    found = searched("0(x/0) + x^2 + y^2 + z^2")
     assert (found.points, found.minimum, found.unbounded) == ((), None, False)
 
 
@@ -270,6 +270,6 @@ def test_a_cancelled_division_by_zero_still_leaves_no_value():
     "text", ["x^4 - 1e-200x^2", "(x - 1)^4 - 1e-200(x - 1)^2", "x^4 - 1e-200x^2 + y^2"]
 )
 def test_a_clump_that_cannot_be_taken_apart_has_no_kind(text):
-    found = surveyed(text)
+    found = searched(text)
     assert [(point.kind, point.is_global) for point in found.points] == [("undecided", None)]
     assert not found.complete

@@ -94,7 +94,7 @@ def _known(exact: Exact) -> Value:
     return Value(exact.bounds, True, exact)
 
 
-class Anchor:
+class ExactPoint:
     """A point. A coordinate given as an interval lies somewhere in it, where `zero` vanishes."""
 
     def __init__(self, coordinates: Sequence[Exact | Interval], zero: Node | None = None) -> None:
@@ -151,7 +151,7 @@ def _snapped(low: float, high: float, periodic: bool) -> Exact:
     return Exact(rational)
 
 
-def _crossings(problem: Problem, box: Interval, through: list[Exact]) -> Iterator[Anchor]:
+def _crossings(problem: Problem, box: Interval, through: list[Exact]) -> Iterator[ExactPoint]:
     """Points where a part of the formula changes sign, on a segment along an axis."""
     parts = [
         part for node in problem.nodes for part in (corner_of(node) or pole_of(node), node) if part
@@ -161,17 +161,17 @@ def _crossings(problem: Problem, box: Interval, through: list[Exact]) -> Iterato
         side = box[0, axis]
         choices = (Exact(Fraction(side.low[0])), Exact(Fraction(side.high[0])), side)
         start, end, segment = ([*through[:axis], x, *through[axis + 1 :]] for x in choices)
-        first, last = Anchor(start), Anchor(end)
+        first, last = ExactPoint(start), ExactPoint(end)
         for part in parts:
             a, b = first[part].bounds, last[part].bounds
             if part.args and (a.high[0] < 0 < b.low[0] or b.high[0] < 0 < a.low[0]):
-                anchor = Anchor(segment, part)
-                if problem.run(problem.tape([part]), anchor.box).continuous[0]:
-                    yield anchor
+                centre = ExactPoint(segment, part)
+                if problem.run(problem.tape([part]), centre.box).continuous[0]:
+                    yield centre
                 break
 
 
-def anchors_in(problem: Problem, box: Interval, crossings: bool) -> Iterator[Anchor]:
+def exact_points_in(problem: Problem, box: Interval, crossings: bool) -> Iterator[ExactPoint]:
     """The points of one box where something special is most likely to happen."""
     problem.spend(NODE_COST * (10 * problem.dimension + 2 * len(problem.nodes)))
     sides = list(zip(box.low[0], box.high[0], strict=True))
@@ -179,14 +179,14 @@ def anchors_in(problem: Problem, box: Interval, crossings: bool) -> Iterator[Anc
     if any(node is PI or row_of(node).periodic for node in problem.nodes):
         periodic = [_snapped(low, high, True) for low, high in sides]
         if periodic != rational:
-            yield Anchor(periodic)
-    yield Anchor(rational)
+            yield ExactPoint(periodic)
+    yield ExactPoint(rational)
     if crossings and problem.dimension <= 4:
         yield from islice(_crossings(problem, box, rational), 2)
 
 
-def is_singular(problem: Problem, anchor: Anchor) -> bool:
-    """Whether a corner, a pole or the end of the domain lies exactly at the anchor."""
+def is_singular(problem: Problem, centre: ExactPoint) -> bool:
+    """Whether a corner, a pole or the end of the domain lies exactly at the centre."""
     moving = varying(problem.nodes)
     edges = (corner_of(node) or pole_of(node) for node in problem.nodes if node in moving)
-    return any(anchor[edge].is_zero for edge in edges if edge)
+    return any(centre[edge].is_zero for edge in edges if edge)

@@ -1,6 +1,6 @@
 """How a formula behaves as a point is approached, where plain intervals say nothing.
 
-Put xᵢ = anchorᵢ + t^wᵢ·uᵢ, with t in (0, reach] and u in a box of directions. Each part of the
+Put xᵢ = centreᵢ + t^wᵢ·uᵢ, with t in (0, reach] and u in a box of directions. Each part of the
 formula is then written as base + t^e·(−log t)^m·S, with S an interval that is free of t. So the
 sign of S holds however close the point comes: |x| + y² is t²·(|u| + v²) with weights 2 and 1.
 """
@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descent_lab.analysis.critical.anchors import Anchor
+from descent_lab.analysis.critical.exact_points import ExactPoint
 from descent_lab.formula import interval_rules as rules
 from descent_lab.formula.derivatives import gradient
 from descent_lab.formula.enclosures import Tape
@@ -55,11 +55,11 @@ class Term(NamedTuple):
         return Term(self.size * other.size, self.power + other.power, self.logs + other.logs)
 
 
-class Germ(NamedTuple):
+class Expansion(NamedTuple):
     base: Interval
     change: Term
-    # Whether `base` is the value at the anchor.
-    anchored: bool = False
+    # Whether `base` is the value at the centre, and not only a limit or a bound.
+    from_value: bool = False
 
 
 @lru_cache(256)
@@ -78,25 +78,25 @@ def _in_fewer_operations(node: Node, args: list[Node]) -> Node:
 
 
 class Approach:
-    """Germs at one anchor. Variables beyond those of `directions` stay put; `reach` is below 1."""
+    """Expansions at a point. Variables beyond those of `directions` stay put. `reach` < 1."""
 
     def __init__(
-        self, anchor: Anchor, weights: Sequence[Fraction], directions: Interval, reach: float
+        self, centre: ExactPoint, weights: Sequence[Fraction], directions: Interval, reach: float
     ) -> None:
-        self._anchor, self._weights, self._directions = anchor, weights, directions
+        self._centre, self._weights, self._directions = centre, weights, directions
         self._reach = Interval.of(reach)
         # For each box of directions: all that was expanded so far is smooth there, for every t.
         self.smooth: Flags = np.ones(len(directions), bool)
 
-    def germs(self, roots: Sequence[Node]) -> list[Germ]:
+    def expand(self, roots: Sequence[Node]) -> list[Expansion]:
         return fold(fold(roots, _in_fewer_operations), self._visit)
 
-    def whole(self, germ: Germ) -> Term:
-        return self._plus(Term(germ.base), germ.change)
+    def whole(self, expansion: Expansion) -> Term:
+        return self._plus(Term(expansion.base), expansion.change)
 
-    def range(self, germ: Germ) -> Interval:
-        change = germ.change
-        return germ.base + change.size * self._scale(change.power, change.logs)
+    def range(self, expansion: Expansion) -> Interval:
+        change = expansion.change
+        return expansion.base + change.size * self._scale(change.power, change.logs)
 
     def _scale(self, power: Fraction, logs: Fraction) -> Interval:
         """The range of t^power·(−log t)^logs."""
@@ -128,33 +128,33 @@ class Approach:
         lead, first, second = self._aligned(a, b)
         return lead.sized(first + second)
 
-    def _visit(self, node: Node, args: list[Germ]) -> Germ:
+    def _visit(self, node: Node, args: list[Expansion]) -> Expansion:
         if node.op == "variable" and node.index < len(self._weights):
             change = Term(self._directions[:, node.index], self._weights[node.index])
-            return Germ(self._anchor[node].bounds, change, True)
-        still = all(arg.anchored and arg.change.size.is_zero.all() for arg in args)
-        if still and self._anchor[node].defined:
-            return Germ(self._anchor[node].bounds, Term(_ZERO), True)
-        germ = self._binary(node, *args) if len(args) == 2 else self._unary(node, args[0])
-        if abs(germ.change.power) > _HIGHEST_POWER:
+            return Expansion(self._centre[node].bounds, change, True)
+        still = all(arg.from_value and arg.change.size.is_zero.all() for arg in args)
+        if still and self._centre[node].defined:
+            return Expansion(self._centre[node].bounds, Term(_ZERO), True)
+        expansion = self._binary(node, *args) if len(args) == 2 else self._unary(node, args[0])
+        if abs(expansion.change.power) > _HIGHEST_POWER:
             return self._unknown()
-        if germ.anchored and (value := self._anchor[node]).defined:
-            return Germ(value.bounds, germ.change, True)
-        return Germ(germ.base, germ.change)
+        if expansion.from_value and (value := self._centre[node]).defined:
+            return Expansion(value.bounds, expansion.change, True)
+        return Expansion(expansion.base, expansion.change)
 
-    def _unknown(self) -> Germ:
+    def _unknown(self) -> Expansion:
         self.smooth[:] = False
-        return Germ(_ZERO, Term(EVERYTHING))
+        return Expansion(_ZERO, Term(EVERYTHING))
 
-    def _product(self, a: Germ, b: Germ) -> Germ:
+    def _product(self, a: Expansion, b: Expansion) -> Expansion:
         change = self._plus(a.change.times(self.whole(b)), b.change.times(Term(a.base)))
-        return Germ(a.base * b.base, change, a.anchored and b.anchored)
+        return Expansion(a.base * b.base, change, a.from_value and b.from_value)
 
-    def _binary(self, node: Node, a: Germ, b: Germ) -> Germ:
-        anchored, x = a.anchored and b.anchored, variable(0)
+    def _binary(self, node: Node, a: Expansion, b: Expansion) -> Expansion:
+        from_value, x = a.from_value and b.from_value, variable(0)
         if node.op in ("add", "sub"):
             b = b if node.op == "add" else _negated(b)
-            return Germ(a.base + b.base, self._plus(a.change, b.change), anchored)
+            return Expansion(a.base + b.base, self._plus(a.change, b.change), from_value)
         if node.op in ("mul", "div"):
             return self._product(a, b if node.op == "mul" else self._function(1 / x, b))
         if node.op == "pow":
@@ -167,34 +167,40 @@ class Approach:
         rule, gap = OPERATIONS[node.op].interval, self.range(a) - self.range(b)
         if (gap.low > 0).all() or (gap.high < 0).all():
             chosen = a if (gap.low[0] > 0) == (node.op == "max") else b
-            return chosen._replace(anchored=anchored and a.change.vanishes and b.change.vanishes)
-        if anchored and self._anchor[node.args[0] - node.args[1]].is_zero:
+            return chosen._replace(
+                from_value=from_value and a.change.vanishes and b.change.vanishes
+            )
+        if from_value and self._centre[node.args[0] - node.args[1]].is_zero:
             lead, first, second = self._aligned(a.change, b.change)
             self.smooth &= (first.low > second.high) | (first.high < second.low)
-            return Germ(a.base, lead.sized(rule(first, second)), True)
+            return Expansion(a.base, lead.sized(rule(first, second)), True)
         self.smooth &= (gap.low > 0) | (gap.high < 0)
-        return Germ(_ZERO, Term(rule(self.range(a), self.range(b))))
+        return Expansion(_ZERO, Term(rule(self.range(a), self.range(b))))
 
-    def _of_two(self, operation: Node, a: Germ, b: Germ) -> Germ:
+    def _of_two(self, operation: Node, a: Expansion, b: Expansion) -> Expansion:
         """By the mean value theorem where `operation` is smooth, else by its plain interval."""
         tape, count = Tape([operation], gradient(operation, 2)), len(self.smooth)
-        sides = [self.range(germ).hull(germ.base) + np.zeros(count) for germ in (a, b)]
+        sides = [
+            self.range(expansion).hull(expansion.base) + np.zeros(count) for expansion in (a, b)
+        ]
         between = tape(Interval(*np.stack([[side.low, side.high] for side in sides], axis=-1)))
         self.smooth &= between.smooth
         if not (between.smooth.all() and a.change.vanishes and b.change.vanishes):
-            return Germ(_ZERO, Term(between.bounds[:, 0]))
-        changes = (germ.change.times(Term(between.bounds[:, k])) for k, germ in ((1, a), (2, b)))
+            return Expansion(_ZERO, Term(between.bounds[:, 0]))
+        changes = (
+            expansion.change.times(Term(between.bounds[:, k])) for k, expansion in ((1, a), (2, b))
+        )
         base = OPERATIONS[operation.op].interval(a.base, b.base)
-        return Germ(base, self._plus(*changes), a.anchored and b.anchored)
+        return Expansion(base, self._plus(*changes), a.from_value and b.from_value)
 
-    def _unary(self, node: Node, a: Germ) -> Germ:
+    def _unary(self, node: Node, a: Expansion) -> Expansion:
         if node.op == "neg":
             return _negated(a)
         slope = OPERATIONS[node.op].partials(node, *node.args)[0]
-        level = a.anchored and self._anchor[slope].is_zero
+        level = a.from_value and self._centre[slope].is_zero
         return self._function(rebuild(node, [variable(0)]), a, level)
 
-    def _function(self, operation: Node, a: Germ, level: bool = False) -> Germ:
+    def _function(self, operation: Node, a: Expansion, level: bool = False) -> Expansion:
         """`operation` is of variable 0. `level` says that its slope at `a.base` is exactly 0."""
         tape, term = _two_derivatives(operation), self.whole(a)
         homogeneous = operation.op == "power" and a.base.is_zero[0]
@@ -204,10 +210,10 @@ class Approach:
             if level:
                 square = a.change.times(a.change).sized(rules.power(a.change.size, Fraction(2)))
                 change = square.times(Term(between.bounds[:, 2] / 2))
-            return Germ(tape(a.base.reshape(1, 1)).bounds[0, 0], change, a.anchored)
+            return Expansion(tape(a.base.reshape(1, 1)).bounds[0, 0], change, a.from_value)
         return self._singular(operation, a, term)
 
-    def _singular(self, operation: Node, a: Germ, term: Term) -> Germ:
+    def _singular(self, operation: Node, a: Expansion, term: Term) -> Expansion:
         op, size, row = operation.op, term.size, OPERATIONS[operation.op]
         # `div` is 1/x here.
         degree = operation.number if op == "power" else -1 if op == "div" else row.degree
@@ -217,26 +223,30 @@ class Approach:
             if op == "div" or corner_of(operation):
                 self.smooth &= signed & ~result.empty
             change = Term(result, term.power * degree, term.logs * degree)
-            return Germ(_ZERO, change, a.anchored and bool(a.base.is_zero[0]))
+            return Expansion(_ZERO, change, a.from_value and bool(a.base.is_zero[0]))
         if op == "log" and not term.logs:
             self.smooth &= size.low > 0
             leading = Term(Interval.around(-term.power), _NIL, Fraction(1))
-            return Germ(_ZERO, self._plus(leading, Term(rules.log(size))))
-        if op in ("asin", "acos") and a.anchored and abs(a.base).low[0] == abs(a.base).high[0] == 1:
+            return Expansion(_ZERO, self._plus(leading, Term(rules.log(size))))
+        if (
+            op in ("asin", "acos")
+            and a.from_value
+            and abs(a.base).low[0] == abs(a.base).high[0] == 1
+        ):
             # At a depth d inside the domain, the angle has moved by √d times √2 to π/√2.
             side = a.base.low[0]
-            depth = Germ(_ZERO, a.change.sized(a.change.size * -side))
+            depth = Expansion(_ZERO, a.change.sized(a.change.size * -side))
             root = self._function(variable(0) ** Fraction(1, 2), depth).change
             self.smooth &= self.range(depth).high < 2
             factor = Interval.of(1.41, 2.23) * (side if op == "acos" else -side)
-            return Germ(row.interval(a.base), root.times(Term(factor)), True)
+            return Expansion(row.interval(a.base), root.times(Term(factor)), True)
         if op in ("exp", "sinh", "cosh") and term.order < STEADY and (size.low > 0).all():
             # Each exceeds its argument.
-            return Germ(_ZERO, term.sized(Interval(size.low, np.full(len(size), math.inf))))
+            return Expansion(_ZERO, term.sized(Interval(size.low, np.full(len(size), math.inf))))
         found = _two_derivatives(operation)(self.range(a).reshape(-1, 1))
         self.smooth &= found.smooth
-        return Germ(_ZERO, Term(found.bounds[:, 0]))
+        return Expansion(_ZERO, Term(found.bounds[:, 0]))
 
 
-def _negated(a: Germ) -> Germ:
-    return Germ(-a.base, a.change.sized(-a.change.size), a.anchored)
+def _negated(a: Expansion) -> Expansion:
+    return Expansion(-a.base, a.change.sized(-a.change.size), a.from_value)
