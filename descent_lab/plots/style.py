@@ -59,7 +59,7 @@ def nth(choices: Sequence[str], index: int) -> str:
 
 
 def new_figure(title: str, x: str, y: str, note: str = "") -> go.Figure:
-    lines = textwrap.wrap(note, 120)
+    lines = textwrap.wrap(note, 95)
     heading = {
         "text": f"<b>{plain(title)}</b>",
         "font": {"size": 16},

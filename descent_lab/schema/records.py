@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, PlainValidator, WithJsonSchema
 
 from descent_lab.objective import Array
 from descent_lab.schema.display import as_html, as_text
+from descent_lab.schema.replies import to_json
 from descent_lab.schema.strict import wire_name
 
 
@@ -23,6 +24,10 @@ class Record(BaseModel):
         return as_text(self)
 
     __str__ = __repr__
+
+    def __eq__(self, other: object) -> bool:
+        """Equal replies. Comparing the fields in Python would trip over arrays and NaN."""
+        return type(other) is type(self) and to_json(self) == to_json(other)
 
     def _repr_html_(self) -> str:
         return as_html(self)

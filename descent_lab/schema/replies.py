@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import orjson
+from pydantic import BaseModel
 
 Reply = dict[str, Any]
 
@@ -12,14 +13,16 @@ class LostAsNull(np.ndarray[Any, Any]):
     """A view of points in which one with no coordinates is written as a single `null`."""
 
 
-def _plain(array: Any) -> Any:
-    if isinstance(array, LostAsNull):
+def _plain(value: Any) -> Any:
+    if isinstance(value, LostAsNull):
         # Replacing in the text is far quicker than building lists.
-        nowhere = to_json([None] * array.shape[-1])
-        return orjson.Fragment(to_json(np.ascontiguousarray(array)).replace(nowhere, b"null"))
-    if isinstance(array, np.ndarray):
-        return array.tolist()
-    raise TypeError(f"{type(array)} is not JSON")
+        nowhere = to_json([None] * value.shape[-1])
+        return orjson.Fragment(to_json(np.ascontiguousarray(value)).replace(nowhere, b"null"))
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    if isinstance(value, BaseModel):
+        return dict(value)
+    raise TypeError(f"{type(value)} is not JSON")
 
 
 def to_json(content: Any) -> bytes:

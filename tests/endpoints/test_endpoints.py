@@ -131,6 +131,11 @@ def test_changing_a_result_changes_no_later_one():
     assert dl.critical_points("x^2", domain=[-1, 1]).points[0].at[0] == 0
 
 
+def test_results_compare_by_their_numbers():
+    runs = [dl.trajectory("x^2", start=1, noise=1, steps=3, seed=seed) for seed in (0, 0, 1)]
+    assert runs[0] == runs[1] != runs[2]
+
+
 def test_reserved_words_end_in_an_underscore():
     assert dl.chord("x^2", a=0, b=2, lambda_=0.25).lambda_ == 0.25
     assert dl.critical_points("x^2", domain=[-1, 1]).points[0].global_ is True

@@ -29,8 +29,8 @@ _BRANCH = (
 )
 _CONVERSION = (
     "It turns a variable into a plain number, as `float(x)`, `math.sin(x)`, `dtype=float` and "
-    "storing into np.zeros do. Write np.sin for math.sin, leave out `float` and `dtype`, and "
-    "collect values in a list."
+    "storing into np.zeros do. Write np.sin for math.sin, leave out `float` and `dtype`, "
+    "collect values in a list, and call `to_numpy()` on a data frame."
 )
 # On arrays of objects, NumPy does these with the objects' own operators.
 _BY_OPERATORS = {
@@ -73,11 +73,15 @@ def _power(base: Any, exponent: Any) -> Node:
     return node_of(base) ** power
 
 
+def _is_array(value: Any) -> bool:
+    return hasattr(value, "__array__") and not isinstance(value, np.generic)
+
+
 def _operators(rule: Callable[[Any, Any], Node]) -> tuple[Any, Any]:
     """An operator's method, and its reflection."""
 
     def forward(a: Any, b: Any) -> Any:
-        if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
+        if _is_array(a) or _is_array(b):
             return _as_symbols(np.frompyfunc(forward, 2, 1)(_as_objects(a), _as_objects(b)))
         return Symbol(rule(a, b))
 

@@ -23,7 +23,6 @@ from descent_lab.formula.tracing.writing import formula_text
 from descent_lab.formula.vocabulary import SPELLINGS
 from descent_lab.objective import Array
 
-_OURS = (Path(__file__).parent, Path(np.__file__).parent)
 _UNWRITTEN = "This function is too long to write as a formula, so it has no link and no script."
 
 
@@ -84,7 +83,8 @@ def _calls(function: Callable[..., Any], size: int | None) -> Iterator[_Call]:
 
 def _refusal(reason: str, cause: BaseException | None = None) -> InvalidInput:
     frames = traceback.extract_tb(cause.__traceback__) if cause else []
-    lines = [f.line for f in frames if not any(map(Path(f.filename).is_relative_to, _OURS))]
+    theirs = [f for f in frames if Path(f.filename).parent != Path(__file__).parent]
+    lines = [f.line for f in theirs if f.filename == theirs[0].filename]
     where = f" at `{lines[-1]}`" if lines and lines[-1] else ""
     return InvalidInput(f"This function cannot be traced{where}. {reason}", "function")
 

@@ -87,6 +87,14 @@ def test_values_and_gradients_are_the_functions_own(name):
     np.testing.assert_allclose(found.gradients, slopes, rtol=1e-3, atol=1e-3)
 
 
+def test_a_column_that_is_no_array_can_be_multiplied():
+    class Column:
+        def __array__(self, dtype=None, copy=None):
+            return B
+
+    assert dl.evaluate(lambda x: np.sum(x[0] * Column()), points=[[2, 0]]).values == [-1]
+
+
 def test_rosen_has_scipys_gradient():
     found = dl.evaluate(rosen, points=POINTS)
     np.testing.assert_allclose(found.gradients, [rosen_der(p) for p in POINTS], rtol=1e-12)
