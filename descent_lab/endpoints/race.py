@@ -24,7 +24,7 @@ from descent_lab.optimizers.runner import step_cost
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.trajectory import Ending, Trajectory, descend
 from descent_lab.problem import Problem
-from descent_lab.schema.descent_request import Method
+from descent_lab.schema.descent_request import Method, Whole
 from descent_lab.schema.display import as_html, table
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.pictured import OnLandscape
@@ -44,8 +44,14 @@ _EXAMPLE: dict[str, Any] = {
 }
 
 
+class Entrant(Method):
+    ball: Whole | None = Field(
+        default=None, description="Its random stream. By default they count up from the race's."
+    )
+
+
 class RaceRequest(StartRequest):
-    racers: list[Method] = Field(
+    racers: list[Entrant] = Field(
         min_length=1,
         max_length=limits.RUNNERS,
         description="A setting that a racer leaves out is the race's.",
@@ -54,6 +60,10 @@ class RaceRequest(StartRequest):
     paths: bool = Field(default=True, description="False leaves out `points` and `values`.")
 
     model_config = example(_EXAMPLE)
+
+    def streams(self) -> list[int]:
+        counted = enumerate(self.racers, self.ball)
+        return [stream if racer.ball is None else racer.ball for stream, racer in counted]
 
     def entrants(self, subject: Subject, start: Array) -> list[Settings]:
         shared, methods = self.options or {}, []
@@ -126,15 +136,17 @@ def race(request: RaceRequest) -> Reply:
     subject = request.subject()
     objective, window = subject.objective, subject.window(request.domain)
     start = request.checked_start(subject)
-    entrants = request.entrants(subject, start)
+    entrants, streams = request.entrants(subject, start), request.streams()
     if request.tune:
         each = sum(settings.steps * step_cost(objective, settings) for settings in entrants)
         work.foresee(TRIALS * each, "`steps` or the number of `racers`")
         entrants = [
             replace(settings, learning_rate=best_rate(objective, settings, start, ball))
-            for ball, settings in enumerate(entrants, request.ball)
+            for ball, settings in zip(streams, entrants, strict=True)
         ]
-    runs = [_enter(objective, one, start, ball) for ball, one in enumerate(entrants, request.ball)]
+    runs = [
+        _enter(objective, one, start, ball) for ball, one in zip(streams, entrants, strict=True)
+    ]
     finishes, start_height = [_finish(run) for run in runs], runs[0].values[0]
     standings = zip(places(finishes, start_height), levels(finishes, start_height), strict=True)
     racers = []

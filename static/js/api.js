@@ -30,6 +30,8 @@ export class Refusal extends Error {
     this.field = detail.loc?.[1];
     /** Counted in code points. */
     this.position = detail.ctx?.position;
+    /** Whether a channel will withdraw it, once it no longer holds. */
+    this.standing = false;
   }
 }
 
@@ -110,6 +112,8 @@ export async function request(path, body, abort) {
  */
 export function channel(task, onRefusal = (refusal) => complaint.set(refusal)) {
   let wanted = false;
+  /** The last run's, which is withdrawn when the question is asked again. @type {Refusal | undefined} */
+  let refused;
   /** @type {(() => void) | null} */
   let overtake = null;
 
@@ -124,6 +128,7 @@ export function channel(task, onRefusal = (refusal) => complaint.set(refusal)) {
     // Lets the rest of the current update happen first.
     await null;
     wanted = false;
+    if (complaint.value === refused) complaint.set(null);
     /** @type {Ask} */
     const ask = async (path, body) => {
       pauses.signal.throwIfAborted();
@@ -134,6 +139,7 @@ export function channel(task, onRefusal = (refusal) => complaint.set(refusal)) {
       await task(ask);
     } catch (error) {
       if (error instanceof Refusal) {
+        refused = Object.assign(error, { standing: true });
         if (!wanted) onRefusal(error);
       } else if (!(error instanceof DOMException && error.name === "AbortError")) {
         reportError(error);

@@ -1,10 +1,11 @@
 /** Labelled controls, each bound to a scene field by its name or to any `Binding`. */
 
 import { el, fill, icon } from "./dom.js";
-import { parseNumber } from "./format.js";
-import { SETTINGS, settingsOf } from "./scene/requests.js";
+import { ballInControl, SETTINGS, settingsOf } from "./scene/requests.js";
 import { dispatch, render, scene } from "./scene.js";
 import { signal } from "./signal.js";
+import { textBox } from "./text-box.js";
+import { parseNumber } from "./typed-numbers.js";
 
 /**
  * @typedef {{get(): any, set(value: any): void, on: import("./scene.js").Dependency[]}} Binding
@@ -13,6 +14,7 @@ import { signal } from "./signal.js";
  * @property {number} [max]
  * @property {boolean} [integer]
  * @property {string} [empty] Allows null, and is shown in its place.
+ * @property {(value: number) => string} [problem] What else is wrong with a value, or "".
  */
 
 const SLIDER_NOTCHES = 400;
@@ -27,9 +29,9 @@ function bind(target) {
 
 /** A setting of the selected ball, whether its own or the scene's. @param {string} name @returns {Binding} */
 export const setting = (name) => ({
-  get: () => settingsOf(scene, scene.selected)[name],
+  get: () => settingsOf(scene, ballInControl(scene))[name],
   set: (value) => dispatch("changeSettings", { [name]: value }),
-  on: [name, "balls", "selected"],
+  on: [name, "balls", "selected", "experiment"],
 });
 
 /** A value that belongs to one view, and that no link holds. @param {unknown} initial @returns {Binding} */
@@ -69,45 +71,26 @@ export function iconButton(label, iconName, onclick) {
   return element;
 }
 
-/** @param {string} text @param {NumberRules} rules @returns {string} What is wrong, or "". */
-function numberProblem(text, { min = -Infinity, max = Infinity, integer, empty }) {
-  if (empty !== undefined && text.trim() === "") return "";
-  const value = parseNumber(text);
-  if (Number.isNaN(value))
-    return "Type a number, such as 0.5 or 1000, with no thousands separator.";
-  if (integer && !Number.isInteger(value)) return "Type a whole number.";
-  if (value < min) return `The least allowed is ${min}.`;
-  return value > max ? `The most allowed is ${max}.` : "";
+/** @param {string} text @param {NumberRules} rules */
+function readNumber(text, { min = -Infinity, max = Infinity, integer, empty, problem }) {
+  if (empty !== undefined && text.trim() === "") return { value: null };
+  const value = parseNumber(text, integer);
+  if (Number.isNaN(value)) {
+    return { problem: "Type a number such as 0.5, 1/10 or 10^-3, with no thousands separator." };
+  }
+  if (integer && !Number.isInteger(value)) return { problem: "Type a whole number." };
+  if (value < min) return { problem: `The least allowed is ${min}.` };
+  if (value > max) return { problem: `The most allowed is ${max}.` };
+  return { value, problem: problem?.(value) };
 }
 
 /** A bare box, named only for screen readers. @param {string} label @param {string | Binding} target @param {NumberRules} [rules] */
 export function numberBox(label, target, rules = {}) {
-  const { get, set, on } = bind(target);
-  const box = el("input", {
-    class: "number",
-    "aria-label": label,
-    placeholder: rules.empty,
-    autocomplete: "off",
-  });
-  const show = () => {
-    box.value = String(get() ?? "");
-    box.setCustomValidity("");
-  };
-  box.addEventListener("input", () => {
-    box.setCustomValidity(numberProblem(box.value, rules));
-    if (box.validity.valid && box.value.trim()) set(parseNumber(box.value));
-  });
-  box.addEventListener("change", () => box.reportValidity());
-  // Not on "change", which never comes if the box was also empty when it took the focus.
-  const clearIfEmpty = () => box.validity.valid && !box.value.trim() && get() != null && set(null);
-  box.addEventListener("keydown", ({ key }) => key === "Enter" && clearIfEmpty());
-  box.addEventListener("blur", () => {
-    clearIfEmpty();
-    show();
-  });
-  // What is being typed, such as "0.", is left alone while it means the current value.
-  render(on, () => parseNumber(box.value) !== get() && show());
-  return box;
+  return textBox(
+    bind(target),
+    { read: (text) => readNumber(text, rules), write: (value) => String(value ?? "") },
+    { class: "number", "aria-label": label, placeholder: rules.empty },
+  );
 }
 
 /** A label on the left and controls on the right. @param {string} label @param {import("./dom.js").Child[]} controls */
@@ -163,7 +146,11 @@ export function menu(label, target, choices) {
   const select = el("select", { "aria-label": label });
   select.addEventListener("change", () => set(shown[select.selectedIndex][0]));
   render(on, () => {
-    const current = typeof choices === "function" ? choices() : choices;
+    const [offered, chosen] = [typeof choices === "function" ? choices() : choices, get()];
+    const listed = chosen == null || offered.some(([value]) => value === chosen);
+    // A value in force is shown even if the menu would not offer it.
+    /** @type {Choice[]} */
+    const current = listed ? offered : [...offered, [chosen, String(chosen)]];
     if (JSON.stringify(current) !== JSON.stringify(shown)) {
       fill(select, ...current.map(([value, title]) => el("option", { value }, title)));
     }

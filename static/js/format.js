@@ -61,15 +61,6 @@ export function percent(share) {
 /** @param {number} count @param {string} noun */
 export const plural = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 
-/** NaN unless `text` is one finite number. Takes "−2", "1e-3" and "0,5". @param {string} text */
-export function parseNumber(text) {
-  const plain = text.trim().replace(/[−–]/g, "-");
-  // "1,000" is a thousand to some and one to others.
-  if (plain === "" || /^[-+]?[1-9]\d{0,2},\d{3}$/.test(plain)) return NaN;
-  const value = Number(plain.replace(",", "."));
-  return Number.isFinite(value) ? value : NaN;
-}
-
 /** @type {(value: number, low: number, high: number) => number} */
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 

@@ -1,15 +1,31 @@
 /** The Descend panel's fold of switches for what is drawn. */
 
 import { fold, toggle } from "./controls.js";
+import { el } from "./dom.js";
 import { addSection, insertInOrder } from "./panels.js";
+import { subscribe } from "./scene.js";
 
 const switches = fold("Show more");
 switches.id = "overlays";
 addSection("descend", 70, switches).classList.add("folds");
 
-/** @param {string} label @param {string | import("./controls.js").Binding} target @param {number} order */
-export function addOverlay(label, target, order) {
+/**
+ * @param {string} label
+ * @param {string | import("./controls.js").Binding} target
+ * @param {number} order
+ * @param {() => string} [displacedBy] Names the view that takes this one's place, while one does.
+ */
+export function addOverlay(label, target, order, displacedBy) {
   const control = toggle(label, target);
-  insertInOrder(/** @type {HTMLElement} */ (switches.lastElementChild), control, order);
-  return control;
+  const note = el("p", { class: "hint displaced" });
+  const showNote = () => {
+    const other = control.querySelector("input")?.checked && displacedBy?.();
+    note.hidden = !other;
+    note.textContent = other ? `Hidden while ${other} is on.` : "";
+  };
+  showNote();
+  subscribe(showNote);
+  const element = el("div", { class: "contents" }, control, note);
+  insertInOrder(/** @type {HTMLElement} */ (switches.lastElementChild), element, order);
+  return element;
 }

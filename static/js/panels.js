@@ -1,4 +1,4 @@
-/** The side panels, one shown at a time, and the place beside the stage. */
+/** The side panels, one shown at a time, and the places for tools and sentences. */
 
 import { button, showWhen } from "./controls.js";
 import { byId, el } from "./dom.js";
@@ -70,14 +70,6 @@ export function addSection(panel, order, ...children) {
   const section = el("section", { class: "stack" }, ...children);
   insertInOrder(bodyOf(panel), section, order);
   return section;
-}
-
-/**
- * Puts `element` beside the stage while `when` holds. The two of lowest order are shown.
- * @param {{element: HTMLElement, order: number, on: import("./scene.js").Dependency[], when: () => unknown}} companion
- */
-export function addCompanion({ element, order, on, when }) {
-  insertInOrder(byId("companions"), showWhen(on, when, element), order);
 }
 
 /** Adds a button or menu to the top right of the page. @param {HTMLElement} element @param {number} order */

@@ -22,6 +22,7 @@ const OPENINGS = [
   "typeFormula",
   "openData",
   "uploadTable",
+  "reopenTable",
   "pickColumns",
   "changeModel",
   "openView",

@@ -66,6 +66,25 @@ class Lab:
         self.page.get_by_label(label, exact=True).filter(visible=True).fill(text)
         self.settle()
 
+    def type(self, label, text, delay=0):
+        """Replaces a box's text key by key, and leaves the cursor in it."""
+        box = self.page.get_by_label(label, exact=True).filter(visible=True)
+        box.click()
+        box.select_text()
+        self.page.keyboard.type(text, delay=delay)
+        self.settle()
+
+    def await_address(self):
+        self.run("""async () => {
+            const { addressBehind } = await load("share/address.js");
+            while (addressBehind.value) await new Promise((done) => setTimeout(done, 20));
+        }""")
+
+    def reload(self):
+        self.await_address()
+        self.page.reload()
+        self.settle()
+
     def choose(self, label, value):
         self.page.get_by_label(label, exact=True).filter(visible=True).select_option(value)
         self.settle()
@@ -75,7 +94,8 @@ class Lab:
         self.settle()
 
     def unfold(self, title):
-        for summary in self.page.locator("details:not([open]) > summary", has_text=title).all():
+        closed = self.page.locator("details:not([open]) > summary", has_text=title)
+        for summary in closed.filter(visible=True).all():
             summary.click()
 
     @property

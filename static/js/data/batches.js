@@ -3,9 +3,9 @@
 import { follow } from "../api.js";
 import { optimizerNamed } from "../catalogue.js";
 import { clock } from "../clock.js";
+import { addCompanion } from "../companions.js";
 import { formatCount, tidy } from "../format.js";
 import { view } from "../landscape.js";
-import { addCompanion } from "../panels.js";
 import { distance } from "../picture/frame.js";
 import { arrow } from "../picture/shapes.js";
 import { requestFor, settingsChanged } from "../runs.js";
@@ -231,6 +231,7 @@ export const batchHint = live([race, batchIsLit, view, "optimizer"], { class: "h
 });
 
 addCompanion({
+  title: "Examples seen",
   element: dataFigure("race", curve.element, caption),
   order: 14,
   on: [problem],

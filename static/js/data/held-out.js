@@ -1,8 +1,8 @@
 /** The loss of the ball and the exact fit on rows that they have not seen, at each degree too. */
 
+import { addCompanion } from "../companions.js";
 import { showWhen } from "../controls.js";
 import { clamp, formatCount, formatNumber, percent } from "../format.js";
-import { addCompanion } from "../panels.js";
 import { dispatch, scene } from "../scene.js";
 import { rangeOf } from "./layout.js";
 import { dataFigure, decades, pin, RIVAL, steadyPicture, strong } from "./marks.js";
@@ -82,12 +82,14 @@ const scores = () =>
 export const heldOutScores = showWhen([problem], () => fits().length > 1, scores());
 
 addCompanion({
+  title: "Each degree",
   element: dataFigure("degrees", picture.element, "Loss of the exact fit at each degree"),
   order: 14,
   on: [problem],
   when: () => fits().length > 1,
 });
 addCompanion({
+  title: "Held-out scores",
   element: dataFigure("scores", scores(), "On the rows it learns from, and on the rest"),
   order: 14,
   on: [problem],

@@ -1,9 +1,9 @@
 /** The true risk beside the empirical one, the scatter of f̂, and regret against the sample size. */
 
 import { follow } from "../api.js";
+import { addCompanion } from "../companions.js";
 import { formatNumber } from "../format.js";
 import { view } from "../landscape.js";
-import { addCompanion } from "../panels.js";
 import { Picture } from "../picture/picture.js";
 import { scene } from "../scene.js";
 import { signal } from "../signal.js";
@@ -156,12 +156,14 @@ export const withoutMinimiser = live([regret], { class: "hint" }, () =>
 );
 
 addCompanion({
+  title: "True risk",
   element: dataFigure("truth", truth.element, title, verdict),
   order: 10,
   on: [problem],
   when: () => showing("regret") && problem.value?.about.variables.length > 1,
 });
 addCompanion({
+  title: "Regret",
   element: dataFigure(
     "regret",
     shrinking.element,

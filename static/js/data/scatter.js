@@ -1,9 +1,9 @@
 /** The picture of the data, under the curve or boundary that the ball stands for. */
 
+import { addCompanion } from "../companions.js";
 import { button } from "../controls.js";
 import { el, fill } from "../dom.js";
 import { clamp, formatPoint, plural } from "../format.js";
-import { addCompanion } from "../panels.js";
 import { marker } from "../picture/shapes.js";
 import { dispatch, render, scene, watch } from "../scene.js";
 import { signal } from "../signal.js";
@@ -236,6 +236,7 @@ render([layout, edits.brush], () => {
 });
 
 addCompanion({
+  title: "Data",
   element: dataFigure("scatter", scatter.element, legend, scoreLine),
   order: 12,
   on: [problem, "data_regret_shows"],

@@ -4,6 +4,7 @@ import { optimizerNamed } from "../catalogue.js";
 import { button, menu, named, numberField, showWhen, slider, toggle } from "../controls.js";
 import { el } from "../dom.js";
 import { dispatch, render, scene } from "../scene.js";
+import { forgetTable, ownerOf, ownTables } from "../share/own-tables.js";
 import { axisCount, canCompare, compares, layout } from "./layout.js";
 import { highestDegree, problem, SAMPLE_SIZE } from "./problem.js";
 import { entryOf, modelNamed, shelf, VIEWS } from "./state.js";
@@ -15,8 +16,6 @@ import { levelsOf } from "./table.js";
  * @typedef {import("../controls.js").Choice} Choice
  */
 
-const OWN = "";
-
 /** Shows `element` while there is data for which `wanted` holds. @template {HTMLElement} T
  * @param {(one: Problem) => unknown} wanted @param {T} element */
 export const when = (wanted, element) =>
@@ -26,22 +25,46 @@ export const when = (wanted, element) =>
 export const openBuiltIn = (name) =>
   dispatch("openData", { data: { name } }, entryOf({ name }).model);
 
+/** @param {import("../share/own-tables.js").OwnTable} table */
+export const openOwn = ({ choices }) => dispatch("reopenTable", choices);
+
+/** @param {import("../share/own-tables.js").OwnTable} table */
+export function titleOfOwn(table) {
+  const titleOf = (/** @type {typeof table} */ one) => one.choices.data.title ?? "Data";
+  const namesakes = ownTables.value.filter((one) => titleOf(one) === titleOf(table));
+  const place = namesakes.indexOf(table);
+  return titleOf(table) + (place > 0 ? ` (${place + 1})` : "");
+}
+
 export const sourceMenu = menu(
   "Data set",
   {
-    get: () => scene.data?.generator ?? scene.data?.name ?? OWN,
+    get: () => scene.data?.generator ?? scene.data?.name ?? ownerOf(scene.data)?.id,
     set(name) {
-      if (scene.data?.generator) dispatch("openData", { data: { generator: name } });
+      const own = ownTables.value.find(({ id }) => id === name);
+      if (own) openOwn(own);
+      else if (scene.data?.generator) dispatch("openData", { data: { generator: name } });
       else openBuiltIn(name);
     },
-    on: ["data", shelf],
+    on: ["data", shelf, ownTables],
   },
   () => {
     const entries = shelf.value[scene.data?.generator ? "generators" : "datasets"];
-    /** @type {Choice[]} */
-    const own = scene.data?.columns ? [[OWN, scene.data.title ?? "Data"]] : [];
-    return [...own, ...entries.map(({ name, title }) => /** @type {Choice} */ ([name, title]))];
+    const own = ownTables.value.map((table) => ({ name: table.id, title: titleOfOwn(table) }));
+    return [...own, ...entries].map(({ name, title }) => [name, title]);
   },
+);
+
+function removeOwn() {
+  const table = ownerOf(scene.data);
+  openBuiltIn(shelf.value.datasets[0].name);
+  if (table) forgetTable(table);
+}
+
+export const removeButton = showWhen(
+  ["data"],
+  () => scene.data?.columns,
+  button("Remove this table from the browser", removeOwn),
 );
 
 /** @param {string} name */

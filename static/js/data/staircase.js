@@ -2,9 +2,9 @@
 
 import { follow } from "../api.js";
 import { clock } from "../clock.js";
+import { addCompanion } from "../companions.js";
 import { percent } from "../format.js";
 import { view } from "../landscape.js";
-import { addCompanion } from "../panels.js";
 import { Picture } from "../picture/picture.js";
 import { requestFor, runs, selectedRun, settingsChanged } from "../runs.js";
 import { dispatch, scene } from "../scene.js";
@@ -101,6 +101,7 @@ picture.addLayer({
 });
 
 addCompanion({
+  title: "0/1 loss",
   element: dataFigure("staircase", picture.element, "0/1 loss: flat steps, so the gradient is 0"),
   order: 10,
   on: [problem],

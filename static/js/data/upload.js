@@ -4,6 +4,8 @@ import { channel, Refusal, request } from "../api.js";
 import { button, fold, iconButton, menu, numberField, row } from "../controls.js";
 import { el, fill } from "../dom.js";
 import { dispatch, scene } from "../scene.js";
+import { isSceneFile } from "../share/format.js";
+import { openSceneFile } from "../share/saving.js";
 import { signal } from "../signal.js";
 import { picker } from "./picker.js";
 import { problem } from "./problem.js";
@@ -138,8 +140,12 @@ const read = channel(async (ask) => {
 options.subscribe(read);
 
 /** @param {File | undefined} file */
-function take(file) {
+async function take(file) {
   if (!file) return;
+  if (await isSceneFile(file)) {
+    dialog.close();
+    return openSceneFile(file);
+  }
   upload.set(file);
   options.set({});
 }

@@ -1,13 +1,14 @@
 /** The selected ball's start as numbers, and buttons to add, choose and remove balls. */
 
-import { button, iconButton, named, row, showWhen } from "../controls.js";
+import { button, iconButton, named, showWhen } from "../controls.js";
 import { el } from "../dom.js";
 import { ballName } from "../endings.js";
-import { parseNumber, tidy } from "../format.js";
+import { tidy } from "../format.js";
 import { view } from "../landscape.js";
 import { addSection } from "../panels.js";
 import { dispatch, render, scene } from "../scene.js";
 import { stage } from "../stage.js";
+import { pointField } from "../variable-boxes.js";
 
 const MOST_CHIPS = 6;
 // Left beyond a typed start, as a share of the window.
@@ -15,22 +16,13 @@ const ROOM = 0.2;
 // Steps of these sizes, taken modulo 1, spread points evenly over a square.
 const SPREAD = [0.7549, 0.5698];
 
-const start = el("input", { class: "number start", "aria-label": "Start", autocomplete: "off" });
-
-/** "3, -1", "(3, −1)" and "3 -1" are one point; so is "0,5; 1,5". */
-function typedPoint() {
-  const text = start.value.replace(/[()[\]]/g, "").trim();
-  const decimalComma = text.includes(";") || view.value?.dimension === 1;
-  return text.split(decimalComma ? ";" : /\s*,\s*|\s+/).map(parseNumber);
-}
-
-start.addEventListener("input", () => {
-  const [point, names] = [typedPoint(), view.value?.names ?? []];
-  const sound = point.length === names.length && !point.some(Number.isNaN);
-  start.setCustomValidity(sound ? "" : `Type a number for each of: ${names.join(", ")}.`);
-  if (sound) dispatch("moveBall", scene.selected, point);
+const startNow = () => scene.balls[scene.selected]?.start;
+const start = pointField("Start", {
+  get: startNow,
+  set: (point) => dispatch("moveBall", scene.selected, point),
+  on: ["balls", "selected"],
 });
-start.addEventListener("change", () => start.reportValidity() && makeRoomFor(typedPoint()));
+start.addEventListener("change", () => startNow() && makeRoomFor(startNow()));
 
 /** Widens the window if `point` is on its edge or beyond. @param {number[]} point */
 function makeRoomFor(point) {
@@ -64,11 +56,6 @@ const chips = Array.from({ length: MOST_CHIPS }, (_, index) =>
 );
 
 render(["balls", "selected"], () => {
-  const point = scene.balls[scene.selected]?.start ?? [];
-  if (typedPoint().join() !== point.join()) {
-    start.value = point.join(", ");
-    start.setCustomValidity("");
-  }
   chips.forEach((chip, index) => {
     chip.hidden = index >= scene.balls.length;
     chip.setAttribute("aria-label", `Select ${ballName(scene.balls[index], index)}`);
@@ -91,5 +78,5 @@ addSection(
     ifAny(iconButton("Remove this ball", "minus", () => dispatch("removeBall", scene.selected))),
     ifAny(button("Clear", () => dispatch("clearBalls"))),
   ),
-  named("start", ifAny(row("Start", start))),
+  named("start", ifAny(start)),
 );

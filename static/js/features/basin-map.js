@@ -19,7 +19,7 @@ const MOST_ON_A_SLICE = { side: 256, coordinates: 400_000 };
 
 export const map = new Experiment(
   {
-    ...{ name: "basins", title: "Basin map", order: 20 },
+    ...{ name: "basins", order: 20 },
     hint: "Each start has the colour of the well it ends in. Click one to roll it.",
   },
   menu("Cells across", "basin_side", [

@@ -2,45 +2,23 @@
 
 import { bounds } from "../analysis.js";
 import { catalogue, optimizerNamed } from "../catalogue.js";
-import { fold, named, numberBox, setting, showWhen } from "../controls.js";
-import { el, fill } from "../dom.js";
+import { fold, named, setting, showWhen } from "../controls.js";
 import { view } from "../landscape.js";
 import { addSection } from "../panels.js";
 import { rectangle } from "../picture/shapes.js";
-import { dispatch, render } from "../scene.js";
+import { dispatch } from "../scene.js";
 import { addStageLayer } from "../stage.js";
+import { intervalRows } from "../variable-boxes.js";
 
 const chosen = setting("bounds");
 
-/** Built once for each variable, since a control listens for as long as the page lives. @param {number} variable */
-function boundsRow(variable) {
-  const name = el("i");
-  const [low, high] = ["−∞", "∞"].map((empty, side) => {
-    const get = () => chosen.get()?.[variable]?.[side] ?? null;
-    const set = (/** @type {number | null} */ value) =>
-      dispatch("setBound", { variable, side, dimension: view.value?.dimension ?? 0 }, value);
-    return numberBox("", { get, set, on: chosen.on }, { empty });
-  });
-  const element = el("div", { class: "row bounds" }, low, "≤", name, "≤", high);
-  return (/** @type {string} */ title) => {
-    name.textContent = title;
-    low.setAttribute("aria-label", `Lower bound on ${title}`);
-    high.setAttribute("aria-label", `Upper bound on ${title}`);
-    return element;
-  };
-}
-
-const MOST_ROWS = 50;
-/** @type {ReturnType<typeof boundsRow>[]} */
-const rows = [];
-const table = el("div", { class: "stack" });
-let listed = "";
-render([view], () => {
-  const names = view.value?.names.slice(0, MOST_ROWS) ?? [];
-  if (names.join() === listed) return;
-  listed = names.join();
-  while (rows.length < names.length) rows.push(boundsRow(rows.length));
-  fill(table, ...names.map((name, index) => rows[index](name)));
+const table = intervalRows({
+  labels: ["Lower bound on", "Upper bound on"],
+  open: ["−∞", "∞"],
+  get: (variable) => chosen.get()?.[variable],
+  set: (variable, side, value) =>
+    dispatch("setBound", { variable, side, dimension: view.value?.dimension ?? 0 }, value),
+  on: chosen.on,
 });
 
 const section = addSection("descend", 85, fold("Bounds", named("bounds", table)));

@@ -1,15 +1,14 @@
 /** The minimum by calculus, beside the descent: set the derivative to zero, then test each solution. */
 
 import { allowedWindow, analysis } from "../analysis.js";
+import { addCompanion } from "../companions.js";
 import { scroller, showWhen } from "../controls.js";
 import { announce, el, fill, math } from "../dom.js";
 import { formatNumber, formatPoint, plural } from "../format.js";
 import { titleOf } from "../landmark-kinds.js";
 import { addOverlay } from "../overlays.js";
-import { addCompanion } from "../panels.js";
 import { figure } from "../picture/picture.js";
 import { render, scene } from "../scene.js";
-import { CHORD_SHOWN, chordShown } from "../shown.js";
 import { addStageLayer } from "../stage.js";
 import { readable } from "../wording.js";
 
@@ -17,8 +16,8 @@ import { readable } from "../wording.js";
 const LETTERS = "ABCDEFGHIJKL";
 
 const isFormula = () => typeof scene.function === "string";
-const SHOWN = ["calculus", "function", ...CHORD_SHOWN];
-const shown = () => scene.calculus && isFormula() && !chordShown();
+const SHOWN = ["calculus", "function", "panel"];
+const shown = () => scene.calculus && isFormula() && scene.panel !== "convexity";
 
 showWhen(["function"], isFormula, addOverlay("Solve by calculus", "calculus", 50));
 
@@ -112,8 +111,9 @@ render([solution], () => {
 
 const element = figure("By calculus", body);
 element.id = "calculus";
+element.classList.add("large");
 element.querySelector("figcaption")?.append(status);
-addCompanion({ element, order: 45, on: SHOWN, when: shown });
+addCompanion({ title: "By calculus", element, order: 45, on: SHOWN, when: shown });
 
 addStageLayer({
   order: 38,

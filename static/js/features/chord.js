@@ -2,22 +2,34 @@
 
 import { drawSection, verdictColour } from "../chord-drawing.js";
 import { chordResult, endsOn } from "../chord-test.js";
+import { addCompanion } from "../companions.js";
 import { formatPoint } from "../format.js";
 import { view } from "../landscape.js";
-import { addCompanion } from "../panels.js";
+import { addSection } from "../panels.js";
 import { between } from "../picture/frame.js";
 import { figure, Picture } from "../picture/picture.js";
 import { dispatch, scene, watch } from "../scene.js";
 import { CHORD_SHOWN, chordShown } from "../shown.js";
 import { signal } from "../signal.js";
 import { addStageLayer } from "../stage.js";
+import { pointField } from "../variable-boxes.js";
 
+const EDGE_SHARE = 0.025;
 const ENDS = /** @type {const} */ (["a", "b"]);
 
 /** @param {import("../landscape.js").View} view @param {"a" | "b"} end */
 function placeOf(view, end) {
   const [point, result] = [endsOn(view)[end], chordResult.value];
-  return view.place(point, result?.[end] === point ? result[`${end}_value`] : null);
+  const known = result?.[end] === point ? result[`${end}_value`] : undefined;
+  const at = view.place(point, known);
+  // An end that is outside the picture, or where f has no value, waits at the edge to be grabbed.
+  const within = view.ranges.map(([low, high], axis) => {
+    const inset = EDGE_SHARE * (high - low);
+    if (at[axis] > high) return high - inset;
+    return at[axis] >= low ? at[axis] : low + inset;
+  });
+  if (within.some((value, axis) => value !== at[axis])) return within;
+  return known === null && view.dimension === 2 ? [...within, view.heightRange[0]] : at;
 }
 
 /** @param {import("../picture/painter.js").Painter} paint @param {number[]} at @param {string} name */
@@ -62,6 +74,11 @@ addStageLayer({
     for (const end of ENDS) {
       const at = placeOf(view, end);
       drawEnd(paint, frame.toPixel(at), end);
+      const point = endsOn(view)[end];
+      const parked =
+        String(view.place(point, result?.[`${end}_value`]).slice(0, 2)) !== String(at.slice(0, 2));
+      if (parked && result?.[end] === point)
+        label({ at: frame.toPixel(at), text: `${end} = ${formatPoint(point)}, off the picture` });
     }
   },
   handles: (view) =>
@@ -114,8 +131,19 @@ section.addLayer({
 });
 
 addCompanion({
+  title: "Cross-section",
   element: figure("Cross-section from a to b", section.element),
   order: 20,
   on: [view, ...CHORD_SHOWN],
   when: () => chordShown() && view.value?.dimension !== 1,
 });
+
+for (const end of ENDS) {
+  const binding = {
+    get: () => view.value && endsOn(view.value)[end],
+    set: (/** @type {number[]} */ point) =>
+      view.value && dispatch("choose", { chord: { ...endsOn(view.value), [end]: point } }),
+    on: ["chord", view],
+  };
+  addSection("convexity", 25, pointField(`Chord end ${end}`, binding)).classList.add("joined");
+}

@@ -7,7 +7,7 @@ import { view } from "../landscape.js";
 import { addOverlay } from "../overlays.js";
 import { runs, selectedRun } from "../runs.js";
 import { render, scene } from "../scene.js";
-import { ballsShown } from "../shown.js";
+import { ballsShown, insteadOfBalls } from "../shown.js";
 import { signal } from "../signal.js";
 import { addStageLayer } from "../stage.js";
 
@@ -17,7 +17,7 @@ const COLOUR = "ball-5";
 /** @type {Record<string, string>} */
 const SHAPES = { saddle: "curves up and down", dome: "curves down", degenerate: "flat one way" };
 
-addOverlay("Curvature", "curvature", 40);
+addOverlay("Curvature", "curvature", 40, insteadOfBalls);
 
 const point = signal(/** @type {number[] | undefined} */ (undefined));
 render([clock, runs, "selected", "curvature"], () => {

@@ -4,6 +4,7 @@ import { button, fold, named, showWhen, slider, toggle } from "../controls.js";
 import { batchHint } from "../data/batches.js";
 import { editable, unedited } from "../data/edits.js";
 import { dispatch } from "../scene.js";
+import { ownTables } from "../share/own-tables.js";
 import "../data/first-slice.js";
 import { heldOutScores } from "../data/held-out.js";
 import { compares, hasThreshold, layout } from "../data/layout.js";
@@ -41,11 +42,14 @@ addPanel({ name: "data", title: "Data", order: 40 });
 byId("stage").prepend(when(() => true, stageCaption));
 
 const sets = el("div", { class: "data-shelf" });
-render([shelf], () => {
+render([shelf, ownTables], () => {
+  const own = ownTables.value.map((table) =>
+    button(controls.titleOfOwn(table), () => controls.openOwn(table)),
+  );
   const buttons = shelf.value.datasets.map(({ name, title, description }) =>
     button(title, () => controls.openBuiltIn(name), { title: description }),
   );
-  fill(sets, ...buttons);
+  fill(sets, ...own, ...buttons);
 });
 
 showWhen(
@@ -187,6 +191,7 @@ when(
         ),
       ),
       notes,
+      controls.removeButton,
     ),
   ),
 );

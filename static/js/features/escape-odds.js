@@ -17,7 +17,7 @@ const varied = () => (onData() ? scene.odds_vary : "noise");
 
 const odds = new Experiment(
   {
-    ...{ name: "odds", title: "Escape odds", order: 30 },
+    ...{ name: "odds", order: 30 },
     hint: "Many noisy balls leave the selected ball’s start. Click a level to roll one of them.",
   },
   showWhen(

@@ -6,6 +6,7 @@ import { button } from "../controls.js";
 import { byId, el, fill } from "../dom.js";
 import { view } from "../landscape.js";
 import { insertInOrder } from "../panels.js";
+import { REPLIES } from "../scene/events.js";
 import { wholeScene } from "../scene/schema.js";
 import { dispatch, render, scene, subscribe } from "../scene.js";
 
@@ -25,6 +26,8 @@ const input = el("input", {
   enterkeyhint: "go",
 });
 const error = el("p", { id: "formula-error", role: "status" });
+
+const typed = () => input.value.trimEnd();
 
 /** The text around the mistake, with its character marked. @param {number} position */
 function excerpt(position) {
@@ -92,17 +95,17 @@ function cutsAWord(draft, text) {
 const read = channel(
   async (ask) => {
     await ask.pause(TYPING_PAUSE_MS);
-    const [text, before] = [input.value, scene.function];
+    const [text, before] = [typed(), scene.function];
     if (!text.trim() || text === before) return showError(null);
     const example = exampleNamed(text.trim().toLowerCase());
     if (example) return dispatch("openExample", example);
     const reading = await readingOf(ask, text);
     const shown = view.value?.reply.variables ?? [];
     const grows = reading.variables.some((name) => !shown.includes(name));
-    if (input.value === text) showError(null);
+    if (typed() === text) showError(null);
     if (grows && document.activeElement === input) await ask.pause(NEW_VARIABLE_PAUSE_MS);
     const current = edit ?? (await beginEdit(ask));
-    if (input.value !== text || scene.function !== before) return;
+    if (typed() !== text || scene.function !== before) return;
     edit = current;
     edit.drafts = text === edit.scene.function ? [] : [...edit.drafts, reading];
     showDraft(edit);
@@ -123,15 +126,13 @@ function showFunction() {
   const shown = scene.function;
   const isText = typeof shown === "string";
   input.value = isText ? (exampleNamed(shown)?.formula ?? shown) : "";
-  input.placeholder = `${shown && !isText ? "A loss on data. Or type" : "Type"} a function, such as x^2 + 3y^2`;
+  input.placeholder = `${scene.data || (shown && !isText) ? "A loss on data. Or type" : "Type"} a function, such as x^2 + 3y^2`;
   showError(null);
 }
 
 showFunction();
 subscribe((changed, event) => {
-  if (typing || ["suggest", "rateRacers"].includes(event)) return;
-  // A model that is built again, after an edit was taken back, must not clear the box.
-  if (event === "modelBuilt" && document.activeElement === input) return;
+  if (typing || REPLIES.includes(event)) return;
   edit = null;
   if (changed.includes("function") || ["openExample", "openScene", "undo"].includes(event))
     showFunction();

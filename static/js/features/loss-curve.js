@@ -1,14 +1,15 @@
 /** The value of f against the step, beside the stage. */
 
 import { clock } from "../clock.js";
+import { addCompanion } from "../companions.js";
 import { el } from "../dom.js";
 import { givenName } from "../endings.js";
 import { addOverlay } from "../overlays.js";
-import { addCompanion } from "../panels.js";
 import { figure, Picture } from "../picture/picture.js";
 import { trail } from "../picture/shapes.js";
 import { runs } from "../runs.js";
 import { dispatch, render, scene } from "../scene.js";
+import { activeExperiment } from "../shown.js";
 import { signal } from "../signal.js";
 import { ballColour } from "../theme.js";
 
@@ -18,7 +19,14 @@ const PADDING = 0.06;
 // Refitting the axes is slow and unsettling, so it waits for a pause in the dragging.
 const REFIT_AFTER_MS = 200;
 
-addOverlay("Loss curve and table", "progress_shown", 60);
+const progress = {
+  get: () => scene.progress_shown || scene.loss_shown || scene.steps_shown,
+  // A lesson may have left either on show.
+  set: (/** @type {boolean} */ on) =>
+    dispatch("choose", { progress_shown: on, loss_shown: false, steps_shown: false }),
+  on: ["progress_shown", "loss_shown", "steps_shown"],
+};
+addOverlay("Loss curve and table", progress, 60);
 
 /** @returns {{index: number, points: number[][]}[]} */
 function findCurves() {
@@ -114,11 +122,11 @@ const caption = el(
 );
 
 addCompanion({
+  title: "Loss curve",
   element: Object.assign(figure(caption, picture.element), { id: "loss-figure" }),
   order: 50,
   on: ["panel", "experiment", "loss_shown", "progress_shown"],
   when: () =>
-    (scene.panel === "descend" && scene.progress_shown) ||
-    scene.experiment === "race" ||
+    (scene.panel === "descend" ? scene.progress_shown : activeExperiment() === "race") ||
     scene.loss_shown,
 });

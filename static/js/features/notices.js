@@ -1,9 +1,10 @@
 /** Says when the server is slow, lost, or has refused something. */
 
-import { complaint, connected, slowRequests, warning } from "../api.js";
+import { complaint, connected, Refusal, slowRequests, warning } from "../api.js";
 import { iconButton, showWhen } from "../controls.js";
 import { byId, el, fill } from "../dom.js";
-import { render, SUBJECT, watch } from "../scene.js";
+import { render, SUBJECT, subscribe, watch } from "../scene.js";
+import { onGesture } from "../share/gestures.js";
 
 const LOST = "The server is not answering. The page will catch up as soon as it is back.";
 
@@ -21,6 +22,16 @@ render([connected, complaint, warning], () => {
 });
 
 watch([...SUBJECT, "domain"], () => complaint.set(null));
+
+// What was said of one action is over when the user's next action changes the scene.
+let earlier = complaint.value;
+onGesture(() => {
+  earlier = complaint.value;
+});
+subscribe(() => {
+  if (complaint.value === earlier && !(earlier instanceof Refusal && earlier.standing))
+    complaint.set(null);
+});
 
 byId("top").append(
   showWhen(

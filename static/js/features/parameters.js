@@ -26,25 +26,28 @@ function set(name, value, range) {
   dispatch("moveParameter", name, value, range);
 }
 
-/** A box that takes effect on Enter or on leaving it, since "1" on the way to "10" would move the value.
- * @param {string} label @param {string} name @param {0 | 1} side */
+/** @param {string} label @param {string} name @param {0 | 1} side */
 function endBox(label, name, side) {
-  let typed = NaN;
-  const box = numberBox(label, {
-    get: () => (Number.isNaN(typed) ? rangeOf(name)[side] : typed),
-    set: (value) => {
-      typed = value;
-    },
-    on: CHANGES,
-  });
+  /** The value before the typing: the "1" on the way to "10" must not move it for good. */
+  let held = 0;
+  /** @param {number} end */
+  function setEnd(end) {
+    const [low, high] = rangeOf(name).with(side, end);
+    set(name, clamp(held, low, high), [low, high]);
+  }
+  /** @param {number} end */
+  function problem(end) {
+    const [low, high] = rangeOf(name).with(side, end);
+    return low < high ? "" : "The slider's left end must be less than its right end.";
+  }
+  const box = numberBox(
+    label,
+    { get: () => rangeOf(name)[side], set: setEnd, on: CHANGES },
+    { problem },
+  );
   box.classList.add("end");
-  box.addEventListener("change", () => {
-    const [low, high] = rangeOf(name).with(side, typed);
-    typed = NaN;
-    if (!box.validity.valid) return;
-    if (low < high) return set(name, clamp(currentValue(name), low, high), [low, high]);
-    box.setCustomValidity("The slider's left end must be less than its right end.");
-    box.reportValidity();
+  box.addEventListener("focus", () => {
+    held = currentValue(name);
   });
   return box;
 }

@@ -31,7 +31,7 @@ watch(["experiment"], () => tuning.set(false));
 const race = new Experiment(
   {
     name: "race",
-    title: "Race",
+
     order: 50,
     hint: "The lowest end wins; then the fewest gradients.",
   },

@@ -21,7 +21,7 @@ const MOST_LABELS = 12;
 const GOLDEN = 0.618033988749895;
 
 export const rain = new Experiment(
-  { name: "rain", title: "Rain", order: 10, hint: "Balls fall evenly over the whole picture." },
+  { name: "rain", order: 10, hint: "Balls fall evenly over the whole picture." },
   slider("Drops", "rain_balls", { min: 1, max: MOST_DROPS, step: 1, log: true }),
 );
 

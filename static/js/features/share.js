@@ -1,32 +1,37 @@
 /** The Share menu's links and scene files. */
 
+import { showWhen } from "../controls.js";
 import { el } from "../dom.js";
+import { confidentialTables } from "../share/consent.js";
 import { showEmbedCode } from "../share/embedding.js";
-import { readFile } from "../share/format.js";
-import { copy, toast } from "../share/handing.js";
+import { copy } from "../share/handing.js";
 import { saveFile, withLink } from "../share/links.js";
 import { addShareGroup } from "../share/menu.js";
 import { ONLY_HERE, onThisComputer, showCode } from "../share/room.js";
-import { openSaved } from "../share/saving.js";
+import { openSceneFile } from "../share/saving.js";
 import { addShortcut } from "../shortcuts.js";
 
 function openFile() {
   const picker = el("input", { type: "file", accept: ".json,application/json" });
-  picker.addEventListener("change", async () => {
-    const file = picker.files?.[0];
-    if (file && (await openSaved("file", readFile(file)))) toast(`Opened ${file.name}.`);
-  });
+  picker.addEventListener("change", () => picker.files?.[0] && openSceneFile(picker.files[0]));
   picker.click();
 }
 
 /** @param {string} link */
 const copyLink = (link) => copy("Link", link, onThisComputer() ? ONLY_HERE : "");
 
-addShareGroup("Link", 10, [
+const links = addShareGroup("Link", 10, [
   { label: "Copy link", run: () => withLink(copyLink) },
   { label: "QR code for the room", run: showCode },
   { label: "Embed in a page", run: () => withLink(showEmbedCode) },
 ]);
+
+const holdsData = el(
+  "p",
+  { class: "hint holds-data" },
+  "These hold the picked columns of your file.",
+);
+links.append(showWhen(["data", "challenge"], () => confidentialTables().length, holdsData));
 
 addShareGroup("Scene file", 20, [
   { label: "Save to a file", run: saveFile },

@@ -7,18 +7,23 @@ import { between } from "../picture/frame.js";
 import { arrow } from "../picture/shapes.js";
 import { recordAt, runs, selectedRun } from "../runs.js";
 import { scene } from "../scene.js";
-import { ballsShown } from "../shown.js";
+import { ballsShown, insteadOfBalls } from "../shown.js";
 import { addStageLayer } from "../stage.js";
 
 const LENGTH = 70;
 // At a minimum the gradient is rounding noise, whose direction means nothing.
 const VANISHED = 1e-7;
 
-addOverlay("Show the gradient", "slope", 10);
+addOverlay(
+  "Show the gradient",
+  "slope",
+  10,
+  () => insteadOfBalls() || (scene.explain ? "“One step, explained”" : ""),
+);
 
-/** These features draw arrows or labels of their own at the ball. */
+/** These draw arrows or labels of their own at the ball. Beside its switch, the gradient wins. */
 const crowdedOut = () =>
-  scene.experiment || scene.explain || (scene.data && scene.panel !== "descend");
+  scene.explain || (scene.panel !== "descend" && (scene.experiment || scene.data));
 
 addStageLayer({
   order: 38,

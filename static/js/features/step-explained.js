@@ -3,18 +3,18 @@
 import { follow } from "../api.js";
 import { optimizerNamed } from "../catalogue.js";
 import { clock } from "../clock.js";
+import { addCompanion } from "../companions.js";
 import { menu, scroller, showWhen } from "../controls.js";
 import { el, fill, math } from "../dom.js";
 import { formatCount, formatPoint } from "../format.js";
 import { view } from "../landscape.js";
 import { addOverlay } from "../overlays.js";
-import { addCompanion } from "../panels.js";
 import { between, distance } from "../picture/frame.js";
 import { figure } from "../picture/picture.js";
 import { arrow } from "../picture/shapes.js";
 import { runs, selectedRun } from "../runs.js";
 import { dispatch, render, scene } from "../scene.js";
-import { ballsShown } from "../shown.js";
+import { ballsShown, insteadOfBalls } from "../shown.js";
 import { signal } from "../signal.js";
 import { addStageLayer } from "../stage.js";
 import { ballColour } from "../theme.js";
@@ -33,7 +33,7 @@ function setExplain(explain) {
 }
 
 const binding = { get: () => scene.explain, set: setExplain, on: ["explain"] };
-addOverlay("One step, explained", binding, 20);
+addOverlay("One step, explained", binding, 20, insteadOfBalls);
 
 const shown = () => scene.explain && ballsShown.value;
 
@@ -78,7 +78,7 @@ const element = figure(
 );
 element.id = "explained";
 element.classList.add("large");
-addCompanion({ element, order: 15, on: ["explain", ballsShown], when: shown });
+addCompanion({ title: "One step", element, order: 15, on: ["explain", ballsShown], when: shown });
 
 /** The optimizer's memory on every axis, beside the line that updates it. @param {any} reply @param {string} target */
 function remark({ memory, used_gradient, next }, target) {

@@ -1,12 +1,12 @@
 /** The selected ball's steps as numbers, to check against a hand calculation. */
 
 import { clock } from "../clock.js";
+import { addCompanion } from "../companions.js";
 import { scroller } from "../controls.js";
 import { el, fill } from "../dom.js";
 import { ballName } from "../endings.js";
 import { formatPoint, sharedDigits, wholeDigits } from "../format.js";
 import { view } from "../landscape.js";
-import { addCompanion } from "../panels.js";
 import { figure } from "../picture/picture.js";
 import { recordAt, runs, selectedRun } from "../runs.js";
 import { scene, watch } from "../scene.js";
@@ -109,6 +109,7 @@ new ResizeObserver(() => room.set(holder.clientWidth)).observe(holder);
 const element = figure(caption, holder);
 element.classList.add("steps");
 addCompanion({
+  title: "Table of steps",
   element,
   order: 60,
   on: ["panel", "steps_shown", "progress_shown"],

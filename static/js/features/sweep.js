@@ -30,7 +30,7 @@ const CHOICES = [settingsChanged, catalogue, view, "balls", "selected", "sweep_m
 
 const sweep = new Experiment(
   {
-    ...{ name: "sweep", title: "Learning-rate sweep", order: 40 },
+    ...{ name: "sweep", order: 40 },
     hint: "The selected ball’s fate at every rate. Click the chart to try one.",
   },
   showWhen(CHOICES, beta, toggle("Map over η and β", "sweep_map")),

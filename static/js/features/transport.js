@@ -8,7 +8,8 @@ import { addShortcut } from "../shortcuts.js";
 
 const playOrPause = () => (clock.playing.value ? clock.pause() : clock.play());
 const stepBack = () => clock.seek(Math.ceil(clock.step) - 1);
-const stepForward = () => clock.seek(Math.floor(clock.step) + 1);
+const stepForward = () =>
+  clock.seek(clock.step < clock.length.value ? Math.floor(clock.step) + 1 : 0);
 const play = iconButton("Play", "play", playOrPause);
 play.classList.add("primary");
 

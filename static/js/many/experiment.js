@@ -1,14 +1,15 @@
 /** The Many balls panel: a switch for each experiment, of which one runs at a time. */
 
 import { follow } from "../api.js";
+import { addCompanion } from "../companions.js";
 import { showWhen, toggle } from "../controls.js";
 import { announce, el } from "../dom.js";
 import { view } from "../landscape.js";
-import { addCompanion, addPanel, addSection, addStory, insertInOrder } from "../panels.js";
+import { addPanel, addSection, addStory, insertInOrder } from "../panels.js";
 import { requestFor, settingsChanged } from "../runs.js";
 import { omit } from "../scene/schema.js";
 import { dispatch, render, SUBJECT, scene, watch } from "../scene.js";
-import { ACTIVE, activeExperiment } from "../shown.js";
+import { ACTIVE, activeExperiment, EXPERIMENT_TITLES } from "../shown.js";
 import { signal } from "../signal.js";
 
 // Lets a slider's next move overtake the costly rounds before they begin.
@@ -47,15 +48,15 @@ export class Experiment {
   #progress = el("progress", { "aria-label": "Progress", hidden: true });
   #refusal = el("p", { class: "bad", hidden: true });
 
-  /** @param {{name: string, title: string, hint: string, order: number}} about @param {HTMLElement[]} controls */
-  constructor({ name, title, hint, order }, ...controls) {
+  /** @param {{name: string, hint: string, order: number}} about @param {HTMLElement[]} controls */
+  constructor({ name, hint, order }, ...controls) {
     this.name = name;
     const binding = {
       get: () => scene.experiment === name,
       set: (/** @type {boolean} */ on) => dispatch("choose", { experiment: on ? name : null }),
       on: ["experiment"],
     };
-    insertInOrder(switches, toggle(title, binding), order);
+    insertInOrder(switches, toggle(EXPERIMENT_TITLES[name], binding), order);
     const parts = [el("p", { class: "hint" }, hint), this.#refusal, ...controls];
     showWhen(ACTIVE, binding.get, addSection("many", 20, ...parts));
   }
@@ -122,7 +123,13 @@ export class Experiment {
   accompany(element) {
     element.id = `${this.name}-figure`;
     element.append(this.#progress);
-    addCompanion({ element, order: 10, on: ACTIVE, when: this.active });
+    addCompanion({
+      title: EXPERIMENT_TITLES[this.name],
+      element,
+      order: 10,
+      on: ACTIVE,
+      when: this.active,
+    });
   }
 
   /** Puts a sentence under the stage, where there is one. @param {Dependency[]} on @param {(result: any) => string} sentence */

@@ -19,6 +19,9 @@ export const EVENTS = {
   ...advice,
 };
 
+/** These bring the server's answers, so they belong to the user's last action. @type {EventName[]} */
+export const REPLIES = ["suggest", "modelBuilt", "rateRacers"];
+
 /**
  * @typedef {import("./schema.js").Scene} Scene
  * @typedef {keyof typeof EVENTS} EventName

@@ -30,6 +30,11 @@ export const ownsSetting = (ball, name) =>
 /** @param {Ball} ball @param {number} index */
 export const streamOf = (ball, index) => ball.stream ?? index;
 
+/** The ball whose settings the controls show. Rain and the basin map use the scene's, which is -1.
+ * @param {Scene} scene */
+export const ballInControl = ({ experiment, selected }) =>
+  ["rain", "basins"].includes(experiment) ? -1 : selected;
+
 /** Every setting as it was chosen for a ball, or with no index for the scene.
  * @param {Scene} scene @param {number} [index] @returns {Values} */
 export function settingsOf(scene, index = -1) {
@@ -82,7 +87,10 @@ export function swarmRequest(requests) {
 /** @param {Scene} scene @param {Optimizers} optimizers @returns {Values | null} */
 export function raceRequest(scene, optimizers) {
   if (!scene.balls.length || !scene.balls.every(isRacer)) return null;
-  const racers = scene.balls.map((_, index) => omit(methodOf(scene, optimizers, index), ["ball"]));
+  const racers = scene.balls.map((ball, index) => ({
+    ball: streamOf(ball, index),
+    ...methodOf(scene, optimizers, index),
+  }));
   return { ...subjectOf(scene), start: scene.balls[0].start, domain: scene.domain, racers };
 }
 

@@ -71,3 +71,17 @@ export const hasFunction = (values) => values.function != null || values.data !=
 
 /** Every field, but for a function that is derived from the data. @param {Values} values @returns {Values} */
 export const wholeScene = (values) => (values.data ? { ...values, function: null } : values);
+
+/** Replaces each table in a scene, wherever it lies.
+ * @param {Values} values @param {(data: Values, holder: Values) => unknown} change @returns {Values} */
+export function mapTables(values, change) {
+  const { data, before_regret, challenge } = values;
+  return {
+    ...values,
+    ...((data?.columns || data?.stored) && { data: change(data, values) }),
+    ...(before_regret && { before_regret: mapTables(before_regret, change) }),
+    ...(challenge?.given && {
+      challenge: { ...challenge, given: mapTables(challenge.given, change) },
+    }),
+  };
+}

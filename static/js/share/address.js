@@ -3,10 +3,14 @@
 import { warning } from "../api.js";
 import { catalogue } from "../catalogue.js";
 import { shelfLoaded } from "../data/state.js";
+import { REPLIES } from "../scene/events.js";
 import { hasFunction, wholeScene } from "../scene/schema.js";
 import { dispatch, scene, subscribe } from "../scene.js";
+import { signal } from "../signal.js";
 import { readFragment, writeFragment } from "./format.js";
 import { onGesture } from "./gestures.js";
+import { LOCAL, readLocal, tablesIn, writeLocal } from "./local-address.js";
+import { ownerOf, recallTables, storeTables } from "./own-tables.js";
 import { openSaved, save } from "./saving.js";
 
 // Safari refuses more than ten changes of address a second.
@@ -17,6 +21,8 @@ const TOO_LARGE = "too-large-for-a-link";
 /** Each history entry's scene, so that undo is exact and works where no link could hold it.
  * @type {Map<number, import("../scene.js").Scene>} */
 const remembered = new Map();
+/** Whether the address has yet to catch up with the scene. */
+export const addressBehind = signal(false);
 let entry = 0;
 let newGesture = false;
 let travelling = false;
@@ -27,6 +33,14 @@ async function fragmentNow() {
   return writeFragment(save());
 }
 
+/** An address is copied without a thought and stays in the history, so it holds no uploaded rows. */
+async function addressNow() {
+  await storeTables();
+  const confidential = tablesIn(scene).some((data) => ownerOf(data)?.confidential);
+  const local = confidential || scene.before_regret?.data?.columns;
+  return (!local && (await fragmentNow())) || (await writeLocal(scene)) || TOO_LARGE;
+}
+
 /** The link to the current scene, or null if it is too large for one.
  * @param {string} [page] The address of the page, if not this one's. */
 export async function linkTo(page = location.origin + location.pathname) {
@@ -35,10 +49,13 @@ export async function linkTo(page = location.origin + location.pathname) {
 }
 
 function writeSoon() {
+  addressBehind.set(true);
   clearTimeout(timer);
   const mine = window.setTimeout(async () => {
-    const fragment = await fragmentNow();
-    if (timer === mine) history.replaceState(entry, "", `#${fragment ?? TOO_LARGE}`);
+    const fragment = await addressNow();
+    if (timer !== mine) return;
+    history.replaceState(entry, "", `#${fragment}`);
+    addressBehind.set(false);
   }, WRITE_AFTER_MS);
   timer = mine;
 }
@@ -51,10 +68,10 @@ function beginEntry(method) {
   if (remembered.size >= REMEMBERED_ENTRIES) remembered.delete([...remembered.keys()][0]);
 }
 
-/** @param {string[]} changed */
-function record(changed) {
+/** @type {import("../scene.js").Listener} */
+function record(changed, event) {
   if (travelling || !hasFunction(scene)) return;
-  if (newGesture && changed.some((name) => name !== "selected")) {
+  if (newGesture && !REPLIES.includes(event) && changed.some((name) => name !== "selected")) {
     newGesture = false;
     warning.set("");
     // In a frame, Back belongs to the page around it.
@@ -75,8 +92,9 @@ function returnTo(earlier) {
 async function openAddress() {
   const fragment = location.hash.slice(1);
   if (fragment === TOO_LARGE) {
-    warning.set("That scene was too large for a link. Open its file from the Share menu.");
-  } else if (fragment) await openSaved("link", readFragment(fragment));
+    warning.set("That scene was too large for a link, so it was not opened.");
+  } else if (fragment.startsWith(LOCAL)) await openSaved("link", readLocal(fragment));
+  else if (fragment) await openSaved("link", readFragment(fragment));
   else if (remembered.size) dispatch("openScene", {});
   if (!hasFunction(scene)) dispatch("openExample", catalogue.value.functions[0]);
 }
@@ -84,6 +102,7 @@ async function openAddress() {
 async function arrive() {
   clearTimeout(timer);
   timer = 0;
+  addressBehind.set(false);
   travelling = true;
   const earlier = remembered.get(history.state);
   if (earlier) {
@@ -99,6 +118,7 @@ async function arrive() {
 
 /** Opens the scene in the address, or the gallery's first, and keeps the two in step from then on. */
 export async function followAddress() {
+  await recallTables();
   // Quick presses of Back are taken in turn.
   let arrived = arrive();
   addEventListener("popstate", () => {

@@ -11,6 +11,7 @@ const FILE_FORMAT = "descent-lab-scene";
 const LINK_CHARACTERS = 32_000;
 const UNPACKED_LINK_BYTES = 1_000_000;
 const FILE_BYTES = 256_000_000;
+const FILE_HEAD_BYTES = 65_536;
 const NESTING = 32;
 
 /** Its message completes "This link …" or "This file …". */
@@ -103,6 +104,16 @@ export async function writeFragment({ scene, assumed }) {
   const fragment = `v${VERSION}.${await pack(json)}`;
   return fragment.length > LINK_CHARACTERS ? null : fragment;
 }
+
+/** Whether a file that was offered as a table is a saved scene. @param {Blob} file */
+export const isSceneFile = (file) =>
+  file
+    .slice(0, FILE_HEAD_BYTES)
+    .text()
+    .then(
+      (head) => /^\s*\{/.test(head) && head.includes(FILE_FORMAT),
+      () => false,
+    );
 
 /** @param {Blob} file @returns {Promise<Saved>} */
 export async function readFile(file) {

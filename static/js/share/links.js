@@ -4,6 +4,7 @@ import { warning } from "../api.js";
 import { button } from "../controls.js";
 import { el } from "../dom.js";
 import { linkTo } from "./address.js";
+import { withConsent } from "./consent.js";
 import { writeFile } from "./format.js";
 import { download, openDialog } from "./handing.js";
 import { save } from "./saving.js";
@@ -17,7 +18,7 @@ export function saveFile() {
 /** @param {(link: string) => void} use */
 export async function withLink(use) {
   const link = await linkTo();
-  if (link) return use(link);
+  if (link) return withConsent(() => use(link));
   const saveInstead = () => {
     dialog.close();
     saveFile();

@@ -53,9 +53,7 @@ export function addShareGroup(title, order, items) {
     ),
   );
   const heading = el("p", { "aria-hidden": "true" }, title);
-  insertInOrder(
-    menu,
-    el("div", { role: "group", "aria-label": title }, heading, ...buttons),
-    order,
-  );
+  const group = el("div", { role: "group", "aria-label": title }, heading, ...buttons);
+  insertInOrder(menu, group, order);
+  return group;
 }

@@ -4,6 +4,7 @@ import { Refusal, request } from "../api.js";
 import { button } from "../controls.js";
 import { el, fill } from "../dom.js";
 import { linkTo } from "./address.js";
+import { withConsent } from "./consent.js";
 import { copy, openDialog } from "./handing.js";
 
 export const ONLY_HERE = "This address works only on a computer that runs Descent Lab itself.";
@@ -55,6 +56,13 @@ export async function showCode() {
     openDialog("Phones cannot reach this page", el("p", {}, message));
     return;
   }
+  // A scene that is too large for a link gives nothing away.
+  if (await linkTo()) withConsent(() => showPoster(pages, message));
+  else await showPoster(pages, message);
+}
+
+/** @param {string[]} pages @param {string} [message] */
+async function showPoster(pages, message) {
   const code = el("div", { class: "poster" }, ...(await poster(pages[0])));
   const choose = async (/** @type {string} */ page) => fill(code, ...(await poster(page)));
   openDialog(

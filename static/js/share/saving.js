@@ -6,7 +6,10 @@ import { DEFAULTS, hasFunction, sift } from "../scene/schema.js";
 import { shareable } from "../scene/sharing.js";
 import { dispatch, scene } from "../scene.js";
 import { assumedBy, keepAssumptions } from "./assumptions.js";
-import { Unreadable } from "./format.js";
+import { readFile, Unreadable } from "./format.js";
+import { toast } from "./handing.js";
+import { tablesIn } from "./local-address.js";
+import { adopt } from "./own-tables.js";
 
 const MOST_NAMED = 5;
 const NAME_CHARACTERS = 30;
@@ -38,6 +41,7 @@ export async function openSaved(kind, reading) {
     if (!hasFunction(meant.kept))
       throw new Unreadable("holds no function or data that can be used");
     const lost = [...given.rejected, ...meant.rejected];
+    if (kind === "file") for (const data of tablesIn(meant.kept)) adopt(data, true);
     dispatch("openScene", meant.kept);
     warning.set(lost.length ? leftOut(kind, lost) : "");
     return true;
@@ -46,4 +50,9 @@ export async function openSaved(kind, reading) {
     warning.set(`This ${kind} ${error.message}, so it was not opened.`);
     return false;
   }
+}
+
+/** @param {File} file */
+export async function openSceneFile(file) {
+  if (await openSaved("file", readFile(file))) toast(`Opened ${file.name}.`);
 }

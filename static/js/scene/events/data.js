@@ -45,6 +45,9 @@ export function openData(scene, choices, model = choices.data_model?.model) {
   return suited({ ...cleared(scene), ...pick(scene, view || []), ...choices }, model);
 }
 
+/** Returns to one of the user's tables, as it was left. @param {Scene} scene @param {Values} choices @returns {Scene} */
+export const reopenTable = (scene, choices) => ({ ...cleared(scene), ...choices });
+
 /** The scene holds every column of the user's table. Only the picked ones are ever shared.
  * @param {Scene} scene @param {Values} table @param {Picked} picked @returns {Scene} */
 export function uploadTable(scene, table, { names, label, standardize }) {

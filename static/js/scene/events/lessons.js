@@ -6,14 +6,16 @@ import { defaultsOf } from "../schema.js";
 
 /** Sets the scene of a step, and leaves alone what is not a lesson's, such as the camera.
  * @param {Scene} scene @param {Values} values With `lesson`, `answers` and `challenge`. @returns {Scene} */
-export const openStep = (scene, values) => ({
-  ...scene,
-  ...defaultsOf("per_function"),
-  ...defaultsOf("setting"),
-  ...defaultsOf("lesson"),
-  ...values,
-  panel: "lessons",
-});
+export function openStep(scene, values) {
+  const blank = {
+    ...defaultsOf("per_function"),
+    ...defaultsOf("setting"),
+    ...defaultsOf("lesson"),
+  };
+  // These suit the lesson's function, and so give way to one that the student types.
+  const suggested = ["balls", "chord", "domain", "learning_rate"];
+  return { ...scene, ...blank, ...values, panel: "lessons", suggested };
+}
 
 /** @param {Scene} scene @returns {Scene} */
 export const leaveLesson = (scene) => ({ ...scene, lesson: null, challenge: null, answers: true });

@@ -2,13 +2,13 @@
 
 import { withOptimizer } from "../optimizers.js";
 import { isRacer } from "../racers.js";
-import { ownsSetting, settingsOf } from "../requests.js";
+import { ballInControl, ownsSetting, settingsOf } from "../requests.js";
 import { omit } from "../schema.js";
 
 /** @typedef {import("../schema.js").Scene} Scene @typedef {import("../schema.js").Values} Values */
 
 /** @param {Scene} scene @param {Values} values @param {number} [index] The ball's. @returns {Scene} */
-export function changeSettings(scene, values, index = scene.selected) {
+export function changeSettings(scene, values, index = ballInControl(scene)) {
   const ball = scene.balls[index];
   const own = Object.keys(values).filter((name) => ownsSetting(ball, name));
   const shared = omit(values, own);
@@ -25,14 +25,14 @@ export function changeSettings(scene, values, index = scene.selected) {
 }
 
 /** @param {Scene} scene @param {string} name @param {number} value @param {number} [index] @returns {Scene} */
-export function changeOption(scene, name, value, index = scene.selected) {
+export function changeOption(scene, name, value, index = ballInControl(scene)) {
   const { options } = settingsOf(scene, index);
   return changeSettings(scene, { options: { ...options, [name]: value } }, index);
 }
 
 /** Noise and bounds stay in the scene, even if this optimizer cannot use them.
  * @param {Scene} scene @param {string} optimizer @param {number} [index] @returns {Scene} */
-export function chooseOptimizer(scene, optimizer, index = scene.selected) {
+export function chooseOptimizer(scene, optimizer, index = ballInControl(scene)) {
   const ball = scene.balls[index];
   if (!isRacer(ball)) return withOptimizer(scene, optimizer);
   const settings = { ...omit(ball.settings ?? {}, ["learning_rate", "options"]), optimizer };
@@ -42,7 +42,7 @@ export function chooseOptimizer(scene, optimizer, index = scene.selected) {
 /** @param {Scene} scene @param {{variable: number, side: number, dimension: number}} place Side 0 is low.
  * @param {number | null} value @returns {Scene} */
 export function setBound(scene, { variable, side, dimension }, value) {
-  const before = settingsOf(scene, scene.selected).bounds;
+  const before = settingsOf(scene, ballInControl(scene)).bounds;
   const bounds = Array.from({ length: dimension }, (_, index) => {
     const pair = before?.[index] ?? [null, null];
     return index === variable ? pair.with(side, value) : pair;

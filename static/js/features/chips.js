@@ -1,0 +1,145 @@
+/** Whatever affects the run, in sight beside every panel. One click takes a chip's setting away. */
+
+import { catalogue, OPTION_TITLES, optimizerNamed } from "../catalogue.js";
+import { button } from "../controls.js";
+import { byId, el, fill, icon } from "../dom.js";
+import { formatNumber, plural } from "../format.js";
+import { view } from "../landscape.js";
+import { runs, selectedRun } from "../runs.js";
+import { ballInControl, SETTINGS, settingsOf, unusedBy } from "../scene/requests.js";
+import { isObject } from "../scene/validation.js";
+import { dispatch, render, scene } from "../scene.js";
+import { ACTIVE, activeExperiment, ballsShown, EXPERIMENT_TITLES } from "../shown.js";
+
+/** @typedef {{names: string, text: string, note?: string, remove?: () => void}} Chip */
+
+const DIGITS = 6;
+const MOST_BOUNDS_NAMED = 3;
+const number = (/** @type {number} */ value) => formatNumber(value, DIGITS);
+const titleOf = (/** @type {string} */ name) => optimizerNamed(name)?.title ?? name;
+
+/** @param {(number | null)[][]} bounds */
+function describeBounds(bounds) {
+  const parts = bounds.flatMap((pair, variable) => {
+    const [[low, high], name] = [pair ?? [], view.value?.names[variable] ?? "?"];
+    if (low == null) return high == null ? [] : `${name} ≤ ${number(high)}`;
+    return high == null ? `${name} ≥ ${number(low)}` : `${number(low)} ≤ ${name} ≤ ${number(high)}`;
+  });
+  return parts.length > MOST_BOUNDS_NAMED
+    ? `bounds on ${parts.length} variables`
+    : parts.join(", ");
+}
+
+/** The settings that a run can do without. @type {Record<string, (value: any) => string | undefined>} */
+const OPTIONAL = {
+  options: (options) =>
+    Object.entries(options)
+      .map(([name, value]) => `${OPTION_TITLES[name] ?? name} ${number(value)}`)
+      .join(", "),
+  schedule: (name) =>
+    `schedule: ${catalogue.value.schedules.find((one) => one.name === name)?.title ?? name}`,
+  noise: (sigma) => `noise σ ${number(sigma)}`,
+  coordinates: (count) => plural(count, "random coordinate"),
+  batch_size: (size) => `batch size ${size}`,
+  seed: (seed) => `seed ${seed}`,
+  bounds: describeBounds,
+};
+
+/** @returns {Chip[]} */
+function settingChips() {
+  const chosen = settingsOf(scene, ballInControl(scene));
+  const others = scene.balls.map((_, index) => settingsOf(scene, index).optimizer);
+  const inUse = [...new Set([chosen.optimizer, ...others])];
+  const used = selectedRun()?.reply.settings;
+  return Object.entries(OPTIONAL).flatMap(([name, describe]) => {
+    if (chosen[name] == null) {
+      const supplied =
+        ["noise", "batch_size"].includes(name) &&
+        used?.optimizer === "sgd" &&
+        chosen.optimizer === "sgd" &&
+        used[name];
+      return supplied ? { names: name, text: describe(supplied) ?? "", note: "SGD’s own" } : [];
+    }
+    const ignoring = inUse.filter((one) =>
+      unusedBy(catalogue.value.optimizers, one).includes(name),
+    );
+    const text = describe(chosen[name]);
+    const note = ignoring.length ? `not used by ${ignoring.map(titleOf).join(", ")}` : "";
+    const remove = () => dispatch("changeSettings", { [name]: null });
+    return text ? { names: name, text, note, remove } : [];
+  });
+}
+
+/** @returns {Chip[]} */
+function modelChips() {
+  const model = scene.data && isObject(scene.function) ? Object(scene.function) : {};
+  /** @type {(name: string, text: string, plain: unknown) => Chip} */
+  const chip = (name, text, plain) => ({
+    names: name,
+    text,
+    remove: () => dispatch("changeModel", { [name]: plain }),
+  });
+  return [
+    ...(model.l2 ? [chip("l2", `L2 penalty ${number(model.l2)}`, 0)] : []),
+    ...(model.intercept === false ? [chip("intercept", "no intercept", true)] : []),
+  ];
+}
+
+/** A view that is on while its own switch is in another panel. @returns {Chip[]} */
+function viewChips() {
+  const experiment = scene.panel !== "many" && activeExperiment();
+  const chord = scene.chord_shown && !["convexity", "lessons"].includes(scene.panel);
+  /** @type {(name: string, text: string, off: unknown) => Chip} */
+  const chip = (name, text, off) => ({
+    names: name,
+    text,
+    remove: () => dispatch("choose", { [name]: off }),
+  });
+  return [
+    ...(experiment && scene.panel !== "lessons"
+      ? [chip("experiment", EXPERIMENT_TITLES[experiment], null)]
+      : []),
+    ...(chord ? [chip("chord_shown", "Chord test", false)] : []),
+  ];
+}
+
+/** @returns {Chip} */
+function methodChip() {
+  const { optimizer, learning_rate, steps } = settingsOf(scene, ballInControl(scene));
+  const rate = learning_rate ?? selectedRun()?.reply.settings?.learning_rate;
+  const parts = [
+    titleOf(optimizer),
+    rate != null && `η ${number(rate)}`,
+    `at most ${plural(steps, "step")}`,
+  ];
+  return { names: "optimizer learning_rate steps", text: parts.filter(Boolean).join(" · ") };
+}
+
+/** @param {Chip} chip */
+function chipElement({ names, text, note, remove }) {
+  const words = [text, note && el("small", {}, note)];
+  if (!remove) return el("span", { "data-shows": names }, ...words);
+  const element = button("", remove, { "data-shows": names, title: "Remove" });
+  fill(element, el("span", { class: "unseen" }, "Remove "), ...words, icon("close"));
+  return element;
+}
+
+const bar = el("div", { id: "in-force", role: "group", tabindex: -1, "aria-label": "In force" });
+byId("transport").before(bar);
+
+let shown = "";
+const FOLLOWED = [...SETTINGS, ...ACTIVE, "balls", "selected", "function", "chord_shown"];
+render([...FOLLOWED, catalogue, view, runs], () => {
+  const rolling = ballsShown.value || activeExperiment();
+  const chips = [
+    ...(rolling ? [methodChip()] : []),
+    ...settingChips(),
+    ...modelChips(),
+    ...viewChips(),
+  ];
+  if (JSON.stringify(chips) === shown) return;
+  shown = JSON.stringify(chips);
+  const focused = bar.contains(document.activeElement);
+  fill(bar, ...chips.map(chipElement));
+  if (focused) (bar.querySelector("button") ?? bar).focus();
+});
