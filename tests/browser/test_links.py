@@ -151,13 +151,13 @@ def test_a_scene_too_large_for_a_link_goes_through_a_file(page, open_page):
     ]
     lab = Lab(page)
     lab.open(None, data={"columns": columns, "title": MARKUP}, panel="data", steps=5)
-    page.wait_for_url("**/#too-large-for-a-link")
+    page.wait_for_url("**/#local.*")
     lab.press("Share")
     lab.press("Copy link")
     with page.expect_download() as saved:
         page.get_by_role("dialog").get_by_role("button", name="Save to a file").click()
     fresh = Lab(open_page(), page.url)
-    expect(notices(fresh)).to_contain_text("too large for a link")
+    expect(notices(fresh)).to_contain_text("not in this browser")
     choose_file(fresh, {"name": "a.json", "mimeType": "text/csv", "buffer": b"x,y\n1,2"})
     expect(notices(fresh)).to_contain_text("not a saved scene")
     after(fresh, lambda: choose_file(fresh, saved.value.path()))
