@@ -88,7 +88,7 @@ def prepare(request: PrepareRequest) -> Reply:
     if unknown := [name for name in [label, *names] if name not in by_name]:
         known = listed([quoted(column.name) for column in table], 10)
         field = "label" if label in unknown else "features"
-        raise InvalidInput(f"No column is named {quoted(unknown[0])}. There are: {known}.", field)
+        raise InvalidInput(f"There is no column named {quoted(unknown[0])}, only {known}.", field)
     if not names:
         raise InvalidInput(f"No column beside {quoted(label)} makes a feature.", "features")
     found = preparation.prepare([by_name[n] for n in names], by_name[label], request.intercept)

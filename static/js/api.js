@@ -24,10 +24,11 @@ export const warning = signal("");
 
 /** The server's answer to a request that it will not run. */
 export class Refusal extends Error {
-  /** @param {{msg: string, loc?: (string | number)[], ctx?: {position?: number}}} detail */
+  /** @param {{msg: string, loc?: (string | number)[], ctx?: any}} detail */
   constructor(detail) {
     super(inPageWords(detail.msg));
     this.field = detail.loc?.[1];
+    this.context = detail.ctx;
     /** Counted in code points. */
     this.position = detail.ctx?.position;
     /** Whether a channel will withdraw it, once it no longer holds. */

@@ -54,13 +54,24 @@ def test_a_file_becomes_a_model_of_the_picked_columns(lab):
     assert function["features"][0] == [1, 0, 1]
 
 
-@pytest.mark.parametrize(("answer", "first"), [("Point", 1234), ("Comma", 1.234)])
+@pytest.mark.parametrize(("answer", "first"), [("Decimal point", 1234), ("Decimal comma", 1.234)])
 def test_an_ambiguous_number_is_asked_about(lab, answer, first):
     lab.upload("doubt.csv", b"size;kind\n1,234;a\n2,345;b\n")
     expect(lab.page.locator("#data-dialog [role=alert]")).to_contain_text("row 2")
     lab.page.locator("#data-dialog").get_by_role("button", name=answer).click()
     lab.press("Train")
     assert lab.scene["function"]["features"][0] == [first]
+
+
+def test_each_doubt_shows_its_rows_and_a_button_answers_it(lab):
+    text = "x,y,kind\nHow far?,?,Which?\n1,2,a\n3,5,b\n4,1,a\n9,3,b\n17,11,\n"
+    lab.upload("points.csv", text.encode())
+    for cells in (["How far?", "?", "Which?"], ["17", "11", ""]):
+        assert lab.cells("#data-dialog .preview") == [cells]
+        lab.press("Leave it out")
+    expect(lab.page.locator("#data-dialog")).to_contain_text("4 rows: kind from 2 features.")
+    lab.press("Train")
+    assert lab.scene["function"]["features"] == [[1, 2], [3, 5], [4, 1], [9, 3]]
 
 
 @pytest.mark.parametrize("gesture", ["drop", "paste"])

@@ -96,5 +96,5 @@ def test_names_and_unknown_columns_are_refused():
     table = {"name": [f"p{k}" for k in range(60)], "y": [0, 1] * 30}
     with pytest.raises(dl.InvalidInput, match="60 different texts"):
         dl.prepare(table, features=["name"])
-    with pytest.raises(dl.InvalidInput, match="No column is named “z”"):
+    with pytest.raises(dl.InvalidInput, match="no column named “z”"):
         dl.prepare(table, label="z")

@@ -28,7 +28,7 @@ watch([layout], () => {
 export function editable() {
   const [one, laid] = [problem.value, layout.value];
   if (!one || !laid || compares(laid) || ["regret", "held_out"].includes(one.view)) return false;
-  const numbers = one.inputs.every(({ level }) => level === undefined);
+  const numbers = one.inputs.every(({ level }) => level === null);
   return numbers && one.inputs.length === laid.over.length && one.rows.length <= MOST_EDITABLE;
 }
 

@@ -1,9 +1,10 @@
 /** A preview of a table, one line for each column, in which to pick the features and the label. */
 
+import { channel } from "../api.js";
 import { button } from "../controls.js";
 import { el, fill } from "../dom.js";
 import { plural } from "../format.js";
-import { completeRows, guessFeatures, guessLabel, levelsOf, usable } from "./table.js";
+import { prepare } from "./table.js";
 
 /**
  * @typedef {import("./state.js").Column} Column
@@ -13,36 +14,38 @@ import { completeRows, guessFeatures, guessLabel, levelsOf, usable } from "./tab
 const PREVIEW_ROWS = 5;
 
 /** @param {Column} column */
-function describe({ kind, index, values }) {
-  const empty = values.filter((value) => value === null).length;
-  const what = kind === "number" ? "number" : `text, ${plural(levelsOf(values).length, "value")}`;
-  return (index ? "row number or name" : what) + (empty ? `; ${empty} empty` : "");
+const distinct = ({ values }) => new Set(values).add(null).size - 1;
+
+/** @param {Column} column */
+function describe(column) {
+  const empty = column.values.filter((value) => value === null).length;
+  const what = column.kind === "number" ? "number" : `text, ${plural(distinct(column), "value")}`;
+  return (column.index ? "row number or ID" : what) + (empty ? `; ${empty} empty` : "");
 }
 
-/** @param {Column[]} columns @param {Picked} picked @returns {{sentence: string, ready: boolean}} */
-function outcome(columns, { names, label }) {
+/** @param {import("../api.js").Ask} ask @param {Column[]} columns @param {Picked} picked */
+async function outcome(ask, columns, { names, label }) {
   if (!names.length) return { sentence: "Tick at least one feature.", ready: false };
-  const used = columns.filter(({ name }) => name === label || names.includes(name));
-  const { rows, dropped } = completeRows(used);
-  const labels = used.find(({ name }) => name === label)?.values ?? [];
-  if (levelsOf(rows.map((row) => labels[row])).length < 2) {
-    return { sentence: `${dropped} The label needs at least two different values.`, ready: false };
+  const found = await prepare(ask, columns, { label, features: names, summary: true });
+  if (found.distinct_labels < 2) {
+    const sentence = `${found.dropped} The label needs at least two different values.`;
+    return { sentence, ready: false };
   }
-  const words = used.filter(({ name, kind }) => name !== label && kind !== "number");
-  const coded = words.length
-    ? " A text feature becomes a 0/1 column for each value but the first."
-    : "";
-  const size = `${plural(rows.length, "row")}: ${label} from ${plural(names.length, "feature")}.`;
-  return { sentence: `${size} ${dropped}${coded}`, ready: true };
+  const size = `${plural(found.examples, "row")}: ${label} from ${plural(names.length, "feature")}.`;
+  return { sentence: [size, ...found.notes].join(" "), ready: true };
 }
 
-/** @param {Column[]} columns @param {Picked | null} before @param {(picked: Picked) => void} accept */
-export function picker(columns, before, accept) {
-  const label = before?.label ?? guessLabel(columns);
-  const names = before?.names ?? guessFeatures(columns, label);
+/**
+ * @param {Column[]} columns
+ * @param {Picked} before
+ * @param {number} mostTexts A column with more different texts cannot be learned from.
+ * @param {(picked: Picked) => void} accept
+ */
+export function picker(columns, before, mostTexts, accept) {
+  const { label, names } = before;
   const lines = columns.map((column) => {
     const { name } = column;
-    const disabled = !usable(column);
+    const disabled = column.kind !== "number" && distinct(column) > mostTexts;
     /** @type {(type: string, role: string, checked: boolean) => HTMLInputElement} */
     const input = (type, role, checked) =>
       el("input", { type, name: role, checked, disabled, "aria-label": `${role}: ${name}` });
@@ -62,7 +65,7 @@ export function picker(columns, before, accept) {
   const scaling = el("input", {
     type: "checkbox",
     role: "switch",
-    checked: before?.standardize ?? true,
+    checked: before.standardize,
   });
   /** @returns {Picked} */
   const picked = () => ({
@@ -73,14 +76,22 @@ export function picker(columns, before, accept) {
   const status = el("p", { role: "status" });
   const train = button("Train", () => accept(picked()), { class: "primary" });
 
+  /** @param {{sentence: string, ready: boolean}} said */
+  function tell({ sentence, ready }) {
+    fill(status, sentence);
+    train.disabled = !ready;
+  }
+  const tellOutcome = channel(
+    async (ask) => tell(await outcome(ask, columns, picked())),
+    ({ message }) => tell({ sentence: message, ready: false }),
+  );
+
   function refresh() {
     for (const { feature, target, disabled } of lines) {
       feature.disabled = disabled || target.checked;
       feature.checked &&= !target.checked;
     }
-    const { sentence, ready } = outcome(columns, picked());
-    fill(status, sentence);
-    train.disabled = !ready;
+    tellOutcome();
   }
   /** @param {boolean} all */
   function tick(all) {

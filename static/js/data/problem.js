@@ -5,14 +5,14 @@ import { tidy } from "../format.js";
 import { dispatch, scene, watch } from "../scene.js";
 import { signal } from "../signal.js";
 import { entryOf, modelNamed, shelfLoaded } from "./state.js";
-import { gather, guessFeatures, guessLabel, levelsOf, modelsFor } from "./table.js";
+import { prepare } from "./table.js";
 
 /**
  * @typedef {import("../api.js").Ask} Ask
  * @typedef {import("./state.js").Table} Table
  * @typedef {import("./state.js").Settings} Settings
- * @typedef {ReturnType<typeof gather> & {source: any, table: Table, names: string[], label: string,
- *   models: string[], settings: Settings, view: string}} Examples
+ * @typedef {import("./table.js").Prepared & {source: any, table: Table, settings: Settings,
+ *   view: string}} Examples
  * @typedef {object} Built
  * @property {Record<string, any>} spec The model on its training rows, which come first in `features`.
  * @property {any} about The server's description of the model. Editing a point keeps this object.
@@ -72,17 +72,19 @@ function settingsFor(model, wanted) {
 }
 
 /** A view that does not suit the data gives way to the fit.
- * @param {Table} table @param {Record<string, any>} choices @returns {Examples} */
-function examplesOf(table, { data, data_features, data_label, data_model, data_view }) {
-  const label = data_label ?? table.label ?? guessLabel(table.columns);
-  const names = data_features ?? table.features ?? guessFeatures(table.columns, label);
+ * @param {Ask} ask @param {Table} table @param {Record<string, any>} choices @returns {Promise<Examples>} */
+async function examplesOf(ask, table, { data, data_features, data_label, data_model, data_view }) {
   const regret = data_view === "regret" && data.generator;
   // The true risk is known for the plain model alone.
   const plain = regret ? { standardize: false, intercept: true, l2: 0 } : {};
   const wanted = { ...table.settings, ...data_model, ...plain };
-  const found = gather(table.columns, names, label, wanted.intercept ?? true);
-  const staircase = data_view === "staircase" && levelsOf(found.labels).length === 2;
-  let models = regret ? entryOf(data).models : modelsFor(found.labels);
+  const found = await prepare(ask, table.columns, {
+    label: data_label ?? table.label,
+    features: data_features ?? table.features,
+    intercept: wanted.intercept ?? true,
+  });
+  const staircase = data_view === "staircase" && found.distinct_labels === 2;
+  let models = regret ? entryOf(data).models : found.models;
   // The stand-ins for the 0/1 loss, on the same weights.
   const standsIn = (/** @type {string} */ name) =>
     modelNamed(name).labels === "two classes" && name !== "zero_one";
@@ -90,7 +92,7 @@ function examplesOf(table, { data, data_features, data_label, data_model, data_v
   const model = [wanted.model, table.model].find((one) => models.includes(one)) ?? models[0];
   const view = { regret, staircase }[/** @type {string} */ (data_view)] ?? true;
   return {
-    ...{ ...found, source: data, table, names, label, models },
+    ...{ ...found, source: data, table, models },
     settings: settingsFor(model, wanted),
     view: view ? data_view : "fit",
   };
@@ -152,7 +154,7 @@ async function build(ask, choices, before) {
   const known = problem.value;
   const table =
     known && known.source === choices.data ? known.table : await load(ask, choices.data);
-  const examples = examplesOf(table, choices);
+  const examples = await examplesOf(ask, table, choices);
   const holding = examples.view === "held_out";
   const parts = holding ? await holdOut(ask, examples, choices.held_out) : { split: null };
   const all = { ...examples, ...parts };

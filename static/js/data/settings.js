@@ -8,7 +8,6 @@ import { forgetTable, ownerOf, ownTables } from "../share/own-tables.js";
 import { axisCount, canCompare, compares, layout } from "./layout.js";
 import { highestDegree, problem, SAMPLE_SIZE } from "./problem.js";
 import { entryOf, modelNamed, shelf, VIEWS } from "./state.js";
-import { levelsOf } from "./table.js";
 
 /**
  * @typedef {import("./problem.js").Problem} Problem
@@ -85,7 +84,7 @@ export const viewButtons = el(
       const one = problem.value;
       element.setAttribute("aria-pressed", String(one?.view === name));
       if (name !== "staircase" || !one) return;
-      element.disabled = one.view !== "regret" && levelsOf(one.labels).length !== 2;
+      element.disabled = one.view !== "regret" && one.distinct_labels !== 2;
       element.title = element.disabled ? "The 0/1 loss needs two classes" : "";
     });
     return element;

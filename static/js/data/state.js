@@ -30,7 +30,12 @@ export const VIEWS = {
 export const shelf = signal(
   /** @type {Record<string, any[]>} */ ({ datasets: [], generators: [], models: [] }),
 );
-export const shelfLoaded = request("datasets").then(shelf.set);
+/** The reply of GET /limits. It is here once the shelf is. */
+export const limits = signal(/** @type {Record<string, number>} */ ({}));
+export const shelfLoaded = Promise.all([
+  request("datasets").then(shelf.set),
+  request("limits").then(limits.set),
+]);
 
 /** The shelf's entry for a built-in set or a generator. @param {any} source */
 export const entryOf = (source) =>

@@ -1,6 +1,6 @@
 /** The dialog that takes a user's table, by drop, choice or paste, and lets them pick its columns. */
 
-import { channel, Refusal, request } from "../api.js";
+import { channel, Refusal } from "../api.js";
 import { button, fold, iconButton, menu, numberField, row } from "../controls.js";
 import { el, fill } from "../dom.js";
 import { dispatch, scene } from "../scene.js";
@@ -9,11 +9,17 @@ import { openSceneFile } from "../share/saving.js";
 import { signal } from "../signal.js";
 import { picker } from "./picker.js";
 import { problem } from "./problem.js";
+import { limits, shelfLoaded } from "./state.js";
 
 /** @typedef {import("./state.js").Table} Table @typedef {import("./picker.js").Picked} Picked */
 
-/** The answers to each question that /dataset may ask. @type {Record<string, [string, string][]>} */
-const ANSWERS = {
+/**
+ * @typedef {{option: string, value: string, label: string}} Answer
+ * @typedef {{question: string, rows: {number: number, cells: unknown[]}[], answers: Answer[]}} Question
+ */
+
+/** The menus of options of /dataset. @type {Record<string, [string | null, string][]>} */
+const MENUS = {
   decimal: [
     ["point", "Point, as in 1,234.5"],
     ["comma", "Comma, as in 1.234,5"],
@@ -25,6 +31,24 @@ const ANSWERS = {
     ["pipe", "Bars"],
     ["space", "Spaces"],
     ["none", "None: one column"],
+  ],
+  encoding: [
+    ["utf-8", "UTF-8"],
+    ["utf-16", "UTF-16"],
+    ["cp1252", "Western European"],
+    ["mac-roman", "Western European (Mac)"],
+    ["cp1250", "Central European"],
+    ["cp1257", "Baltic"],
+    ["cp1251", "Cyrillic"],
+    ["cp1253", "Greek"],
+    ["cp1254", "Turkish"],
+    ["cp1255", "Hebrew"],
+    ["cp1256", "Arabic"],
+    ["cp874", "Thai"],
+    ["gb18030", "Simplified Chinese"],
+    ["big5", "Traditional Chinese"],
+    ["cp932", "Japanese"],
+    ["cp949", "Korean"],
   ],
 };
 
@@ -40,8 +64,12 @@ const option = (name) => ({
 });
 
 /** @param {string} label @param {string} name */
-function textOption(label, name) {
-  const box = el("input", { "aria-label": label, placeholder: "automatic" });
+const menuOption = (label, name) =>
+  menu(label, option(name), [[null, "automatic"], ...MENUS[name]]);
+
+/** @param {string} label @param {string} name */
+function textOption(label, name, placeholder = "automatic") {
+  const box = el("input", { "aria-label": label, placeholder });
   box.addEventListener("change", () => option(name).set(box.value.trim() || null));
   options.subscribe(() => {
     box.value = option(name).get() ?? "";
@@ -51,15 +79,17 @@ function textOption(label, name) {
 
 const reading = fold(
   "Read it differently",
-  menu("Decimal mark", option("decimal"), [[null, "automatic"], ...ANSWERS.decimal]),
-  menu("Separator", option("separator"), [[null, "automatic"], ...ANSWERS.separator]),
-  numberField("Row of names (0: none)", option("header"), {
+  menuOption("Decimal mark", "decimal"),
+  menuOption("Separator", "separator"),
+  numberField("Header row (0: none)", option("header"), {
     min: 0,
     integer: true,
     empty: "automatic",
   }),
   textOption("Sheet", "sheet"),
-  textOption("Encoding", "encoding"),
+  textOption("Rows to skip", "skip", "as in 2-3,40"),
+  textOption("Rows to keep", "keep", "as in 2-3,40"),
+  menuOption("Encoding", "encoding"),
 );
 
 const heading = el("h2", { id: "data-dialog-title" });
@@ -86,9 +116,9 @@ function show(title, ...children) {
   if (!dialog.open) dialog.showModal();
 }
 
-/** @param {Table} table @param {Picked | null} before @param {(picked: Picked) => void} accept */
+/** @param {Table} table @param {Picked} before @param {(picked: Picked) => void} accept */
 function showTable({ title = "Data", columns, notes = [] }, before, accept) {
-  const parts = picker(columns, before, (picked) => {
+  const parts = picker(columns, before, limits.value.classes, (picked) => {
     dialog.close();
     accept(picked);
   });
@@ -98,7 +128,7 @@ function showTable({ title = "Data", columns, notes = [] }, before, accept) {
 
 /** The file's bytes, read now: a request would take a file that cannot be read for a lost server. @param {File} file */
 async function bytesOf(file) {
-  const most = (await request("limits")).file_bytes;
+  const most = limits.value.file_bytes;
   if (file.size > most) {
     throw new Refusal({ msg: `The file is over ${most / 1e6} MB. Upload a sample of it.` });
   }
@@ -108,20 +138,36 @@ async function bytesOf(file) {
   return new Blob([bytes]);
 }
 
+/** The rows in doubt, and a button for each answer. @param {Question} asked */
+function questionParts({ question, rows, answers }) {
+  const lines = rows.map(({ number, cells }) =>
+    el(
+      "tr",
+      {},
+      el("th", { scope: "row" }, `Row ${number}`),
+      ...cells.map((cell) => el("td", { title: String(cell) }, String(cell))),
+    ),
+  );
+  const buttons = answers.map((answer) =>
+    button(answer.label[0].toUpperCase() + answer.label.slice(1), () =>
+      option(answer.option).set(answer.value),
+    ),
+  );
+  return [
+    el("p", { role: "alert" }, question),
+    el("div", { class: "preview rows", tabindex: 0 }, el("table", {}, el("tbody", {}, ...lines))),
+    el("div", { class: "buttons" }, ...buttons),
+  ];
+}
+
 /** @param {Refusal} refusal */
-function explain({ field, message }) {
+function explain({ message, context }) {
   if (!dialog.open) return;
-  const name = String(field);
-  const answers = ANSWERS[name]?.map(([value, text]) =>
-    button(text, () => option(name).set(value)),
-  );
-  // The buttons take the place of the advice on which option to set.
-  const said = answers ? message.replace(/ Set (decimal|separator) to [^"“]*$/, "") : message;
-  show(
-    upload.value?.name ?? "",
-    el("p", { role: "alert", class: answers ? "" : "bad" }, said),
-    el("div", { class: "buttons" }, ...(answers ?? [button("Choose another file", askForFile)])),
-  );
+  const refused = () => [
+    el("p", { role: "alert", class: "bad" }, message),
+    el("div", { class: "buttons" }, button("Choose another file", askForFile)),
+  ];
+  show(upload.value?.name ?? "", ...(context?.answers ? questionParts(context) : refused()));
 }
 
 const read = channel(async (ask) => {
@@ -129,13 +175,15 @@ const read = channel(async (ask) => {
   if (!file) return;
   const given = Object.entries(options.value).filter(([, value]) => value !== null);
   show(file.name, el("p", { role: "status" }, "Reading…"));
+  await shelfLoaded;
   const reply = await ask(`dataset?${new URLSearchParams(given)}`, await bytesOf(file));
   if (upload.value !== file || !dialog.open) return;
   if (reply.columns.length < 2) {
     throw new Refusal({ msg: "This has one column. Learning takes a feature and a label." });
   }
   const table = { title: file.name, columns: reply.columns, notes: reply.notes };
-  showTable(table, null, (picked) => dispatch("uploadTable", table, picked));
+  const suggested = { names: reply.features, label: reply.label, standardize: true };
+  showTable(table, suggested, (picked) => dispatch("uploadTable", table, picked));
 }, explain);
 options.subscribe(read);
 
