@@ -40,8 +40,8 @@ def _ask(rows: list[Row], doubt: str, choices: Choices, adjacent: bool = True) -
     if rows := outside(choices.keep, rows):
         numbers = [str(row.number) for row in rows]
         ranges = f"{numbers[0]}-{numbers[-1]}" if adjacent and rows[1:] else ",".join(numbers)
-        skip = "skip", f"{choices.skip},{ranges}".lstrip(","), "leave it out"
-        keep = "keep", f"{choices.keep},{ranges}".lstrip(","), "it is data"
+        skip = "skip", f"{choices.skip},{ranges}".lstrip(","), "leave out"
+        keep = "keep", f"{choices.keep},{ranges}".lstrip(","), "keep as data"
         raise Question(f"Is this data, or {doubt}: {named(rows)}?", rows, skip, keep)
 
 

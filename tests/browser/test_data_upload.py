@@ -68,7 +68,7 @@ def test_each_doubt_shows_its_rows_and_a_button_answers_it(lab):
     lab.upload("points.csv", text.encode())
     for cells in (["How far?", "?", "Which?"], ["17", "11", ""]):
         assert lab.cells("#data-dialog .preview") == [cells]
-        lab.press("Leave it out")
+        lab.press("Leave out")
     expect(lab.page.locator("#data-dialog")).to_contain_text("4 rows: kind from 2 features.")
     lab.press("Train")
     assert lab.scene["function"]["features"] == [[1, 2], [3, 5], [4, 1], [9, 3]]

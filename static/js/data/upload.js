@@ -84,7 +84,7 @@ const reading = fold(
   numberField("Header row (0: none)", option("header"), {
     min: 0,
     integer: true,
-    empty: "automatic",
+    empty: "auto",
   }),
   textOption("Sheet", "sheet"),
   textOption("Rows to skip", "skip", "as in 2-3,40"),
