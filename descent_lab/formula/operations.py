@@ -1,5 +1,6 @@
 """One row for each operation of the graph. A row that is `typed` is a function of the language."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -354,6 +355,13 @@ OPERATIONS: dict[str, Operation] = {
         partials=lambda y, x: (1 / apply("cosh", y),),
         spellings=("arcsinh",),
         interval=rules.rising(np.arcsinh),
+        parity=-1,
+    ),
+    "erf": elementary(
+        "erf",
+        partials=lambda y, x: (2 / PI**HALF * _exp(-(x**2)),),
+        interval=rules.rising(np.vectorize(math.erf, otypes=[float]), floor=-1.0, ceiling=1.0),
+        sign="of its argument",
         parity=-1,
     ),
     "sigmoid": regular(
