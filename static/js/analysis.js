@@ -14,13 +14,12 @@ export const bounds = derived(BOUNDED, () => boundsInForce(scene, catalogue.valu
 export const allowedWindow = () => windowInBounds(scene, catalogue.value.optimizers);
 
 /**
- * A signal that holds the reply of `path`, or `{refusal}`. It is null from the moment that the
+ * A signal that holds the reply of `path` about the window and the bounds, or `{refusal}`. It is null from the moment that the
  * question changes, so that no claim is ever shown about another function or window.
  * @param {string} path
- * @param {{window: () => number[][] | null, on: import("./scene.js").Dependency[], when: () => unknown,
- *   fields?: object}} question
+ * @param {{on: import("./scene.js").Dependency[], when: () => unknown, fields?: object}} question
  */
-export function analysis(path, { window, on, when, fields }) {
+export function analysis(path, { on, when, fields }) {
   const about = [...SUBJECT, "domain", bounds];
   const answer = signal(/** @type {any} */ (null));
   let question = 0;
@@ -33,9 +32,10 @@ export function analysis(path, { window, on, when, fields }) {
     async (ask) => {
       if (!when() || !scene.domain || answer.value) return;
       await ask.pause(AFTER_PICTURE_MS);
-      const [asked, domain] = [question, window()];
-      if (!domain) return answer.set({ refusal: "The bounds leave nothing of this window." });
-      const reply = await ask(path, { ...subject(), domain, ...fields });
+      const [asked, scope] = [question, { domain: scene.domain, bounds: bounds.value }];
+      if (!allowedWindow())
+        return answer.set({ refusal: "The bounds leave nothing of this window." });
+      const reply = await ask(path, { ...subject(), ...scope, ...fields });
       if (asked === question) answer.set(reply);
     },
     (refusal) => answer.set({ refusal: refusal.message }),

@@ -1,5 +1,6 @@
 /** The chord's ends, and the server's test of the function between them. */
 
+import { allowedWindow, bounds } from "./analysis.js";
 import { follow } from "./api.js";
 import { tidy } from "./format.js";
 import { view } from "./landscape.js";
@@ -19,16 +20,17 @@ export const chordResult = signal(/** @type {any} */ (null));
 /** @param {import("./landscape.js").View} view @returns {{a: number[], b: number[]}} */
 export function endsOn(view) {
   if (scene.chord?.a.length === view.dimension) return scene.chord;
+  const ranges = (view.dimension <= 2 && bounds.value && allowedWindow()) || view.ranges;
   const [a, b] = FIRST_ENDS.map((shares) =>
     view.lift(
-      view.ranges.map(([low, high], k) => tidy(low + shares[k] * (high - low), (high - low) / 100)),
+      ranges.map(([low, high], k) => tidy(low + shares[k] * (high - low), (high - low) / 100)),
     ),
   );
   return { a, b };
 }
 
 follow(
-  [...SUBJECT, ...CHORD_SHOWN, view, "chord", "lambda"],
+  [...SUBJECT, ...CHORD_SHOWN, view, bounds, "chord", "lambda"],
   async (ask) => {
     if (!chordShown() || view.value?.subject.function !== scene.function)
       return chordResult.set(null);

@@ -3,7 +3,9 @@
 /** @type {Record<string, {title: string, shape: import("./picture/shapes.js").Shape, fill: string}>} */
 export const KINDS = {
   global: { title: "global minimum", shape: "star", fill: "gold" },
-  edge: { title: "lowest point, on the edge", shape: "star", fill: "paper" },
+  lowest: { title: "lowest in this window", shape: "star", fill: "paper" },
+  edge: { title: "lowest in this window, on its edge", shape: "star", fill: "paper" },
+  bound: { title: "lowest in this window, at a bound", shape: "star", fill: "paper" },
   local: { title: "local minimum", shape: "down", fill: "paper" },
   minimum: { title: "minimum", shape: "down", fill: "paper" },
   maximum: { title: "maximum", shape: "up", fill: "ink" },
@@ -11,15 +13,27 @@ export const KINDS = {
   inflection: { title: "inflection", shape: "square", fill: "muted" },
   corner: { title: "corner", shape: "square", fill: "paper" },
   undecided: { title: "undecided", shape: "circle", fill: "paper" },
+  globalLevel: { title: "global minima, to within rounding", shape: "circle", fill: "gold" },
+  lowestLevel: { title: "lowest level in this window", shape: "circle", fill: "muted" },
 };
 
-/** @param {any} point */
-export function kindOf({ kind, global, smooth }) {
-  // A convex function can have such a point, so "inflection" would mislead.
-  if (kind === "inflection" && !smooth) return "corner";
-  if (kind !== "minimum" || global === null) return kind;
-  return global ? "global" : "local";
+/**
+ * What may be said of a minimum. `global` is about the window, and `everywhere` about all points.
+ * @param {{global?: boolean | null, everywhere?: boolean | null}} well
+ */
+export function standingOf({ global, everywhere }) {
+  if (everywhere) return "global";
+  if (everywhere === false || global === false) return "local";
+  return global ? "lowest" : "minimum";
 }
 
-/** What the legend calls a critical point. @param {any} point */
-export const titleOf = (point) => KINDS[kindOf(point)].title;
+/** @param {any} point @param {any} minimum That of the same reply. */
+export function kindOf({ kind, global, smooth }, minimum) {
+  // A convex function can have such a point, so "inflection" would mislead.
+  if (kind === "inflection" && !smooth) return "corner";
+  if (kind !== "minimum") return kind;
+  return standingOf({ global, everywhere: global ? minimum?.everywhere : null });
+}
+
+/** What the legend calls a critical point. @param {any} point @param {any} minimum */
+export const titleOf = (point, minimum) => KINDS[kindOf(point, minimum)].title;

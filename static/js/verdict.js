@@ -1,4 +1,4 @@
-/** The convexity verdict for the scene's function and window. */
+/** The convexity verdict for the scene's function, window and bounds. */
 
 import { analysis } from "./analysis.js";
 import { scene } from "./scene.js";
@@ -7,7 +7,6 @@ export const VERDICT_SHOWN = ["panel", "verdict_shown"];
 export const verdictShown = () => scene.panel === "convexity" || scene.verdict_shown;
 
 export const verdict = analysis("convexity", {
-  window: () => scene.domain,
   on: VERDICT_SHOWN,
   when: verdictShown,
 });

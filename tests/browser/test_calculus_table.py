@@ -25,7 +25,7 @@ def test_a_cubic_is_solved_in_closed_form(lab):
     expect(lowest.locator(".exact").first.locator("msqrt")).to_have_text("3")
     expect(lowest).to_contain_text("≈ 2.732")
     expect(lowest).to_contain_text("f″ = 10.39 > 0")
-    expect(lab.page.locator("#calculus-status")).to_have_text("✓ list proved complete")
+    expect(lab.page.locator("#calculus-status")).to_have_text("✓ list proved complete in this window")
     assert {"A", "B"} <= set(lab.texts)
 
     lab.update(answers=False)

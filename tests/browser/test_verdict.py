@@ -28,13 +28,16 @@ def facts(lab):
 
 def test_each_verdict_has_its_own_headline(lab):
     for function, words in {
-        "x^2": "✓ Strongly convex here",
-        "x^4": "✓ Strictly convex",
+        "x^2": "✓ Convex, strongly so here",
+        "x^4": "✓ Convex, strictly so here",
         "abs(x)": "✓ Convex",
-        "2x": "✓ Convex and concave",
-        "-x^2": "✗ Not convex: concave",
+        "2x": "✓ Convex, and linear here",
+        "-x^2": "✗ Not convex: concave here",
         "x^3": "✗ Not convex",
-        "-log(x)": "? Undecided",
+        "-log(x)": "✓ Convex, strongly so here",
+        "(x + 2)^3": "✗ Not convex: only convex here",
+        "x^2 - |x - 7|/1e30": "✓ Convex in this window",
+        "x^2 - |x - 0.3|/1e30": "? Undecided",
     }.items():
         lab.open(function, domain=[[-1, 1]])
         expect(headline(lab)).to_have_text(words)
@@ -72,6 +75,22 @@ def test_one_click_moves_the_chord_to_one_that_fails(lab, motion):
     assert (share * a + (1 - share) * b) ** 3 > share * a**3 + (1 - share) * b**3
 
 
+def test_a_chord_that_fails_outside_the_window_is_brought_into_view(lab):
+    lab.open("x^3", domain=[[1, 2]])
+    lab.press("Show a chord that fails")
+    expect(lab.page.locator("#inequality-verdict")).to_have_text("✗ fails")
+    expect(headline(lab)).to_have_text("✗ Not convex")
+    assert lab.scene["domain"][0][0] < lab.scene["chord"]["a"][0] < 0
+
+
+def test_the_verdict_and_the_first_chord_keep_within_the_bounds(lab):
+    lab.open("x^2/y", domain=[[-2, 2], [-2, 2]], bounds=[[None, None], [0.1, None]])
+    expect(headline(lab)).to_have_text("✓ Convex within the bounds")
+    expect(lab.page.locator("#inequality-verdict")).to_have_text("✓ holds")
+    lab.update(chord={"a": [-1, -1], "b": [1, -1]})
+    expect(lab.page.locator("#chord-story")).to_contain_text("outside the bounds")
+
+
 def test_the_hatching_lies_where_the_function_curves_down(lab):
     lab.open("x^3 + y^2", domain=[[-1, 1], [-1, 1]])
     xs = lab.run("""async () => {
@@ -102,4 +121,4 @@ def test_the_picture_does_not_wait_and_the_old_verdict_does_not_linger(page):
     expect(lab.page.locator("#inequality-verdict")).to_have_text("✓ holds")
     assert lab.page.locator("#convexity-verdict").inner_text() == "Looking for a proof…"
     held[0].continue_()
-    expect(headline(lab)).to_have_text("✓ Strongly convex here")
+    expect(headline(lab)).to_have_text("✓ Convex, strongly so here")

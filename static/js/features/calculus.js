@@ -1,11 +1,11 @@
 /** The minimum by calculus, beside the descent: set the derivative to zero, then test each solution. */
 
-import { allowedWindow, analysis } from "../analysis.js";
+import { analysis, bounds } from "../analysis.js";
 import { addCompanion } from "../companions.js";
 import { scroller, showWhen } from "../controls.js";
 import { announce, el, fill, math } from "../dom.js";
 import { formatNumber, formatPoint, plural } from "../format.js";
-import { titleOf } from "../landmark-kinds.js";
+import { kindOf, titleOf } from "../landmark-kinds.js";
 import { addOverlay } from "../overlays.js";
 import { figure } from "../picture/picture.js";
 import { render, scene } from "../scene.js";
@@ -21,7 +21,7 @@ const shown = () => scene.calculus && isFormula() && scene.panel !== "convexity"
 
 showWhen(["function"], isFormula, addOverlay("Solve by calculus", "calculus", 50));
 
-const solution = analysis("calculus", { window: allowedWindow, on: SHOWN, when: shown });
+const solution = analysis("calculus", { on: SHOWN, when: shown });
 
 /** @param {number} index */
 const letterOf = (index) => (solution.value.points.length <= LETTERS.length ? LETTERS[index] : "");
@@ -52,14 +52,14 @@ function rowsFor(point, index) {
   const working = el("div", { class: "working hint" }, testNumbers(point.test), conclusion);
   return el(
     "tbody",
-    { class: point.global && "lowest" },
+    { class: kindOf(point, solution.value.minimum) === "global" && "lowest" },
     el(
       "tr",
       {},
       el("th", { scope: "rowgroup", rowspan: 2 }, letterOf(index) || String(index + 1)),
       numberCell(point.exact, point.at),
       numberCell(point.exact_value && [point.exact_value], [point.value]),
-      el("td", { class: "kind" }, titleOf(point)),
+      el("td", { class: "kind" }, titleOf(point, solution.value.minimum)),
     ),
     el("tr", {}, el("td", { colspan: 3 }, working)),
   );
@@ -69,7 +69,7 @@ function rowsFor(point, index) {
 function tableFor({ variables, points }) {
   const slope = variables.length === 1 ? "f ′" : "∇f";
   const smooth = points.every((/** @type {any} */ point) => point.smooth);
-  const titles = [smooth ? `${slope} = 0 at` : `${slope} = 0 or none`, "f", "kind"];
+  const titles = [smooth ? `${slope} = 0 at` : `${slope} = 0 or undefined at`, "f", "kind"];
   const head = el("tr", {}, el("td"), ...titles.map((text) => el("th", { scope: "col" }, text)));
   return el("table", {}, el("thead", {}, head), ...points.map(rowsFor));
 }
@@ -102,7 +102,8 @@ const body = scroller("Critical points by calculus");
 
 render([solution], () => {
   const reply = solution.value;
-  const listed = reply?.complete ? "✓ list proved complete" : "list not proved complete";
+  const where = bounds.value ? "here, within the bounds" : "in this window";
+  const listed = reply?.complete ? `✓ list proved complete ${where}` : "list not proved complete";
   status.textContent = !reply ? "solving…" : reply.refusal ? "" : listed;
   announce("calculus", (scene.answers && (reply?.refusal ?? reply?.message)) || "");
   status.classList.toggle("good", Boolean(reply?.complete));

@@ -1,10 +1,12 @@
 /** The Convexity panel's chord test: both sides of the inequality, with their numbers. */
 
+import { bounds } from "../analysis.js";
 import { verdictColour } from "../chord-drawing.js";
 import { chordResult } from "../chord-test.js";
 import { named, showWhen, slider, toggle } from "../controls.js";
 import { announce, byId, el, fill } from "../dom.js";
 import { formatNumber, formatPoint } from "../format.js";
+import { isWithin } from "../out-of-view.js";
 import { addPanel, addSection, addStory } from "../panels.js";
 import { render, scene } from "../scene.js";
 import { CHORD_SHOWN, chordShown } from "../shown.js";
@@ -12,6 +14,7 @@ import { readable } from "../wording.js";
 
 const LEAST_DIGITS = 5;
 const ALL_DIGITS = 17;
+const OUT_OF_BOUNDS = "An end lies outside the bounds, so this says nothing of f within them.";
 
 /** Enough digits that a failed inequality does not show two equal numbers.
  * @param {(number | null)[]} values @param {boolean | null} holds */
@@ -31,7 +34,7 @@ function chordTest({ function_value, chord_value, holds, message }) {
 /** @param {any} result */
 function tangentTest({ b_value, tangent_value, tangent_holds: holds }) {
   const verdict = holds
-    ? "At b the function is not below the tangent from a. A convex function never is, for any a and b."
+    ? "At b the function is not below the tangent from a. For a convex function that holds for every a and b."
     : "At b the function is below the tangent from a, and one such pair shows that f is not convex.";
   return {
     sides: ["f(b)", "f(a) + ∇f(a)·(b − a)"],
@@ -46,7 +49,7 @@ const inequality = el("div", { id: "inequality", class: "card" });
 const ends = el("p", { class: "hint" });
 const story = el("p", { id: "chord-story", "data-answer": true });
 
-render([chordResult, "tangent"], () => {
+render([chordResult, "tangent", bounds], () => {
   const result = chordResult.value;
   if (!result) return;
   inequality.hidden = ends.hidden = Boolean(result.refusal);
@@ -71,8 +74,10 @@ render([chordResult, "tangent"], () => {
     ),
   );
   ends.textContent = `Drag the ends: a = ${formatPoint(result.a)}, b = ${formatPoint(result.b)}.`;
-  announce("chord", scene.answers ? `${left} ${sign} ${right}. ${message}` : "");
-  story.textContent = readable(message);
+  const allowed = isWithin(result.a, bounds.value) && isWithin(result.b, bounds.value);
+  const told = allowed ? message : `${message} ${OUT_OF_BOUNDS}`;
+  announce("chord", scene.answers ? `${left} ${sign} ${right}. ${told}` : "");
+  story.textContent = readable(told);
 });
 
 addPanel({ name: "convexity", title: "Convexity", order: 20 });

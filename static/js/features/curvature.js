@@ -15,7 +15,11 @@ import { addStageLayer } from "../stage.js";
 const RADIUS = 0.17;
 const COLOUR = "ball-5";
 /** @type {Record<string, string>} */
-const SHAPES = { saddle: "curves up and down", dome: "curves down", degenerate: "flat one way" };
+const SHAPES = {
+  saddle: "curves up and down",
+  dome: "curves down",
+  degenerate: "zero curvature one way",
+};
 
 addOverlay("Curvature", "curvature", 40, insteadOfBalls);
 

@@ -1,4 +1,4 @@
-/** Escape odds: the share of balls that end in the global well, against the randomness. */
+/** Escape odds: the share of balls that end in the lowest well, against the randomness. */
 
 import { menu, showWhen } from "../controls.js";
 import { el } from "../dom.js";
@@ -92,7 +92,8 @@ picture.addLayer({
     const chosen = levels.indexOf(settingsOf(scene, scene.selected)[vary] ?? levels[0]);
     if (chosen >= 0) paint.circles([curve[chosen]], 9, { stroke: "ink", width: 2.5 });
     const best = shares.indexOf(Math.max(...shares));
-    const text = `${percent(shares[best])} ${goal === "global_well" ? "in the global well" : "end low"}`;
+    const well = odds.result.value.everywhere ? "the global well" : "the window’s lowest well";
+    const text = `${percent(shares[best])} ${goal === "global_well" ? `in ${well}` : "end low"}`;
     label({ at: line(high)[best], text, style: { fill: "accent", weight: 700, size: 17 } });
   },
   click([x]) {

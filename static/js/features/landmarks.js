@@ -1,11 +1,15 @@
 /** Minima, maxima and saddles, marked on the stage. */
 
-import { allowedWindow, analysis } from "../analysis.js";
+import { analysis, bounds } from "../analysis.js";
+import { button } from "../controls.js";
 import { byId, el, fill } from "../dom.js";
+import { formatPoint } from "../format.js";
 import { KINDS, kindOf } from "../landmark-kinds.js";
 import { view } from "../landscape.js";
+import { bringIntoView, criticalPointsOutOfView, isWithin } from "../out-of-view.js";
+import { between, distance } from "../picture/frame.js";
 import { canvasPainter } from "../picture/painter.js";
-import { marker } from "../picture/shapes.js";
+import { arrow, marker } from "../picture/shapes.js";
 import { derived, render, scene } from "../scene.js";
 import { signal } from "../signal.js";
 import { addStageLayer } from "../stage.js";
@@ -15,9 +19,9 @@ import { theme, typeface } from "../theme.js";
 const CROWD = 40;
 const MOST_MARKS = 600;
 const RIPPLE = 1e-9;
+const [ARROW_LENGTH, ARROW_RISE, ARROW_INSET] = [34, 14, 0.985];
 
 const found = analysis("critical-points", {
-  window: allowedWindow,
   on: [],
   when: () => typeof scene.function === "string",
   fields: { exact: false },
@@ -37,18 +41,68 @@ function findMarks() {
   if (!survey.value || survey.value.variables.length > 2) return [];
   const { points, minimum } = survey.value;
   /** @type {Mark[]} */
-  const all = points.map((/** @type {any} */ point) => ({ ...point, kind: kindOf(point) }));
+  const all = points.map((/** @type {any} */ point) => ({
+    ...point,
+    kind: kindOf(point, minimum),
+  }));
   const rank = (/** @type {Mark} */ mark) => Object.keys(KINDS).indexOf(mark.kind);
-  const wells = all.filter((mark) => KINDS[mark.kind].title.endsWith("minimum"));
+  const wells = all.filter((_, index) => points[index].kind === "minimum");
   const deep = wells.filter((mark) => !isRipple(mark));
   const marks = (all.length > CROWD && deep.length ? deep : all).sort((a, b) => rank(a) - rank(b));
-  const onEdge = minimum?.proved && minimum.on_boundary && marks[0]?.kind !== "global";
-  const edges = (onEdge ? minimum.at : []).map((/** @type {number[]} */ at) => ({
-    ...minimum,
-    at,
-    kind: "edge",
-  }));
-  return [...edges, ...marks].slice(0, MOST_MARKS).reverse();
+  return [...edgeMarks(), ...marks].slice(0, MOST_MARKS).reverse();
+}
+
+/** Lowest points that are not listed as minima, because an edge or a bound holds them. @returns {Mark[]} */
+function edgeMarks() {
+  const { points, minimum, domain } = survey.value;
+  const listed = points.some((/** @type {any} */ one) => one.kind === "minimum" && one.global);
+  if (!minimum?.proved || !minimum.on_boundary || listed) return [];
+  return minimum.at.map((/** @type {number[]} */ at) => {
+    const touches = (/** @type {(number | null)[][] | undefined} */ box) =>
+      at.some((x, k) => box?.[k]?.includes(x));
+    const place = touches(domain) ? "edge" : touches(bounds.value) ? "bound" : "lowest";
+    return { at, value: minimum.value, kind: minimum.everywhere ? "global" : place };
+  });
+}
+
+/** Points that trace a line or plateau of lowest points. @returns {{kind: string, samples: number[][]}} */
+function lowestLevel() {
+  const { variables = [], regions = [], minimum } = survey.value ?? {};
+  return {
+    kind: minimum?.everywhere ? "globalLevel" : "lowestLevel",
+    samples: regions.flatMap((/** @type {any} */ region) =>
+      region.kind === "minima" && variables.length <= 2 ? region.samples : [],
+    ),
+  };
+}
+
+/** A point outside the window that is lower than all inside it. @returns {number[] | undefined} */
+function lowerPlace() {
+  const { minimum, domain } = survey.value ?? {};
+  const outside = minimum?.lower_at && !isWithin(minimum.lower_at, domain);
+  return outside && domain.length <= 2 ? minimum.lower_at : undefined;
+}
+
+/** An arrow on the picture's edge, aimed at `place`.
+ * @param {import("../picture/painter.js").Painter} paint @param {import("../picture/frame.js").Frame} frame
+ * @param {number[]} place @returns {number[]} Its tail. */
+function pointTowards(paint, frame, place) {
+  const { left, top, width, height } = frame.box;
+  // A curve's arrow runs level, in the room that is kept free under it.
+  const target =
+    place.length === 1
+      ? [frame.toPixel([place[0], frame.ranges[1][0]])[0], top + height - ARROW_RISE * frame.scale]
+      : frame.toPixel(place);
+  const centre = [left + width / 2, place.length === 1 ? target[1] : top + height / 2];
+  const reach = Math.max(
+    Math.abs(target[0] - centre[0]) / (width / 2),
+    Math.abs(target[1] - centre[1]) / (height / 2),
+  );
+  const share = ARROW_INSET / reach;
+  const length = (ARROW_LENGTH * frame.scale) / distance(centre, target);
+  const [tail, tip] = [share - length, share].map((along) => between(centre, target, along));
+  arrow(paint, tail, tip, { stroke: "ink", width: 3 });
+  return tail;
 }
 
 const marks = signal(findMarks());
@@ -67,13 +121,17 @@ addStageLayer({
   draw(paint, frame, view, label) {
     const pixelOf = (/** @type {number[]} */ at, /** @type {number | null} */ value = null) =>
       frame.toPixel(view.place(at, value));
-    for (const { kind, samples } of view.dimension <= 2 ? (survey.value.regions ?? []) : []) {
-      const pixels = samples.map((/** @type {number[]} */ at) => pixelOf(at));
-      if (kind === "minima")
-        paint.circles(pixels, 2.5, { fill: "gold", stroke: "ink", width: 0.5 });
+    const level = lowestLevel();
+    const dots = level.samples.map((at) => pixelOf(at));
+    if (dots.length)
+      paint.circles(dots, 2.5, { fill: KINDS[level.kind].fill, stroke: "ink", width: 0.5 });
+    const lower = lowerPlace();
+    if (lower && !frame.turn) {
+      const text = `lower at ${formatPoint(lower)}`;
+      label({ at: pointTowards(paint, frame, lower), text, style: { weight: 600 } });
     }
     for (const { at, value, kind } of marks.value) {
-      const small = marks.value.length > CROWD && kind !== "global";
+      const small = marks.value.length > CROWD && KINDS[kind].shape !== "star";
       drawMark(paint, pixelOf(at, value), kind, small ? 2.5 : 5.5);
       if (marks.value.length <= CROWD) label({ at: pixelOf(at, value), text: "" });
     }
@@ -94,12 +152,37 @@ const legend = el("ul", {
   "aria-label": "Marks on the picture",
 });
 byId("stage").append(legend);
-render([marks, theme], () => {
-  const present = Object.keys(KINDS).filter((kind) =>
-    marks.value.some((mark) => mark.kind === kind),
+
+/** @param {string} words @param {string} action @param {number[][]} places */
+const wayOut = (words, action, places) =>
+  el(
+    "li",
+    {},
+    words,
+    button("Show", () => bringIntoView(places), { "aria-label": action }),
   );
+
+/** What is known to lie outside the window. */
+function beyondEntries() {
+  const [lower, hidden] = [lowerPlace(), criticalPointsOutOfView.value];
+  const falls = survey.value?.minimum === null || survey.value?.minimum.unbounded;
+  const lowerWords = falls ? "f falls without bound" : "f is lower outside";
+  const hiddenWords =
+    hidden.length > 1 ? "critical points are out of view" : "a critical point is out of view";
+  return [
+    lower ? wayOut(lowerWords, "Show the lower place", [lower]) : falls && el("li", {}, lowerWords),
+    hidden.length > 0 && wayOut(hiddenWords, "Show the critical points", hidden),
+  ];
+}
+
+render([marks, theme, criticalPointsOutOfView], () => {
+  const level = lowestLevel();
+  const shown = [...marks.value, ...(level.samples.length ? [level] : [])];
+  const present = Object.keys(KINDS).filter((kind) => shown.some((mark) => mark.kind === kind));
   const partial = marks.value.length > 0 && !survey.value.complete;
   const thinned = marks.value.length > 0 && marks.value.length < survey.value.points.length;
   const note = thinned ? "others are unmarked" : partial && "there may be others";
-  fill(legend, ...present.map(legendEntry), note && el("li", {}, note));
+  const notes = [present.length > 0 && bounds.value && "within the bounds", note];
+  const entries = [...present.map(legendEntry), ...notes.map((text) => text && el("li", {}, text))];
+  fill(legend, ...entries, ...beyondEntries());
 });

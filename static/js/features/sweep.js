@@ -4,6 +4,7 @@ import { catalogue, optimizerNamed } from "../catalogue.js";
 import { menu, showWhen, toggle } from "../controls.js";
 import { announce, el, fill } from "../dom.js";
 import { formatNumber, formatVariable, plural } from "../format.js";
+import { standingOf } from "../landmark-kinds.js";
 import { view } from "../landscape.js";
 import { Experiment, selectedRequest } from "../many/experiment.js";
 import { swatch } from "../many/looks.js";
@@ -129,7 +130,8 @@ function drawLimits(paint, frame) {
     const figure = formatNumber(well.edge[0], 3);
     if (well.edge[0] !== null && !limits.has(figure)) limits.set(figure, well);
   }
-  const marks = [...limits].map(([figure, { stable_rate, edge, global }], index) => {
+  const marks = [...limits].map(([figure, well], index) => {
+    const { stable_rate, edge } = well;
     const line = (reply.momenta ?? heights(reply)).map(
       (/** @type {number} */ y, /** @type {number} */ row) =>
         frame.toPixel([across(reply, edge[row] ?? edge[0]), y]),
@@ -139,8 +141,8 @@ function drawLimits(paint, frame) {
     // The line ends at its label, and so crosses none of those above.
     if (!reply.momenta) line[1][1] = y + 9 * frame.scale;
     paint.path(line, { stroke: "ink", width: 2, dash: [7, 6] });
-    const well = limits.size > 1 && global !== null ? (global ? ", global" : ", local") : "";
-    return { x, y, text: `${edge[0] === stable_rate ? "2/L =" : "limit"} ${figure}${well}` };
+    const which = limits.size > 1 && standingOf(well) !== "minimum" ? `, ${standingOf(well)}` : "";
+    return { x, y, text: `${edge[0] === stable_rate ? "2/L =" : "limit"} ${figure}${which}` };
   });
   for (const { x, y, text } of marks) {
     // Ends at its line where there is room, and else starts at the chart's edge.

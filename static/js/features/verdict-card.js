@@ -1,9 +1,11 @@
 /** Whether f is convex, why, and what its curvature says about the learning rate. */
 
+import { bounds } from "../analysis.js";
 import { chordResult } from "../chord-test.js";
 import { button, fold, named } from "../controls.js";
 import { announce, el, fill } from "../dom.js";
 import { formatNumber, formatPoint } from "../format.js";
+import { bringIntoView } from "../out-of-view.js";
 import { addSection } from "../panels.js";
 import { between } from "../picture/frame.js";
 import { dispatch, render, scene } from "../scene.js";
@@ -15,14 +17,18 @@ import { readable } from "../wording.js";
 const GLIDE_MS = 700;
 const DIGITS = 3;
 
+/** @param {any} reply */
+const witnessOf = (reply) => reply?.witness ?? reply?.witness_outside;
+
 /** Moves the chord to the failing one, unless something else moves it on the way. */
 function showWitness() {
   const about = verdict.value;
-  if (!about?.witness) return;
-  const { a, b, lambda } = about.witness;
+  if (!witnessOf(about)) return;
+  const { a, b, lambda } = witnessOf(about);
   const from = chordResult.value;
   dispatch("choose", { tangent: false, lambda, ...(chordShown() ? {} : { chord_shown: true }) });
-  if (reducedMotion.matches || from?.a?.length !== a.length)
+  if (!about.witness) bringIntoView([a, b]);
+  if (reducedMotion.matches || !about.witness || from?.a?.length !== a.length)
     return dispatch("choose", { chord: { a, b } });
   const began = performance.now();
   /** @param {unknown} last The chord as the frame before left it. */
@@ -48,14 +54,18 @@ function formatBound(value, side) {
 /** @param {any} reply @returns {[words: string, tone: string]} */
 function headlineOf(reply) {
   if (reply.refusal) return ["No verdict", "muted"];
-  if (reply.verdict === "undecided") return ["? Undecided", "muted"];
-  if (reply.verdict === "not_convex") {
-    return [reply.concave ? "✗ Not convex: concave" : "✗ Not convex", "bad"];
+  const convexHere = reply.verdict === "convex";
+  if (reply.everywhere === false) {
+    if (convexHere) return ["✗ Not convex: only convex here", "bad"];
+    return [reply.concave ? "✗ Not convex: concave here" : "✗ Not convex", "bad"];
   }
+  if (!convexHere) return ["? Undecided", "muted"];
+  if (!reply.everywhere) return ["✓ Convex in this window", "good"];
+  const convex = bounds.value ? "✓ Convex within the bounds" : "✓ Convex";
   // A window makes eˣ strongly convex, which it is not on the whole line.
-  if (reply.strongly_convex) return ["✓ Strongly convex here", "good"];
-  if (reply.strictly_convex) return ["✓ Strictly convex", "good"];
-  return [reply.concave ? "✓ Convex and concave" : "✓ Convex", "good"];
+  if (reply.strongly_convex) return [`${convex}, strongly so here`, "good"];
+  if (reply.strictly_convex) return [`${convex}, strictly so here`, "good"];
+  return [reply.concave ? `${convex}, and linear here` : convex, "good"];
 }
 
 /** @param {any} reply @returns {string[][]} A name and what is known of it. */
@@ -65,8 +75,8 @@ function factsOf({ verdict, curvature, strictly_convex, strongly_convex }) {
     fact === null ? "not known" : fact ? "yes" : "no";
   const convex = verdict === "convex";
   return [
-    convex && ["Strictly convex", known(strictly_convex)],
-    convex && ["Strongly convex", known(strongly_convex)],
+    convex && ["Strictly convex here", known(strictly_convex)],
+    convex && ["Strongly convex here", known(strongly_convex)],
     ["Curvature at least", lower === null ? "not known" : formatBound(lower, -1)],
     ["Curvature at most, L", upper === null ? "not known" : formatBound(upper, 1)],
     safe_rate && ["Safe rate 1/L", formatBound(safe_rate, -1)],
@@ -75,30 +85,32 @@ function factsOf({ verdict, curvature, strictly_convex, strongly_convex }) {
 }
 
 const headline = el("h2", { id: "verdict-headline" });
-const [reason, steps, facts] = [el("p"), el("ol"), el("dl")];
+const [reason, beyond, steps, facts] = [el("p"), el("p"), el("ol"), el("dl")];
 const witness = button("Show a chord that fails", showWitness, { class: "primary" });
 const proof = fold("The proof, step by step", steps);
 const caveat = el(
   "p",
   { class: "hint" },
-  "Both rates are for gradient descent that stays in this window.",
+  "These figures are for this window. Below 2/L, no step of plain gradient descent that stays in it raises f.",
 );
 const curvature = fold("Curvature and safe rate", facts, caveat);
-const body = el("div", { class: "stack" }, reason, witness, proof, curvature);
+const body = el("div", { class: "stack" }, reason, beyond, witness, proof, curvature);
 const card = el("div", { id: "convexity-verdict", class: "stack" }, headline, body);
 
 /** @param {any} reply */
 function explain(reply) {
   reason.textContent = reply.refusal ?? readable(reply.reason);
-  witness.hidden = !reply.witness;
+  beyond.textContent = readable(reply.everywhere_reason);
+  // A chord that fails in the window has said it all.
+  beyond.hidden = Boolean(reply.refusal || reply.witness);
+  const chord = witnessOf(reply);
+  witness.hidden = !chord;
   // A proof of one step is the reason again.
   proof.hidden = !(reply.steps?.length > 1);
   curvature.hidden = !reply.curvature;
   if (reply.refusal) return;
-  if (reply.witness) {
-    witness.title = `From ${formatPoint(reply.witness.a)} to ${formatPoint(reply.witness.b)}`;
-  }
-  fill(steps, ...reply.steps.map((/** @type {string} */ step) => el("li", {}, step)));
+  if (chord) witness.title = `From ${formatPoint(chord.a)} to ${formatPoint(chord.b)}`;
+  fill(steps, ...reply.steps.map((/** @type {string} */ step) => el("li", {}, readable(step))));
   fill(
     facts,
     ...factsOf(reply).flatMap(([name, fact]) => [el("dt", {}, name), el("dd", {}, fact)]),

@@ -3,6 +3,7 @@
 import { scroller } from "../controls.js";
 import { el, fill } from "../dom.js";
 import { formatCount, formatPoint, percent, plural } from "../format.js";
+import { KINDS, standingOf } from "../landmark-kinds.js";
 import { figure } from "../picture/picture.js";
 import { render } from "../scene.js";
 import { theme } from "../theme.js";
@@ -15,11 +16,14 @@ const MOST_ROWS = 7;
 /** @type {Look} */
 const ELSEWHERE = { fill: "elsewhere" };
 
-/** Global wells are warm and striped, the others cool and plain. @param {any} reply @returns {Look[]} */
+/** Wells that nothing is known to undercut. @param {any} well */
+const isLowest = (well) => ["global", "lowest"].includes(standingOf(well));
+
+/** The lowest wells are warm and striped, the others cool and plain. @param {any} reply @returns {Look[]} */
 export function wellLooks({ minima }) {
   let [warm, cool] = [0, 0];
   return minima.map((/** @type {any} */ well) =>
-    well.global
+    isLowest(well)
       ? { fill: `warm-${warm++ % WARM_COLOURS}`, stripes: true }
       : { fill: `cool-${cool++ % COOL_COLOURS}` },
   );
@@ -41,17 +45,20 @@ const total = (wells) => wells.reduce((sum, well) => sum + well.count, 0);
 function counts({ minima, statuses, shares }) {
   const balls = statuses.length;
   const [lost, unsettled] = [shares.lost, shares.unsettled].map((x) => Math.round(x * balls));
-  const global = total(minima.filter((/** @type {any} */ well) => well.global));
-  return { balls, lost, unsettled, global, elsewhere: balls - lost - total(minima) };
+  const [global, lowest] = ["global", "lowest"].map((standing) =>
+    total(minima.filter((/** @type {any} */ well) => standingOf(well) === standing)),
+  );
+  return { balls, lost, unsettled, global, lowest, elsewhere: balls - lost - total(minima) };
 }
 
 /** One sentence on the whole swarm. @param {any} reply @param {string} noun */
 export function tallySentence(reply, noun) {
-  const { balls, lost, unsettled, global, elsewhere } = counts(reply);
+  const { balls, lost, unsettled, global, lowest, elsewhere } = counts(reply);
   /** @type {[number, string][]} */
   const parts = [
     [global, "end in a global well"],
-    [total(reply.minima) - global, global ? "end in another well" : "end in a well"],
+    [lowest, "end in a well that is the lowest in this window"],
+    [total(reply.minima) - global - lowest, `end in ${global + lowest ? "another" : "a"} well`],
     [elsewhere, "reach no known minimum"],
     [lost, "are lost"],
   ];
@@ -82,12 +89,12 @@ function rows(reply, patterned) {
   const wells = wellLooks(reply)
     .map((look, index) => ({ ...reply.minima[index], look }))
     .filter((well) => well.count)
-    .sort((a, b) => Number(b.global) - Number(a.global) || b.count - a.count);
+    .sort((a, b) => Number(isLowest(b)) - Number(isLowest(a)) || b.count - a.count);
   const rest = wells.length > MOST_ROWS ? wells.splice(MOST_ROWS - 1) : [];
   return [
-    ...wells.map(({ look, global, count, at }) => {
-      const name = global === null ? "Minimum" : `${global ? "Global" : "Local"} minimum`;
-      return row(look, name, count, formatPoint(at, 3));
+    ...wells.map((well) => {
+      const name = KINDS[standingOf(well)].title.replace(/^./, (letter) => letter.toUpperCase());
+      return row(well.look, name, well.count, formatPoint(well.at, 3));
     }),
     row(null, `${rest.length} more minima`, total(rest)),
     row(ELSEWHERE, "No known minimum", elsewhere),

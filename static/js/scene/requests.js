@@ -99,7 +99,7 @@ export function raceRequest(scene, optimizers) {
 export const boundsInForce = (scene, optimizers) =>
   methodOf(scene, optimizers, scene.selected).bounds;
 
-/** The window within the bounds, which is what "global" is about; null if nothing is left of it.
+/** The window within the bounds; null if nothing is left of it.
  * @param {Scene} scene @param {Optimizers} optimizers */
 export function windowInBounds(scene, optimizers) {
   const bounds = boundsInForce(scene, optimizers);
