@@ -4,7 +4,7 @@ import { analysis } from "./analysis.js";
 import { tidy } from "./format.js";
 import { derived, dispatch, scene } from "./scene.js";
 
-const MARGIN = 0.1;
+const MARGIN = 0.2;
 
 /** @param {number[]} point @param {(number | null)[][] | null | undefined} box Null is an open end. */
 export const isWithin = (point, box) =>
@@ -12,19 +12,18 @@ export const isWithin = (point, box) =>
     (side, k) => (side?.[0] ?? -Infinity) <= point[k] && point[k] <= (side?.[1] ?? Infinity),
   );
 
-/** Widens the window until it holds `points`, with some room. @param {number[][]} points */
+/** Widens the window if one of `points` is on its edge or beyond. @param {number[][]} points */
 export function bringIntoView(points) {
-  if (!scene.domain || points.every((point) => isWithin(point, scene.domain))) return;
-  const domain = scene.domain.map(([low, high], k) => {
+  const domain = scene.domain?.map(([low, high], k) => {
     const places = points.map((point) => point[k]);
-    const [least, most] = [Math.min(low, ...places), Math.max(high, ...places)];
-    const room = MARGIN * (most - least);
+    const [least, most] = [Math.min(...places), Math.max(...places)];
+    const room = MARGIN * (Math.max(high, most) - Math.min(low, least));
     return [
-      least < low ? tidy(least - room, room / 2) : low,
-      most > high ? tidy(most + room, room / 2) : high,
+      least <= low ? tidy(least - room, room / 2) : low,
+      most >= high ? tidy(most + room, room / 2) : high,
     ];
   });
-  dispatch("choose", { domain });
+  if (String(domain) !== String(scene.domain)) dispatch("choose", { domain });
 }
 
 // A slider leaves the window where it is, so the server is asked about one that it picks itself.

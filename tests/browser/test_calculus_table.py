@@ -19,13 +19,13 @@ def kinds(lab):
 
 def test_a_cubic_is_solved_in_closed_form(lab):
     lab.open("x^3 - 3x^2 - 6x", domain=[[-2, 4]])
-    assert kinds(lab) == ["maximum", "global minimum"]
+    assert kinds(lab) == ["maximum", "local minimum"]
     lowest = lab.page.locator("#calculus .lowest")
     expect(lowest.locator(".exact").first).to_have_text("1+3")
     expect(lowest.locator(".exact").first.locator("msqrt")).to_have_text("3")
     expect(lowest).to_contain_text("≈ 2.732")
     expect(lowest).to_contain_text("f″ = 10.39 > 0")
-    expect(lab.page.locator("#calculus-status")).to_have_text("✓ list proved complete in this window")
+    expect(lab.page.locator("#calculus-status")).to_have_text("✓ proved complete here")
     assert {"A", "B"} <= set(lab.texts)
 
     lab.update(answers=False)

@@ -35,7 +35,7 @@ def test_each_verdict_has_its_own_headline(lab):
         "-x^2": "✗ Not convex: concave here",
         "x^3": "✗ Not convex",
         "-log(x)": "✓ Convex, strongly so here",
-        "(x + 2)^3": "✗ Not convex: only convex here",
+        "(x + 2)^3": "✗ Convex here, not everywhere",
         "x^2 - |x - 7|/1e30": "✓ Convex in this window",
         "x^2 - |x - 0.3|/1e30": "? Undecided",
     }.items():

@@ -108,6 +108,8 @@ class Prover:
             what = f"{multiple}the {shape(part.side)} {self._text(part.node)}"
             return Proof(node, side, f"it is {what}{rest}", parts)
         texts = listed(self._text(p.node if p.side == side else -p.node) for p in parts)
+        if any(abs(terms.get(part.node, 1)) != 1 for part in parts):
+            texts = f"positive multiples of {texts}"
         return Proof(node, side, f"it adds up {texts}, which are each {shape(side)}{rest}", parts)
 
     def _group(self, terms: Terms, side: int) -> list[Proof] | None:
@@ -220,20 +222,24 @@ class Prover:
             return "it is a constant" + (f" divided by {divisors}" if below else ""), parts
         [(base, power)] = above.items()
 
-        def over(exponent: Fraction) -> str:
-            """Why the quotient is convex, as x²/y is."""
-            top, bottom = number(float(exponent)), number(float(power - total))
-            rule = f"the exponent above the line ({top}) is at least 1 more than the total below"
-            return f", divided by {divisors}; and {rule} ({bottom})" if below else ""
+        def quotient(top: str, exponent: Fraction) -> str:
+            """Why it is convex, as x²/y is."""
+            upper, lower = number(float(exponent)), number(float(power - total))
+            return (
+                f"it divides {top} to the power {upper} by {divisors}. The top is convex and never "
+                f"negative, and its exponent ({upper}) beats the bottom's total ({lower}) by 1 or "
+                "more. Such a quotient is always convex"
+            )
 
         if total >= 1 and (top := self._all([(base, 1)])) is not None:
-            what = f"{self._text(base)}, which is convex and never negative,"
-            return f"it is {what} to the power {number(float(power))}{over(power)}", top + parts
+            text, exponent = self._text(base), number(float(power))
+            alone = f"it raises {text}, which is convex and never negative, to the power {exponent}"
+            return quotient(text, power) if below else alone, top + parts
         # With p = order, the numerator is a power of base^(1/p), high enough to make up the rest.
         if total < 1 and self._is_power_of_norm(base, order := (1 - total + power) / power):
-            raised = f" to the power {number(float(order * power))}" if below else ""
-            norm = "a norm (a length, such as √(u² + v²)) of linear or convex parts"
-            return f"it is {norm}{raised}{over(order * power)}", parts
+            norm = "a norm (a length, such as √(u² + v²))"
+            alone = f"it is {norm} of parts that are linear, or convex and never negative"
+            return quotient(norm, order * power) if below else alone, parts
         return None
 
     def _is_power_of_norm(self, base: Node, order: Fraction) -> bool:

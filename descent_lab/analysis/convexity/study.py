@@ -114,7 +114,7 @@ class _Study:
                 : _MOST_STEPS - len(proofs)
             ]
         return [
-            f"{'f' if step is proof else written(step.node, self._names)} is {shape(step.side)}: "
+            f"{'f' if step is proof else written(step.node, self._names)} is {shape(step.side)} here: "
             f"{step.because}."
             for step in reversed(proofs)
         ]

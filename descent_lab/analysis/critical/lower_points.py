@@ -104,12 +104,12 @@ class Hunt:
         point = points[self._proved(points).high.argmin()]
         places = 2 - np.floor(np.log10(np.ptp(view, axis=1) + 1e-300)).astype(int)
         # The bottom of a well deserves more digits than a place where the view happens to end.
-        for extra in range(-1 if (point[:, None] == view).any() else 1, 12):
+        for extra in range(-2 if (point[:, None] == view).any() else 1, 12):
             nearest = np.array([round(x, n + extra) for x, n in zip(point, places, strict=True)])
             unit = 10.0 ** -(places + extra) * np.sign(point - nearest)
             beside = [round(x, n + extra) for x, n in zip(nearest + unit, places, strict=True)]
             trials = np.array([nearest, beside]).clip(*self._bounds.T) + 0.0
             values = self._proved(trials)
-            if values.high[best := int(values.high.argmin())] < self._level:
-                return Place.of(trials[best], values[best])
+            if (lower := values.high < self._level).any():
+                return Place.of(trials[lower][0], values[lower][0])
         return Place.of(point, self._proved(point[None]))

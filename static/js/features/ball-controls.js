@@ -3,8 +3,8 @@
 import { button, iconButton, named, showWhen } from "../controls.js";
 import { el } from "../dom.js";
 import { ballName } from "../endings.js";
-import { tidy } from "../format.js";
 import { view } from "../landscape.js";
+import { bringIntoView } from "../out-of-view.js";
 import { addSection } from "../panels.js";
 import { dispatch, render, scene } from "../scene.js";
 import { stage } from "../stage.js";
@@ -12,7 +12,6 @@ import { pointField } from "../variable-boxes.js";
 
 const MOST_CHIPS = 6;
 // Left beyond a typed start, as a share of the window.
-const ROOM = 0.2;
 // Steps of these sizes, taken modulo 1, spread points evenly over a square.
 const SPREAD = [0.7549, 0.5698];
 
@@ -22,22 +21,7 @@ const start = pointField("Start", {
   set: (point) => dispatch("moveBall", scene.selected, point),
   on: ["balls", "selected"],
 });
-start.addEventListener("change", () => startNow() && makeRoomFor(startNow()));
-
-/** Widens the window if `point` is on its edge or beyond. @param {number[]} point */
-function makeRoomFor(point) {
-  const domain = scene.domain?.map(([low, high], axis) => {
-    const [at, room] = [
-      point[axis],
-      ROOM * (Math.max(high, point[axis]) - Math.min(low, point[axis])),
-    ];
-    return [
-      at <= low ? tidy(at - room, room / 2) : low,
-      at >= high ? tidy(at + room, room / 2) : high,
-    ];
-  });
-  if (String(domain) !== String(scene.domain)) dispatch("choose", { domain });
-}
+start.addEventListener("change", () => startNow() && bringIntoView([startNow()]));
 
 function addSomewhere() {
   const frame = stage.frame.value?.ground;

@@ -1,11 +1,11 @@
 /** The minimum by calculus, beside the descent: set the derivative to zero, then test each solution. */
 
-import { analysis, bounds } from "../analysis.js";
+import { analysis } from "../analysis.js";
 import { addCompanion } from "../companions.js";
 import { scroller, showWhen } from "../controls.js";
 import { announce, el, fill, math } from "../dom.js";
 import { formatNumber, formatPoint, plural } from "../format.js";
-import { kindOf, titleOf } from "../landmark-kinds.js";
+import { titleOf } from "../landmark-kinds.js";
 import { addOverlay } from "../overlays.js";
 import { figure } from "../picture/picture.js";
 import { render, scene } from "../scene.js";
@@ -52,7 +52,7 @@ function rowsFor(point, index) {
   const working = el("div", { class: "working hint" }, testNumbers(point.test), conclusion);
   return el(
     "tbody",
-    { class: kindOf(point, solution.value.minimum) === "global" && "lowest" },
+    { class: point.global && "lowest" },
     el(
       "tr",
       {},
@@ -102,8 +102,7 @@ const body = scroller("Critical points by calculus");
 
 render([solution], () => {
   const reply = solution.value;
-  const where = bounds.value ? "here, within the bounds" : "in this window";
-  const listed = reply?.complete ? `✓ list proved complete ${where}` : "list not proved complete";
+  const listed = reply?.complete ? "✓ proved complete here" : "list not proved complete";
   status.textContent = !reply ? "solving…" : reply.refusal ? "" : listed;
   announce("calculus", (scene.answers && (reply?.refusal ?? reply?.message)) || "");
   status.classList.toggle("good", Boolean(reply?.complete));

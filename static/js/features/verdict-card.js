@@ -56,7 +56,7 @@ function headlineOf(reply) {
   if (reply.refusal) return ["No verdict", "muted"];
   const convexHere = reply.verdict === "convex";
   if (reply.everywhere === false) {
-    if (convexHere) return ["✗ Not convex: only convex here", "bad"];
+    if (convexHere) return ["✗ Convex here, not everywhere", "bad"];
     return [reply.concave ? "✗ Not convex: concave here" : "✗ Not convex", "bad"];
   }
   if (!convexHere) return ["? Undecided", "muted"];

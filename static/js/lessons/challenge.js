@@ -24,8 +24,8 @@ export const BY_CHORD = "bad_chord";
 /** @type {Record<string, Goal>} */
 export const GOALS = {
   global_minimum: {
-    title: "Global minimum",
-    sentence: () => "Settle at the global minimum",
+    title: "Lowest minimum",
+    sentence: () => "Settle at the window’s lowest minimum",
     met: (run) => run.outcome === "global_minimum",
   },
   minimum: {
@@ -34,8 +34,8 @@ export const GOALS = {
     met: (run) => MINIMA.includes(run.outcome),
   },
   global_well: {
-    title: "Global well",
-    sentence: () => "End in the global minimum’s well",
+    title: "Lowest well",
+    sentence: () => "End in the window’s lowest well",
     met: (run) => run.basin?.global === true,
   },
   below: {

@@ -26,7 +26,7 @@ def over(template, count, joint=" + "):
         ("sqrt(1 + x^2)", [-1e6, 1e6], "second derivative"),
         ("x log(x)", [0, 1], "wherever it has a value"),
         ("-log(x - 0.3)", [0.3, 1], "wherever it has a value"),
-        ("|x| + 2|y|", [-1, 1], "adds up |x| and |y|"),
+        ("|x| + 2|y|", [-1, 1], "adds up positive multiples of |x| and |y|"),
         ("x^2 + 2x y + y^2", [-2, 2], "Hessian"),
         ("x log(x/y)", [0.1, 5], "Hessian"),
         ("x^2 y^2 + x^4 + x^2 - 2x + 5 + y^2", [-2, 2], "Hessian"),
