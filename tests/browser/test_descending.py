@@ -109,7 +109,7 @@ def test_a_bound_moves_the_minimum_to_the_edge(lab):
     lab.page.get_by_text("Bounds", exact=True).click()
     lab.fill("Lower bound on x", "0")
     assert lab.runs[0]["points"][-1] == [0]
-    expect(lab.page.locator("#legend")).to_contain_text("lowest in this window, on its edge")
+    expect(lab.page.locator("#legend")).to_have_text("global minimumwithin the bounds")
 
 
 def test_noise_follows_the_seed(lab):

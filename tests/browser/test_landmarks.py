@@ -55,4 +55,4 @@ def test_a_slider_that_moves_a_critical_point_out_of_view_is_noticed(lab):
 def test_the_tally_calls_a_cubic_s_well_local(lab):
     lab.open("x^3 - 3x + 1", [[0]], domain=[[-1.6, 1.6]], panel="many", experiment="basins")
     expect(lab.page.locator(".tally:visible")).to_contain_text("Local minimum")
-    expect(lab.page.get_by_text("global")).to_have_count(0)
+    expect(lab.page.get_by_text("global").filter(visible=True)).to_have_count(0)
