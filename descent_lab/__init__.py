@@ -19,6 +19,7 @@ __all__ = [
     "InvalidInput",
     "batch_gradients",
     "calculus",
+    "check",
     "chord",
     "code",
     "convexity",
@@ -47,6 +48,7 @@ __all__ = [
 if TYPE_CHECKING:
     from descent_lab.endpoints.batch_gradients import batch_gradients
     from descent_lab.endpoints.calculus import calculus
+    from descent_lab.endpoints.check import check
     from descent_lab.endpoints.chord import chord
     from descent_lab.endpoints.code import code
     from descent_lab.endpoints.convexity import convexity

@@ -1,0 +1,228 @@
+"""Tries programs on a student's numbers, and records which of them reproduce all of those."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from typing import Literal
+
+import numpy as np
+
+from descent_lab.analysis.checking.comparison import (
+    Flags,
+    Track,
+    compare,
+    wrong_gradients,
+    wrong_moves,
+)
+from descent_lab.analysis.checking.digits import MOST_DIGITS, SINGLE, Shown
+from descent_lab.analysis.checking.factors import moves, ratios, usual_factors
+from descent_lab.analysis.checking.gradient_mistakes import gradient_mistakes, one_partial, scaled
+from descent_lab.analysis.checking.mistakes import (
+    Mistake,
+    integer_mistakes,
+    update_mistakes,
+    with_rate_times,
+)
+from descent_lab.analysis.checking.replay import Problem, Program, Replay
+from descent_lab.analysis.numerals import number
+from descent_lab.objective import Array
+
+Fits = Callable[[Mistake], bool]
+
+
+@dataclass(frozen=True)
+class Finding:
+    about: Literal["points", "gradients"]
+    agrees: bool | None
+    row: int | None = None  # the first that is wrong
+    expected: Array | None = None
+    # All that reproduce every number. Where the numbers agree, their digits allow these too.
+    mistakes: tuple[Mistake, ...] = ()
+    # Observed where nothing reproduces them: the one coordinate that keeps going wrong,
+    only_axis: int | None = None
+    # or that every later step is right, given the wrong point.
+    recovers: bool = False
+    notes: tuple[str, ...] = ()
+
+    @property
+    def diagnosis(self) -> str | None:
+        if self.agrees is not False:
+            return None
+        if self.mistakes:
+            return self.mistakes[0].diagnosis
+        return "unknown" if self.only_axis is None else "partial"
+
+
+def _reproducing(families: Iterable[Iterable[Mistake]], fits: Fits) -> tuple[Mistake, ...]:
+    """The first that fits of each family. A fair variant leads, so that it is never accused."""
+    found = (next(filter(fits, family), None) for family in families)
+    distinct: dict[str, Mistake] = {}
+    for mistake in filter(None, found):
+        distinct.setdefault(mistake.diagnosis, mistake)
+    return tuple(sorted(distinct.values(), key=lambda mistake: not mistake.legitimate))
+
+
+def _only_axis(wrong: Flags) -> int | None:
+    axes = np.flatnonzero(wrong.any(axis=0))
+    return int(axes[0]) if len(axes) == 1 and wrong.shape[1] > 1 else None
+
+
+def _partial_guesses(
+    problem: Problem, right: Program, axis: int, theirs: Array, ours: Array, slack: Array
+) -> Iterator[Mistake]:
+    fitted = ratios(theirs[:, axis], ours[:, axis], slack[:, axis])
+    for factor in (-1.0, 0.0, *usual_factors(problem), *fitted):
+        yield one_partial(problem.objective, right, axis, factor)
+
+
+def check_gradients(problem: Problem, points: Shown, gradients: Shown, of_run: bool) -> Finding:
+    right = Program(problem.settings)
+    wrong = _gradient_errors(problem, right, points, gradients, of_run)
+    if not wrong.any():
+        return Finding("gradients", agrees=True)
+    theirs, slack = gradients.values, gradients.slack
+    true, axis = problem.slope(points.values[: len(theirs)]), _only_axis(wrong)
+    factors = [*usual_factors(problem), *ratios(theirs, true, slack)]
+    families: list[Iterable[Mistake]] = [
+        (scaled(problem, right, factor) for factor in (-1.0, *factors)),
+        *([mistake] for mistake in gradient_mistakes(problem, right)),
+    ]
+    if axis is not None:
+        gaps = (theirs - true)[:, axis]
+        offsets = ratios(gaps, np.ones_like(gaps), slack[:, axis])
+        shifted = (one_partial(problem.objective, right, axis, 1.0, gap) for gap in offsets)
+        families.append(chain(_partial_guesses(problem, right, axis, theirs, true, slack), shifted))
+
+    def fits(mistake: Mistake) -> bool:
+        return not _gradient_errors(problem, mistake.program, points, gradients, of_run).any()
+
+    row = int(wrong.any(axis=1).argmax())
+    return Finding("gradients", False, row, true[row], _reproducing(families, fits), axis)
+
+
+def _gradient_errors(
+    problem: Problem, program: Program, points: Shown, gradients: Shown, of_run: bool
+) -> Flags:
+    # Points that were chosen for testing a gradient are short and exact.
+    rounded = not points.whole and (of_run or points.digits >= 3)
+    return wrong_gradients(partial(program.derive, problem.slope), points, gradients, rounded)
+
+
+def _reproduces(problem: Problem, track: Track, mistake: Mistake) -> bool:
+    return compare(problem, mistake.program, track).whole
+
+
+def _wrong_rate(right: Program, factor: float) -> Mistake:
+    rate = right.settings.learning_rate
+    cause = f"the learning rate is {number(factor * rate)}, and not {number(rate)}"
+    return Mistake("learning_rate", cause, with_rate_times(right, factor))
+
+
+def _plain_mistakes(problem: Problem, right: Program, track: Track) -> Iterator[Mistake]:
+    """Those with no constant to guess."""
+    yield from update_mistakes(problem, right)
+    if not right.settings.optimizer.probes:
+        yield from gradient_mistakes(problem, right)
+    if (track.points[0] % 1 == 0).all():
+        yield from integer_mistakes(right)
+
+
+def _constant_factors(
+    problem: Problem, right: Program, factors: list[float]
+) -> list[Iterable[Mistake]]:
+    optimizer = right.settings.optimizer
+    rates = (_wrong_rate(right, factor) for factor in factors)
+    if not optimizer.probes:
+        # An adaptive method hardly feels the gradient's size, so a fit says nothing about it.
+        sizes = factors if optimizer.scales_gradient else usual_factors(problem)
+        return [(scaled(problem, right, factor) for factor in sizes), rates]
+    # Its probes see the true gradient, so the factor goes on the rate, to the same effect.
+    scales = (
+        replace(scaled(problem, right, factor), program=with_rate_times(right, factor))
+        for factor in factors
+    )
+    return [scales, rates] if optimizer.scales_gradient else [rates]
+
+
+def check_points(problem: Problem, track: Track, gradients: Shown | None = None) -> Finding:
+    """For a run with nothing random in it. `gradients` tell some mistakes apart."""
+    right = Program(problem.settings)
+    reproduces = partial(_reproduces, problem, track)
+    match = compare(problem, right, track)
+    if match.whole:
+        uphill = [next(update_mistakes(problem, right))]
+        moving = track.shown.digits < 8 and problem.slope(track.points[:1]).any()
+        return Finding("points", True, mistakes=_reproducing([uphill] * bool(moving), reproduces))
+
+    def fits(mistake: Mistake) -> bool:
+        program = mistake.program
+        # Such a program takes its gradients elsewhere than at the points.
+        elsewhere = program.turns or program.feed is not right.feed
+        if gradients is None or elsewhere:
+            return reproduces(mistake)
+        if not reproduces(mistake):
+            return False
+        return not _gradient_errors(problem, program, track.shown, gradients, True).any()
+
+    measured = moves(problem, right, track)
+    factors = [c for c in (*usual_factors(problem), *ratios(*measured)) if abs(c) != 1]
+    families: list[Iterable[Mistake]] = [[m] for m in _plain_mistakes(problem, right, track)]
+    if gradients is not None:
+        families.append([scaled(problem, right, -1.0)])
+    mistakes = _reproducing(families, fits)
+    # A difference in the eighth digit is a mistake only if it is reproduced to the twelfth.
+    certain = track.shown.digits == MOST_DIGITS and any(m.diagnosis != "options" for m in mistakes)
+    if not certain and compare(problem, right, replace(track, step_error=SINGLE)).whole:
+        note = "The steps agree to about 6 digits, as with float32 or a numerical gradient."
+        return Finding("points", True, notes=(note,))
+    if mistakes:
+        # Beside an exact explanation, a fitted constant is only that explanation blurred.
+        factors = usual_factors(problem)
+    mistakes += _reproducing(_constant_factors(problem, right, factors), fits)
+    wrong = wrong_moves(problem, right, track)
+    axis, bad_rows = _only_axis(wrong), np.flatnonzero(wrong.any(axis=1))
+    if axis is not None and not mistakes and not right.settings.optimizer.probes:
+        mistakes = _reproducing([_partial_guesses(problem, right, axis, *measured)], fits)
+    # One slip spoils a step or two. A wrong formula spoils step after step.
+    persistent = len(bad_rows) >= 3 or len(bad_rows) == len(wrong) == 2
+    recovers = list(bad_rows) == [match.rows - 1] and match.rows < len(wrong)
+    only_axis = axis if persistent else None
+    return Finding("points", False, match.rows, match.expected, mistakes, only_axis, recovers)
+
+
+def check_random_points(problem: Problem, track: Track, used: Shown | None) -> Finding:
+    """Other random numbers give another run, so a run that we cannot replay is not wrong."""
+    settings, ways = problem.settings, []
+    if used is not None and track.steps[-1] == len(track.points) - 1:
+
+        def feed(run: Replay) -> Array:
+            # Each copy gets another of the numbers that the shown gradient may stand for.
+            copies = np.resize([0.0, 1.0, -1.0], len(run.x))[:, None]
+            return np.asarray(used.values[run.t - 1] + copies * used.slack[run.t - 1])
+
+        note = "The steps were replayed with your own random gradients, which were not checked."
+        ways.append((Program(settings, feed=feed), note))
+    ways.append((Program(settings, "seed"), "The run was replayed with the draws of `seed`."))
+    if settings.batch(problem.objective):
+        note = "The run was replayed with the examples in their order, unshuffled."
+        ways.append((Program(settings, "in_order"), note))
+    note = "The run was replayed with true gradients: nothing in your points is random."
+    ways.append((Program(settings), note))
+
+    matches = [compare(problem, program, track) for program, _ in ways]
+    for match, (_, note) in zip(matches, ways, strict=True):
+        if match.whole:
+            return Finding("points", True, notes=(note,))
+    # A few short numbers could match a wrong program by chance.
+    if len(track.points) > 3 and track.shown.digits >= 3:
+        for match, (right, note) in zip(matches, ways, strict=True):
+            families: list[Iterable[Mistake]] = [
+                [mistake]
+                for mistake in update_mistakes(problem, right)
+                if mistake.diagnosis in ("sign", "bias_correction", "variant", "state_reset")
+            ]
+            families += _constant_factors(problem, right, usual_factors(problem))
+            if mistakes := _reproducing(families, partial(_reproduces, problem, track)):
+                return Finding("points", False, match.rows, match.expected, mistakes, notes=(note,))
+    return Finding("points", None)

@@ -1,0 +1,172 @@
+"""Steps a student's program from Python, with the same compiled rule as every other run.
+
+A mistake changes what goes into the rule or what is done with its result, and never the rule.
+"""
+
+import ctypes
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from descent_lab import work
+from descent_lab.models.model import Model
+from descent_lab.objective import Array, Objective
+from descent_lab.optimizers.randomness import GRADIENT_STREAM, open_stream, perturb
+from descent_lab.optimizers.runner import batches, step_cost
+from descent_lab.optimizers.schedules import rate_factors
+from descent_lab.optimizers.settings import Settings
+from descent_lab.optimizers.step import FAILED, Integers
+
+Slope = Callable[[Array], Array]  # from rows of points to rows of gradients
+
+_RULE = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 7, ctypes.c_double, *[ctypes.c_int64] * 3)
+_PYTHON_STEP_WORK = 60_000
+_REMEMBERED_GRADIENTS = 64
+
+
+@dataclass
+class Problem:
+    """What all the programs that are tried on one run share."""
+
+    objective: Objective
+    settings: Settings
+    ball: int = 0
+    _gradients: dict[bytes, Array] = field(default_factory=dict)
+    _factors: dict[str, Array] = field(default_factory=dict)
+
+    def slope(self, points: Array) -> Array:
+        """Most programs fail at their first step, and all ask for the same gradients there."""
+        key = points.tobytes()
+        if key in self._gradients:
+            return self._gradients[key].copy()
+        work.claim(len(points) * self.objective.cost, "the number of points")
+        gradients = self.objective.gradients(points)[1]
+        if len(self._gradients) < _REMEMBERED_GRADIENTS:
+            self._gradients[key] = gradients.copy()
+        return gradients
+
+    def rate_factors(self, schedule: str) -> Array:
+        """With one more than the run has, for a list that lacks its start."""
+        if schedule not in self._factors:
+            factors = rate_factors(schedule, self.settings.steps)
+            self._factors[schedule] = np.append(factors, factors[-1:])
+        return self._factors[schedule]
+
+    @cached_property
+    def seeded_batches(self) -> Sequence[Integers]:
+        return batches(self.objective, self.settings, self.ball, self.settings.steps + 1)
+
+
+@dataclass(frozen=True)
+class Program:
+    """A way to run an optimizer. With only `settings`, it is the right way."""
+
+    settings: Settings
+    # Where a random run's batches and noise come from.
+    draws: Literal["seed", "in_order", "none"] = "none"
+    # The gradient as the student derived it, given the true one.
+    derive: Callable[[Slope, Array], Array] = lambda slope, points: slope(points)
+    # The gradient that a step uses.
+    feed: Callable[["Replay"], Array] = lambda replay: replay.gradient_at(replay.x)
+    # Changes the replay's `clock`, `rate`, `options` or `state` before each step.
+    tamper: Callable[["Replay"], None] = lambda replay: None
+    # Groups of coordinates that move one after another, each seeing the earlier moves.
+    turns: Sequence[Sequence[int]] = ()
+    # What storing the new point does to it.
+    store: Callable[[Array], Array] = lambda points: points
+    # It jumps at whole numbers, so nearby runs say nothing about its rounding.
+    jumps: bool = False
+
+
+class Replay:
+    """Several copies of a run, a row of `x` for each, so that their spread measures rounding."""
+
+    def __init__(self, problem: Problem, program: Program, starts: Array) -> None:
+        self.problem, self.program, self.x = problem, program, starts.copy()
+        settings, objective = program.settings, problem.objective
+        self.optimizer = optimizer = settings.optimizer
+        self.state = np.zeros((optimizer.state_rows(objective.dimension), *starts.shape))
+        self.t = self.clock = 0
+        self.rate, self.options = settings.learning_rate, settings.all_options
+        self.factors = problem.rate_factors(settings.schedule)
+        # For a `feed` that needs the past.
+        self.kept: Array | None = None
+        self.gradient = np.zeros_like(starts)
+
+        bounds = settings.bounds
+        self._bounds = np.tile([-np.inf, np.inf], (starts.shape[1], 1)) if bounds is None else bounds
+        self._rule = _RULE(optimizer.compiled.address)
+        self._routines = [objective.routine("gradient")] * 2
+        if optimizer.uses_hessian:
+            self._routines[1] = objective.routine("curvature")
+        self._streams = np.array([open_stream(settings.seed, problem.ball, GRADIENT_STREAM)])
+        self._work = _PYTHON_STEP_WORK + 20 * self.state.size
+        if optimizer.probes:
+            self._work += len(starts) * int(_PYTHON_STEP_WORK / 3 + step_cost(objective, settings))
+
+    def gradient_at(self, points: Array) -> Array:
+        return self.program.derive(self._slope, points)
+
+    def advance(self, blur: Callable[[Array], Array] = lambda gradient: gradient) -> None:
+        """Take one step. `blur` adds rounding to the gradient."""
+        program, settings = self.program, self.program.settings
+        self.t += 1
+        self.clock, self.options = self.t, settings.all_options
+        self.rate = settings.learning_rate * self.factors[self.t - 1]
+        program.tamper(self)
+        turns: Sequence[Sequence[int] | slice] = program.turns or [slice(None)]
+        for turn in turns:
+            work.claim(self._work, "the number of points")
+            self.gradient = blur(self._with_noise(program.feed(self)))
+            x, state = self._apply_rule()
+            if settings.bounds is not None:
+                x = np.clip(x, *settings.bounds.T)
+            self.x[:, turn], self.state[..., turn] = program.store(x)[:, turn], state[..., turn]
+
+    def _slope(self, points: Array) -> Array:
+        model, draws = self.problem.objective, self.program.draws
+        size = self.program.settings.batch(model)
+        if not (size and isinstance(model, Model)) or draws == "none":
+            return self.problem.slope(points)
+        if draws == "seed":
+            rows = self.problem.seeded_batches[self.t - 1]
+        else:
+            first = (self.t - 1) % -(-model.examples // size) * size
+            rows = np.arange(first, min(first + size, model.examples))
+        work.claim(len(points) * (20_000 + model.cost * size / model.examples))
+        return np.array([model.batch_gradient(point, rows) for point in points])
+
+    def _with_noise(self, gradient: Array) -> Array:
+        settings = self.program.settings
+        if self.program.draws != "seed" or not (settings.noise or settings.coordinates):
+            return gradient
+        gradient, size = gradient.copy(), gradient.shape[1]
+        work.claim(20_000 * size, "the number of points")
+        noise, coordinates = settings.noise or 0.0, settings.coordinates or size
+        perturb(gradient.T[:, None], 0, self._streams, noise, coordinates)
+        return gradient
+
+    def _apply_rule(self) -> tuple[Array, Array]:
+        x, state = self.x.copy(), self.state.copy()
+        if not self.optimizer.probes:
+            self._call(x, 0.0, self.gradient, state)
+            return x, state
+        for copy, value in enumerate(self.problem.objective.gradients(x)[0]):
+            own = state[:, copy].copy()
+            self._call(x[copy], value, self.gradient[copy], own)
+            state[:, copy] = own
+        return x, state
+
+    def _call(self, x: Array, value: float, gradient: Array, state: Array) -> None:
+        """See `Optimizer.compiled` for the arguments."""
+        options = dict(self.options)
+        row = np.array([options.pop("weight_decay", 0.0), *options.values()], float)
+        link = np.array([*self._routines[0].addresses, *self._routines[1].addresses, 0, 0], np.int64)
+        result, bounds = np.append(value, gradient), np.ascontiguousarray(self._bounds.T)
+        arrays = (x, result, state, row, bounds, np.zeros(8 * x.size), link)
+        self._rule(*(a.ctypes.data for a in arrays), self.rate, self.clock, x.size, len(state))
+        if link[FAILED]:
+            x[:] = np.nan

@@ -1,0 +1,228 @@
+"""A student's own run or gradient, checked."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
+
+import numpy as np
+from pydantic import BeforeValidator, Discriminator, Field, Tag
+
+from descent_lab import limits, work
+from descent_lab.analysis.checking.checker import Submission, check_submission, fitting_rate
+from descent_lab.analysis.checking.printout import Printout, read_printout
+from descent_lab.analysis.checking.replay import Problem
+from descent_lab.analysis.checking.wording import sentence
+from descent_lab.analysis.numerals import number, place
+from descent_lab.errors import InvalidInput
+from descent_lab.models.model import Model
+from descent_lab.objective import Array
+from descent_lab.optimizers.registry import OPTIMIZERS
+from descent_lab.optimizers.runner import run
+from descent_lab.optimizers.settings import Settings
+from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.records import Counts, Matrix, Record, Vector
+from descent_lab.schema.replies import Reply
+from descent_lab.schema.requests import Subject
+from descent_lab.schema.results import FunctionResult, RunSettings
+from descent_lab.schema.start_request import StartRequest
+from descent_lab.schema.strict import example
+
+
+def _flat(row: Any) -> Any:
+    """A lone number is a row of one, and a column vector is a row."""
+    if not isinstance(row, list):
+        return [row]
+    return [item[0] if isinstance(item, list) and len(item) == 1 else item for item in row]
+
+
+if TYPE_CHECKING:
+    Rows: TypeAlias = list[list[float | None]] | Any
+    RowsOrText: TypeAlias = Rows | str
+else:
+    # A run that diverges ends in infinities, which JSON writes as null.
+    _Entry = Annotated[float, Field(allow_inf_nan=True)] | None
+    _Row = Annotated[
+        list[_Entry],
+        Field(max_length=limits.WEIGHTS, fail_fast=True),
+        BeforeValidator(_flat, json_schema_input_type=list[float | None] | float),
+    ]
+    Rows = Annotated[list[_Row], Field(min_length=1, max_length=limits.STEPS + 1, fail_fast=True)]
+    RowsOrText = Annotated[
+        Annotated[Rows, Tag("rows")] | Annotated[str, Tag("text")],
+        Discriminator(lambda given: "text" if isinstance(given, str) else "rows"),
+    ]
+
+
+class CheckRequest(StartRequest):
+    points: RowsOrText = Field(
+        kw_only=False, description="Your points, the start first, or the text that you printed."
+    )
+    gradients: Rows | None = Field(default=None, description="Your gradient at each point.")
+    recorded: list[Annotated[int, Field(ge=0, le=limits.STEPS)]] | None = Field(
+        default=None, description="The step of each point, if you did not keep every one."
+    )
+    learning_rate: float | None = Field(
+        default=None, ge=0, description="The one that you meant to use. No default is guessed."
+    )
+
+    model_config = example(
+        {"function": "x^2 + 3y^2", "learning_rate": 0.1, "points": [[2, 1], [2.4, 1.6]]}
+    )
+
+
+class Explanation(Record):
+    diagnosis: str
+    cause: str
+    legitimate: bool
+
+
+class CheckResult(FunctionResult):
+    agrees: bool | None = Field(description="Null for a random run that cannot be replayed.")
+    about: Literal["points", "gradients"] = Field(description="What `step` and `expected` mean.")
+    step: int | None = Field(description="The first step that differs.")
+    row: int | None = Field(description="Its place in `points`.")
+    expected: Vector | None
+    diagnosis: str | None
+    legitimate: bool = Field(description="Whether the difference is a convention, and no mistake.")
+    explanations: list[Explanation] = Field(description="All that reproduce your numbers.")
+    message: str
+    points: Matrix = Field(description="Your points, as they were read.")
+    values: Vector
+    recorded: Counts
+    path: Matrix | None = Field(description="The true run, with a row for each of your points.")
+    path_values: Vector | None
+    settings: RunSettings | None
+
+
+def _table(subject: Subject, rows: Rows, field: str) -> Array:
+    for row in rows:
+        subject.check_length(row, field, "number")
+    return np.array(rows, float)
+
+
+def _without_intercept(subject: Subject, width: int) -> Subject | None:
+    """The model that points with too few weights may belong to."""
+    model = subject.objective
+    if not isinstance(model, Model) or not model.config.intercept:
+        return None
+    if width != model.dimension - sum(units for units, _ in model.layers):
+        return None
+    return Subject(Model(replace(model.config, intercept=False), model.data), None)
+
+
+def _steps(request: CheckRequest, printout: Printout) -> list[int]:
+    count = len(printout.points)
+    steps = request.recorded or printout.steps or list(range(count))
+    if len(steps) != count or (np.diff(steps) <= 0).any():
+        message = f"`recorded` needs a step for each of the {count:,} points, in rising order."
+        raise InvalidInput(message, "recorded")
+    if steps[-1] > limits.STEPS:
+        raise InvalidInput(f"A run can have at most {limits.STEPS:,} steps.", "points")
+    return steps
+
+
+def _submission(request: CheckRequest, subject: Subject, printout: Printout) -> Submission:
+    points = _table(subject, printout.points.tolist(), "points")
+    if not np.isfinite(points[0]).all() or np.isnan(subject.objective.values(points[:1])[0]):
+        raise InvalidInput(f"f has no value at your first point, {place(points[0])}.", "points")
+    gradients = request.gradients and _table(subject, request.gradients, "gradients")
+    if gradients is not None and len(points) - len(gradients) not in (0, 1):
+        raise InvalidInput(
+            f"There are {len(points):,} points but {len(gradients):,} `gradients`. "
+            "Give one for each point; the last may be left out.",
+            "gradients",
+        )
+    if gradients is None and len(points) < 2:
+        message = "One point has no step to check. Give the start and the points after it."
+        raise InvalidInput(message, "points")
+    start = None if request.start is None else subject.point(request.start, "start")
+    return Submission(points, np.array(_steps(request, printout)), gradients, start)
+
+
+def _settings(request: CheckRequest, subject: Subject, given: Submission) -> Settings:
+    last = int(given.steps[-1] - given.steps[0])
+    steps = max(last, request.steps if "steps" in request.model_fields_set else 0)
+    rate = 1.0 if request.learning_rate is None else request.learning_rate
+    changes = {"steps": steps, "learning_rate": rate, "tolerance": 0.0}
+    return request.model_copy(update=changes).settings(subject, given.points[:1])
+
+
+def _refuse_without_rate(problem: Problem, given: Submission) -> None:
+    rate = fitting_rate(problem, given)
+    hint = f" Your points fit {number(rate)}, but a lost factor would hide in that." if rate else ""
+    raise InvalidInput(f"Give the `learning_rate` that you meant to use.{hint}", "learning_rate")
+
+
+def _true_path(problem: Problem, given: Submission) -> Array:
+    start = given.points[0] if given.start is None else given.start
+    frames, ball = given.steps - given.steps[0], np.array([problem.ball])
+    balls = run(problem.objective, problem.settings, start[None], ball, frames, 0, int(frames[-1]))
+    return np.asarray(balls.paths[0])
+
+
+def _lacking_intercept(reply: Reply) -> Reply:
+    """From the reply about the model without an intercept, the reply about the one with it."""
+    note = "Your points have no intercept, so they were checked on the model without one."
+    reply["notes"].append(note)
+    if not reply["agrees"]:
+        return reply
+    cause = "the model has no intercept"
+    return reply | {
+        "agrees": False,
+        "diagnosis": "no_intercept",
+        "explanations": [{"diagnosis": "no_intercept", "cause": cause, "legitimate": False}],
+        "message": f"Your {reply['about']} are what comes out when {cause}: add a column of ones "
+        "to the features, or set `intercept` to false.",
+    }
+
+
+@endpoint(CheckRequest, CheckResult, "Descent")
+def check(request: CheckRequest) -> Reply:
+    """Check your own run or gradient: the first wrong step, and the mistake that reproduces it."""
+    subject = request.subject()
+    if isinstance(request.points, str):
+        printout = read_printout(request.points, subject.objective)
+    else:
+        for row in request.points:
+            if len(row) != len(request.points[0]):
+                subject.check_length(row, "points", "number")
+                subject.check_length(request.points[0], "points", "number")
+        printout = Printout(np.array(request.points, float))
+    smaller = _without_intercept(subject, printout.points.shape[1])
+    subject, notes = smaller or subject, list(printout.notes)
+    given, objective = _submission(request, subject, printout), subject.objective
+    problem = Problem(objective, _settings(request, subject, given), request.ball)
+
+    has_rate = request.learning_rate is not None
+    if not has_rate and given.gradients is None:
+        if OPTIMIZERS[request.optimizer].default_learning_rate:
+            _refuse_without_rate(problem, given)
+        notes.append("No `learning_rate` was given, so it is this method's standard one, 1.")
+    is_run = len(given.points) > 1 and (has_rate or given.gradients is None)
+    if not is_run and len(given.points) > 1:
+        notes.append("Without a `learning_rate`, only the gradients are checked.")
+
+    finding = check_submission(problem, given, is_run)
+    theirs = given.points if finding.about == "points" else given.gradients
+    assert theirs is not None
+    work.claim(2 * len(given.points) * objective.cost, "the number of points")
+    path = _true_path(problem, given) if is_run else None
+    explanations = finding.mistakes if finding.agrees is False else ()
+    reply = subject.reply(
+        agrees=finding.agrees,
+        about=finding.about,
+        step=None if finding.row is None else int(given.steps[finding.row]),
+        row=finding.row,
+        expected=finding.expected,
+        diagnosis=finding.diagnosis,
+        legitimate=bool(explanations) and explanations[0].legitimate,
+        explanations=[{k: getattr(m, k) for k in Explanation.model_fields} for m in explanations],
+        message=sentence(finding, theirs, given.steps.tolist(), objective.variables, problem.settings),
+        points=given.points,
+        values=objective.values(given.points),
+        recorded=given.steps,
+        path=path,
+        path_values=None if path is None else objective.values(path),
+        settings=None if path is None else problem.settings.echo() | {"start": path[0]},
+    )
+    reply["notes"] = [*reply["notes"], *notes, *finding.notes]
+    return _lacking_intercept(reply) if smaller else reply
