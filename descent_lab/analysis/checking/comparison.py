@@ -179,7 +179,8 @@ def compare(problem: Problem, program: Program, track: Track) -> Match:
         # Errors too small to see in one step must not add up over many.
         drifting = _follow(problem, program, track, Reading.ROUNDED_START)
         best = max(best, min(stepwise, drifting, key=_rows), key=_rows)
-    if not best.whole and not track.still:
+    # By hand a run may stall on steps too small to write down, but not at a round start.
+    if not best.whole and (track.shown.digits >= 3 or not track.still):
         best = max(best, _follow(problem, program, track, Reading.BY_HAND), key=_rows)
     return best
 

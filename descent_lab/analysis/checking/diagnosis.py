@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import Literal
 
 import numpy as np
@@ -29,6 +29,9 @@ from descent_lab.analysis.numerals import number
 from descent_lab.objective import Array
 
 Fits = Callable[[Mistake], bool]
+
+# A step or two of some other method often fits by chance.
+_LAST_RESORTS = ("optimizer", "options", "schedule")
 
 
 @dataclass(frozen=True)
@@ -182,8 +185,10 @@ def check_points(problem: Problem, track: Track, gradients: Shown | None = None)
     mistakes += _reproducing(_constant_factors(problem, right, factors), fits)
     wrong = wrong_moves(problem, right, track)
     axis, bad_rows = _only_axis(wrong), np.flatnonzero(wrong.any(axis=1))
-    if axis is not None and not mistakes and not right.settings.optimizer.probes:
-        mistakes = _reproducing([_partial_guesses(problem, right, axis, *measured)], fits)
+    if axis is not None and not right.settings.optimizer.probes:
+        guesses = _partial_guesses(problem, right, axis, *measured)
+        mistakes += _reproducing([islice(guesses, 1 if mistakes else None)], fits)
+    mistakes = tuple(sorted(mistakes, key=lambda mistake: mistake.diagnosis in _LAST_RESORTS))
     # One slip spoils a step or two. A wrong formula spoils step after step.
     persistent = len(bad_rows) >= 3 or len(bad_rows) == len(wrong) == 2
     recovers = list(bad_rows) == [match.rows - 1] and match.rows < len(wrong)

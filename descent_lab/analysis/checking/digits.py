@@ -66,7 +66,7 @@ def as_shown(values: Array, given_rows: int = 0) -> Shown:
     # A printout that diverges has a few long numbers too.
     in_full = np.mean(digits[computed] >= MOST_DIGITS - 2) > 0.9
     slack = slack if in_full else np.maximum(slack, _own_slack(digits, last_place))
-    could_be_single = (np.abs(single - numbers) <= slack)[computed].all()
+    could_be_single = (np.abs(single - numbers) <= 1.001 * slack)[computed].all()
     return Shown(values, slack, most, unit, SINGLE if could_be_single else _DOUBLE, bool(whole))
 
 

@@ -33,13 +33,17 @@ def ratios(theirs: Array, ours: Array, slack: Array) -> list[float]:
     There are none unless at least two entries bear on it, since some c fits any one number.
     """
     usable = np.isfinite(theirs) & np.isfinite(ours)
-    theirs, ours = np.where(usable, theirs / slack, 0), np.where(usable, ours / slack, 0)
-    if np.count_nonzero(np.abs(theirs) > 2) < 2:
+    theirs, ours = np.where(usable, theirs, 0), np.where(usable, ours, 0)
+    # The rounding of a move is undone by the next, so their running totals are more exact.
+    their_total, our_total = theirs.cumsum(axis=0) / slack, ours.cumsum(axis=0) / slack
+    theirs, ours = theirs / slack, ours / slack
+    if np.count_nonzero((np.abs(their_total) > 2) & (theirs != 0)) < 2:
         return []
     # Late moves may be mostly rounding, so the early ones also get fits of their own.
     fits = [
         np.sum(theirs[:rows] * ours[:rows]) / np.sum(ours[:rows] ** 2) for rows in (None, 10, 3, 1)
     ]
+    fits.append(np.sum(their_total * our_total) / np.sum(our_total**2))
     fits = [fit for fit in fits if np.isfinite(fit) and fit]
     guesses = []
     for digits in (1, 2, 3, 4, 6, 15):

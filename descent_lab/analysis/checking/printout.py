@@ -1,12 +1,14 @@
 """Points from the text that a student's program printed or saved."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import NoReturn
 
 import numpy as np
 
 from descent_lab import work
+from descent_lab.analysis.numerals import count
 from descent_lab.errors import InvalidInput
 from descent_lab.objective import Array, Objective
 
@@ -21,6 +23,8 @@ _PYTHON_NOISE = re.compile(
 )
 _SCALAR = re.compile(r"\b(?:np|numpy)\.(?:float|int)\d*\(([^()]{1,40})\)")
 _GROUP = re.compile(r"[\[(]([^\[\]()]*)[\])]")
+# A list of tuples or of dicts.
+_RECORDS = re.compile(r"\[\s*[({].*\]", re.DOTALL)
 _STEP = re.compile(r"steps?|it|iters?|iterations?|epochs?|index|[tkin]")
 _NO_COORDINATE = re.compile(
     r"(f|j|l|g|fx|loss|cost|value|val|error|mse|objective|norm|lr|rate|learning|eta|alpha|time"
@@ -62,7 +66,8 @@ def read_printout(text: str, objective: Objective) -> Printout:
         groups = [_numbers(group) for group in _GROUP.findall(listing)]
         if sum(map(len, groups)) == len(_numbers(listing)):
             return _from_groups(groups, objective)
-        text = re.sub(r"(?<=[\])]),\s*(?=[\[(])", "\n", listing[1:-1]) if "\n" not in text else text
+    if _RECORDS.fullmatch(listing):
+        text = re.sub(r"(?<=[)}]),\s*(?=[({])", "\n", listing[1:-1].replace("\n", " "))
     return _from_lines(text, objective)
 
 
@@ -144,7 +149,8 @@ def _from_rows(rows: list[list[Entry]], objective: Objective) -> Printout:
     split = [_split(row, variables) for row in rows]
     # Lines such as "Converged after 20 steps" stand before or after the run.
     shapes = [tuple(re.sub(r"[\W\d_]", "", name) for name, _ in row) for row in rows]
-    alike = [k for k, shape in enumerate(shapes) if shapes[len(shapes) // 2] == shape]
+    usual = Counter(shapes[len(shapes) // 2 :] + shapes[: len(shapes) // 2]).most_common(1)
+    alike = [k for k, shape in enumerate(shapes) if shape == usual[0][0]]
     if not alike or not split[alike[0]][1]:
         _refuse("No points were found in this text. Give a line or a list for each point.")
     first, last, width = alike[0], alike[-1], len(split[alike[0]][1])
@@ -153,7 +159,8 @@ def _from_rows(rows: list[list[Entry]], objective: Objective) -> Printout:
     for k, (_, numbers) in enumerate(split):
         inside = first <= k <= last or not any(name for name, _ in rows[k])
         if inside and len(numbers) != width:
-            _refuse(f"Row {k + 1} has {len(numbers)} numbers, but row {alike[0] + 1} has {width}.")
+            found = count(len(numbers), "number")
+            _refuse(f"Row {k + 1} has {found}, but row {alike[0] + 1} has {width}.")
     skipped = len(rows) - (last + 1 - first)
     notes = [f"Lines that do not look like the steps were left out: {skipped}."] * (skipped > 0)
     split = split[first : last + 1]

@@ -1,6 +1,7 @@
 /** The dialog that takes a user's table, by drop, choice or paste, and lets them pick its columns. */
 
 import { channel, Refusal } from "../api.js";
+import { takeIfIterates } from "../check/intake.js";
 import { button, fold, iconButton, menu, numberField, row } from "../controls.js";
 import { el, fill } from "../dom.js";
 import { dispatch, scene } from "../scene.js";
@@ -240,11 +241,11 @@ export function askForColumns() {
 window.addEventListener("dragover", (event) => {
   if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
 });
-window.addEventListener("drop", (event) => {
+window.addEventListener("drop", async (event) => {
   const file = event.dataTransfer?.files[0];
   if (!file || event.defaultPrevented) return;
   event.preventDefault();
-  take(file);
+  if (dialog.open || !(await takeIfIterates(file))) take(file);
 });
 window.addEventListener("paste", ({ target, clipboardData }) => {
   if (target instanceof HTMLInputElement || (scene.panel !== "data" && !dialog.open)) return;
