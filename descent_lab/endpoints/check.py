@@ -216,7 +216,9 @@ def check(request: CheckRequest) -> Reply:
         diagnosis=finding.diagnosis,
         legitimate=bool(explanations) and explanations[0].legitimate,
         explanations=[{k: getattr(m, k) for k in Explanation.model_fields} for m in explanations],
-        message=sentence(finding, theirs, given.steps.tolist(), objective.variables, problem.settings),
+        message=sentence(
+            finding, theirs, given.steps.tolist(), objective.variables, problem.settings
+        ),
         points=given.points,
         values=objective.values(given.points),
         recorded=given.steps,

@@ -30,7 +30,12 @@ def test_pasted_iterates_are_drawn_and_explained_until_they_are_removed(page):
     lab = bowl(page, learning_rate=0.1)
     send(lab, "paste", IN_PLACE, "x is updated in place")
     assert {"your run", "true path", "first wrong step: 1"} <= set(lab.texts)
-    lab.reload()
+    lab.run("""async () => {
+        const { addressBehind } = await load("share/address.js");
+        while (addressBehind.value) await new Promise((done) => setTimeout(done, 20));
+    }""")
+    page.reload()
+    lab.settle()
     expect(page.locator("#check-story")).to_contain_text("x is updated in place")
     assert "first wrong step: 1" in lab.texts
     lab.unfold("Check my descent")
@@ -55,7 +60,7 @@ def test_the_verdict_follows_the_settings(page):
 
 def test_a_rate_that_the_page_chose_accuses_nobody(page):
     lab = bowl(page, domain=[[-1, 1]] * 2)
-    send(lab, "paste", RIGHT, "Your points fit 0.1")
+    send(lab, "paste", "[[2, 1], [1.85, 0.76], [1.7162, 0.5677]]", "Your points fit 0.03")
     assert not [text for text in lab.texts if "wrong" in text]
     assert lab.scene["domain"][0][1] > 2
 
@@ -73,5 +78,5 @@ def test_a_dropped_export_is_checked_and_a_dropped_table_is_data(page):
 
 def test_text_that_cannot_be_read_is_kept_and_explained(page):
     lab = bowl(page, learning_rate=0.1)
-    send(lab, "paste", "[[1, 2, 3], [4, 5, 6]]", "one number for each variable (x, y)")
-    assert lab.scene["iterates"] == "[[1, 2, 3], [4, 5, 6]]"
+    send(lab, "paste", "[[1, 2, 3], [4, 5, 6], [3, 1, 2]]", "one number for each variable (x, y)")
+    assert lab.scene["iterates"] == "[[1, 2, 3], [4, 5, 6], [3, 1, 2]]"

@@ -136,7 +136,10 @@ def test_mistakes_in_the_record():
     assert check(RIGHT[1:]).agrees
     assert check(RIGHT, start=[1, 1]).diagnosis == "start"
     assert check([RIGHT[-1]] * 7, start=[2, 1]).diagnosis == "aliased"
-    assert [one.diagnosis for one in check([RIGHT[-1]] * 7).explanations] == ["aliased", "no_update"]
+    assert [one.diagnosis for one in check([RIGHT[-1]] * 7).explanations] == [
+        "aliased",
+        "no_update",
+    ]
 
 
 @pytest.mark.parametrize("optimizer", ["momentum", "adam"])

@@ -158,7 +158,9 @@ def _momentum_conventions(right: Program) -> Iterator[Mistake]:
         return run.gradient_at(run.x - run.rate * run.options["momentum"] * run.state[0])
 
     def growing(offset: int) -> Callable[[Replay], None]:
-        return lambda run: run.options.update(momentum=max(0, run.t - offset) / (run.t + 3 - offset))
+        return lambda run: run.options.update(
+            momentum=max(0, run.t - offset) / (run.t + 3 - offset)
+        )
 
     average = "the velocity is an average, v = βv + (1 − β)g"
     yield variant(average, with_rate_times(right, 1 - keep))

@@ -96,7 +96,9 @@ def _from_lines(text: str, objective: Objective) -> Printout:
             if line[found.end() : found.end() + 1] == "/":
                 name = "value"  # The 100 of "epoch 3/100".
         if not entries and not rows and re.search(r"\w", line):
-            cells = re.split(r"[,;\t|]" if re.search(r"[,;\t|]", line) else r"\s+", line.strip(" |"))
+            cells = re.split(
+                r"[,;\t|]" if re.search(r"[,;\t|]", line) else r"\s+", line.strip(" |")
+            )
             header = [cell.strip(" #").lower() for cell in cells]
         elif entries:
             rows.append(entries)

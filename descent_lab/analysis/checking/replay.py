@@ -97,7 +97,9 @@ class Replay:
         self.gradient = np.zeros_like(starts)
 
         bounds = settings.bounds
-        self._bounds = np.tile([-np.inf, np.inf], (starts.shape[1], 1)) if bounds is None else bounds
+        self._bounds = (
+            np.tile([-np.inf, np.inf], (starts.shape[1], 1)) if bounds is None else bounds
+        )
         self._rule = _RULE(optimizer.compiled.address)
         self._routines = [objective.routine("gradient")] * 2
         if optimizer.uses_hessian:
@@ -164,7 +166,9 @@ class Replay:
         """See `Optimizer.compiled` for the arguments."""
         options = dict(self.options)
         row = np.array([options.pop("weight_decay", 0.0), *options.values()], float)
-        link = np.array([*self._routines[0].addresses, *self._routines[1].addresses, 0, 0], np.int64)
+        link = np.array(
+            [*self._routines[0].addresses, *self._routines[1].addresses, 0, 0], np.int64
+        )
         result, bounds = np.append(value, gradient), np.ascontiguousarray(self._bounds.T)
         arrays = (x, result, state, row, bounds, np.zeros(8 * x.size), link)
         self._rule(*(a.ctypes.data for a in arrays), self.rate, self.clock, x.size, len(state))

@@ -48,7 +48,7 @@ def _agreement(finding: Finding, theirs: Array, settings: Settings) -> str:
             "within the digits shown."
         )
     text = (
-        f"Your {count(len(theirs), 'point')} agree with `{settings.optimizer.name}` at a learning "
+        f"Your {count(len(theirs), 'point')} agree with {settings.optimizer.title} at a learning "
         f"rate of {settings.learning_rate:g}, within the digits shown"
     )
     if finding.mistakes:

@@ -2,7 +2,7 @@
 
 import { follow, Refusal } from "../api.js";
 import { view } from "../landscape.js";
-import { selectedRun, runs } from "../runs.js";
+import { runs, selectedRun } from "../runs.js";
 import { SETTINGS } from "../scene/requests.js";
 import { omit } from "../scene/schema.js";
 import { derived, dispatch, SUBJECT, scene } from "../scene.js";
@@ -44,7 +44,8 @@ follow(
     const [question, chosen] = [checkRequest(iterates), rateIsChosen()];
     const reply = await ask("check", question);
     // Nobody is wrong for not using a rate that the page filled in.
-    const fair = chosen || reply.agrees ? reply : { ...reply, ...(await withoutBlame(ask, question)) };
+    const fair =
+      chosen || reply.agrees ? reply : { ...reply, ...(await withoutBlame(ask, question)) };
     if (scene.iterates !== iterates) return;
     verdict.set(fair);
     if (fresh.value) bringIntoView(reply.points[0]);

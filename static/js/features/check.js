@@ -76,7 +76,12 @@ window.addEventListener("paste", ({ target, clipboardData }) => {
 
 const sentence = el("span");
 const story = el("p", { id: "check-story", class: "long" }, el("b", {}, "Your run. "), sentence);
-addStory({ element: story, order: 80, on: [...SHOWN, "answers"], when: () => isShown() && scene.answers });
+addStory({
+  element: story,
+  order: 80,
+  on: [...SHOWN, "answers"],
+  when: () => isShown() && scene.answers,
+});
 
 render([verdict, "answers"], () => {
   const { message = "", refused = false, notes: said = [] } = verdict.value ?? {};
@@ -91,7 +96,9 @@ addStageLayer({
   on: [...SHOWN, "answers"],
   when: () => isShown()?.points,
   draw(paint, frame, view, label) {
-    const { points, values, path, path_values, row, step, agrees, legitimate } = Object(verdict.value);
+    const { points, values, path, path_values, row, step, agrees, legitimate } = Object(
+      verdict.value,
+    );
     if (points[0].length !== view.dimension) return;
     /** @type {(rows: number[][], heights: number[]) => number[][]} */
     const pixelsOf = (rows, heights) =>
@@ -100,7 +107,8 @@ addStageLayer({
       );
     const marks = (/** @type {number[][]} */ pixels) =>
       thinned(pixels.slice(0, MOST_MARKS), MARK_SPACING).filter((at) => frame.contains(at));
-    const lastSeen = (/** @type {number[][]} */ pixels) => pixels.findLast((at) => frame.contains(at));
+    const lastSeen = (/** @type {number[][]} */ pixels) =>
+      pixels.findLast((at) => frame.contains(at));
     const [yours, truth] = [pixelsOf(points, values), pixelsOf(path, path_values)];
 
     trail(paint, truth, { stroke: "ink", width: 2, dash: [7, 6] });
@@ -110,13 +118,17 @@ addStageLayer({
       marker(paint, at, "diamond", 4.5, { fill: YOURS, stroke: "paper", width: 1 });
     }
     if (row !== null && scene.answers) {
-      const [at, fill] = [frame.clamp(yours[row].every(Number.isFinite) ? yours[row] : truth[row]), legitimate ? "ink" : "bad"];
+      const [at, fill] = [
+        frame.clamp(yours[row].every(Number.isFinite) ? yours[row] : truth[row]),
+        legitimate ? "ink" : "bad",
+      ];
       paint.circles([at], 12, { stroke: fill, width: 3 });
       const text = `first ${legitimate ? "different" : "wrong"} step: ${step}`;
       label({ at, text, style: { fill, weight: 700 } });
     }
     const [mine, ours] = [lastSeen(yours), lastSeen(truth)];
     if (mine) label({ at: mine, text: "your run", style: { fill: YOURS, weight: 700 } });
-    if (ours && !agrees) label({ at: ours, text: "true path", style: { weight: 700 }, below: true });
+    if (ours && !agrees)
+      label({ at: ours, text: "true path", style: { weight: 700 }, below: true });
   },
 });

@@ -75,7 +75,11 @@ class Exercise:
 
     def _draw_model(self, random):
         kind = random.choice(["logistic", "least_squares"])
-        self.count, self.size, self.rate = int(random.integers(6, 30)), int(random.integers(2, 8)), 0.1
+        self.count, self.size, self.rate = (
+            int(random.integers(6, 30)),
+            int(random.integers(2, 8)),
+            0.1,
+        )
         features = random.normal(size=(self.count, self.size - 1))
         self.design = np.column_stack([np.ones(self.count), features])
         self.logistic = kind == "logistic"
@@ -127,7 +131,9 @@ def numpy_run(exercise, optimizer, rate, steps, mistake=None, rounded=lambda x: 
         top = g
         if optimizer == "adam":
             m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g**2
-            top, square = (m, v) if mistake == "uncorrected" else (m / (1 - 0.9**t), v / (1 - 0.999**t))
+            top, square = (
+                (m, v) if mistake == "uncorrected" else (m / (1 - 0.9**t), v / (1 - 0.999**t))
+            )
         else:
             square = v = v + g**2 if optimizer == "adagrad" else 0.99 * v + 0.01 * g**2
         tiny = eps or (1e-10 if optimizer == "adagrad" else 1e-8)
@@ -203,9 +209,9 @@ def wrong_homework(seed):
     while True:
         exercise = Exercise(random, model=on_data or random.random() < 0.3)
         sizes = {"swapped": [2], "in_place": range(2, 9)}.get(mistake, range(1, 9))
-        if exercise.size in sizes and (exercise.size > 1 or diagnosis != "partial"):
-            if mistake != "labels" or exercise.logistic:
-                break
+        suits = exercise.size in sizes and (exercise.size > 1 or diagnosis != "partial")
+        if suits and (mistake != "labels" or exercise.logistic):
+            break
     optimizer = str(random.choice(optimizers))
     rate = (0.05 if optimizer in ADAPTIVE else exercise.rate) * random.choice([0.3, 1])
     steps, printing = int(random.choice([5, 10, 30])), random.choice(list(PRINTS))
@@ -219,4 +225,9 @@ def wrong_homework(seed):
         distance = np.nanmax(np.abs(points - right) / np.maximum(1, np.abs(right)))
         points = PRINTS[printing](points)
     keywords = {"optimizer": optimizer, "learning_rate": rate, "points": points, "bounds": bounds}
-    return {"function": exercise.function, **keywords}, diagnosis, distance, f"{mistake}, {printing}"
+    return (
+        {"function": exercise.function, **keywords},
+        diagnosis,
+        distance,
+        f"{mistake}, {printing}",
+    )
