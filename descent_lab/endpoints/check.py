@@ -19,6 +19,7 @@ from descent_lab.optimizers.registry import OPTIMIZERS
 from descent_lab.optimizers.runner import run
 from descent_lab.optimizers.settings import Settings
 from descent_lab.schema.endpoint import endpoint
+from descent_lab.schema.pictured import Pictured
 from descent_lab.schema.records import Counts, Matrix, Record, Vector
 from descent_lab.schema.replies import Reply
 from descent_lab.schema.requests import Subject
@@ -75,7 +76,7 @@ class Explanation(Record):
     legitimate: bool
 
 
-class CheckResult(FunctionResult):
+class CheckResult(FunctionResult, Pictured):
     agrees: bool | None = Field(description="Null for a random run that cannot be replayed.")
     about: Literal["points", "gradients"] = Field(description="What `step` and `expected` mean.")
     step: int | None = Field(description="The first step that differs.")
@@ -124,7 +125,7 @@ def _submission(request: CheckRequest, subject: Subject, printout: Printout) -> 
     points = _table(subject, printout.points.tolist(), "points")
     if not np.isfinite(points[0]).all() or np.isnan(subject.objective.values(points[:1])[0]):
         raise InvalidInput(f"f has no value at your first point, {place(points[0])}.", "points")
-    gradients = request.gradients and _table(subject, request.gradients, "gradients")
+    gradients = _table(subject, request.gradients, "gradients") if request.gradients else None
     if gradients is not None and len(points) - len(gradients) not in (0, 1):
         raise InvalidInput(
             f"There are {len(points):,} points but {len(gradients):,} `gradients`. "

@@ -5,6 +5,7 @@ from typing import Any
 
 from plotly.graph_objects import Figure
 
+from descent_lab.endpoints.check import CheckResult
 from descent_lab.endpoints.chord import ChordResult
 from descent_lab.endpoints.escape_odds import EscapeResult
 from descent_lab.endpoints.fit import FitResult
@@ -12,10 +13,11 @@ from descent_lab.endpoints.held_out import HeldOutResult
 from descent_lab.endpoints.regret_curve import CurveResult
 from descent_lab.endpoints.swarm import SwarmResult
 from descent_lab.endpoints.sweep import SweepResult
-from descent_lab.plots import experiments, learning
+from descent_lab.plots import checking, experiments, learning
 
 # Each takes a result and its request.
 FIGURES: dict[type, Callable[[Any, Any], Figure]] = {
+    CheckResult: checking.check,
     ChordResult: experiments.chord,
     EscapeResult: experiments.escape_odds,
     SwarmResult: experiments.swarm,

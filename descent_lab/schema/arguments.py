@@ -17,7 +17,8 @@ _TABLES = {"table": as_columns, "features": as_columns, "labels": as_labels}
 
 def _as_json_would_give(value: Any) -> Any:
     if hasattr(value, "__array__"):
-        return np.asarray(value).tolist()
+        # A tensor that requires a gradient refuses to become an array, but gives a list.
+        return (value if hasattr(value, "tolist") else np.asarray(value)).tolist()
     if isinstance(value, list | tuple | range):
         return [_as_json_would_give(item) for item in value]
     if isinstance(value, Mapping):

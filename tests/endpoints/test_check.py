@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import torch
 
 import descent_lab as dl
 from descent_lab.optimizers.registry import OPTIMIZERS
@@ -70,6 +71,17 @@ def test_every_optimizer_agrees_with_its_own_rounded_run(optimizer, function):
 def test_short_runs_on_a_parabola(points, diagnosis):
     result = check(points, "w^2")
     assert (result.agrees, result.diagnosis) == (diagnosis is None, diagnosis)
+
+
+def test_the_plot_has_both_paths_and_rings_the_wrong_step():
+    traces = {trace.name: trace for trace in check([[2, 1], [1.5, 0.25]]).plot().data[::-1]}
+    assert list(traces["The true path"].y) == pytest.approx([1, 0.2])
+    assert list(traces["Your points"].y) == [1, 0.25]
+    assert list(traces["First wrong step: 1"].y) == [0.25]
+
+
+def test_tensors_that_require_gradients_are_points():
+    assert check([torch.tensor(point, requires_grad=True) for point in RIGHT]).agrees
 
 
 def test_errors_below_the_last_digit_may_not_add_up():

@@ -206,4 +206,4 @@ def wrong_gradients(slope: Slope, points: Shown, gradients: Shown, rounded: bool
     spread = (3.0 if size > 4 else 1.2) * _spread(copies) + 8 * gradients.epsilon * terms
     wrong = _misses(gradients.values, gradients.slack, Prediction(copies[0], spread))
     lost = ~np.isfinite(gradients.values) & ~(np.abs(copies[0]) < 1e38)
-    return wrong & ~lost
+    return np.asarray(wrong & ~lost)

@@ -85,7 +85,8 @@ class Replay:
     """Several copies of a run, a row of `x` for each, so that their spread measures rounding."""
 
     def __init__(self, problem: Problem, program: Program, starts: Array) -> None:
-        self.problem, self.program, self.x = problem, program, starts.copy()
+        self.problem, self.program = problem, program
+        self.x: Array = starts.copy()
         settings, objective = program.settings, problem.objective
         self.optimizer = optimizer = settings.optimizer
         self.state = np.zeros((optimizer.state_rows(objective.dimension), *starts.shape))
