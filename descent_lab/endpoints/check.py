@@ -100,6 +100,16 @@ def _table(subject: Subject, rows: Rows, field: str) -> Array:
     return np.array(rows, float)
 
 
+def _with_lone_point_nested(request: CheckRequest, size: int) -> CheckRequest:
+    """To check a gradient at one point, people write [1, 2] for [[1, 2]]."""
+    tables = {"points": request.points, "gradients": request.gradients or []}
+    if isinstance(request.points, str) or any(
+        [*map(len, t)] != [1] * size for t in tables.values()
+    ):
+        return request
+    return request.model_copy(update={name: [[x for (x,) in t]] for name, t in tables.items()})
+
+
 def _without_intercept(subject: Subject, width: int) -> Subject | None:
     """The model that points with too few weights may belong to."""
     model = subject.objective
@@ -157,7 +167,8 @@ def _true_path(problem: Problem, given: Submission) -> Array:
     start = given.points[0] if given.start is None else given.start
     frames, ball = given.steps - given.steps[0], np.array([problem.ball])
     balls = run(problem.objective, problem.settings, start[None], ball, frames, 0, int(frames[-1]))
-    return np.asarray(balls.paths[0])
+    # A run records nothing at a start where f has no gradient.
+    return np.vstack([start, balls.paths[0, 1:]])
 
 
 def _lacking_intercept(reply: Reply) -> Reply:
@@ -171,7 +182,7 @@ def _lacking_intercept(reply: Reply) -> Reply:
         "agrees": False,
         "diagnosis": "no_intercept",
         "explanations": [{"diagnosis": "no_intercept", "cause": cause, "legitimate": False}],
-        "message": f"Your {reply['about']} are what comes out when {cause}: add a column of ones "
+        "message": f"You get these {reply['about']} if {cause}: add a column of ones "
         "to the features, or set `intercept` to false.",
     }
 
@@ -180,6 +191,7 @@ def _lacking_intercept(reply: Reply) -> Reply:
 def check(request: CheckRequest) -> Reply:
     """Check your own run or gradient: the first wrong step, and the mistake that reproduces it."""
     subject = request.subject()
+    request = _with_lone_point_nested(request, subject.objective.dimension)
     if isinstance(request.points, str):
         printout = read_printout(request.points, subject.objective)
     else:
@@ -191,6 +203,7 @@ def check(request: CheckRequest) -> Reply:
     smaller = _without_intercept(subject, printout.points.shape[1])
     subject, notes = smaller or subject, list(printout.notes)
     given, objective = _submission(request, subject, printout), subject.objective
+    window = subject.window(request.domain)
     problem = Problem(objective, _settings(request, subject, given), request.ball)
 
     has_rate = request.learning_rate is not None
@@ -225,7 +238,9 @@ def check(request: CheckRequest) -> Reply:
         recorded=given.steps,
         path=path,
         path_values=None if path is None else objective.values(path),
-        settings=None if path is None else problem.settings.echo() | {"start": path[0]},
+        settings=None
+        if path is None
+        else problem.settings.echo() | {"start": path[0], "domain": window},
     )
     reply["notes"] = [*reply["notes"], *notes, *finding.notes]
     return _lacking_intercept(reply) if smaller else reply

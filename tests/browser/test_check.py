@@ -30,10 +30,7 @@ def test_pasted_iterates_are_drawn_and_explained_until_they_are_removed(page):
     lab = bowl(page, learning_rate=0.1)
     send(lab, "paste", IN_PLACE, "x is updated in place")
     assert {"your run", "true path", "first wrong step: 1"} <= set(lab.texts)
-    lab.run("""async () => {
-        const { addressBehind } = await load("share/address.js");
-        while (addressBehind.value) await new Promise((done) => setTimeout(done, 20));
-    }""")
+    page.wait_for_timeout(1500)
     page.reload()
     lab.settle()
     expect(page.locator("#check-story")).to_contain_text("x is updated in place")

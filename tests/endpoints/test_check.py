@@ -143,6 +143,17 @@ def test_a_gradient_needs_no_settings(gradient, diagnosis):
         assert (result.step, result.expected.tolist()) == (0, [4, 13])
 
 
+def test_a_gradient_at_one_point():
+    assert dl.check(BOWL, [1, 2], gradients=[4, 13]).agrees
+    assert dl.check(BOWL, [1, 2], gradients=[4, 12]).diagnosis == "partial"
+
+
+def test_a_round_start_is_exact_but_a_zero_may_be_rounded():
+    assert check([[2, 1], [1.98, 0.98]], optimizer="lion", learning_rate=0.01).step == 1
+    escape = iterate(lambda p: p * [0.8, 1.2], [1, 0.0004], 20).round(3)
+    assert check(escape, "x^2 - y^2").agrees
+
+
 def test_mistakes_in_the_record():
     assert check(RIGHT[1:], start=[2, 1]).diagnosis == "start_left_out"
     assert check(RIGHT[1:]).agrees

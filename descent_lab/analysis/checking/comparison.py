@@ -41,11 +41,13 @@ class Track:
 
     @cached_property
     def start_slack(self) -> Array:
-        """With so few digits, nobody has rounded a start that is shorter still."""
+        """A start that ends in many zeros was typed, and not rounded. But 0.000 may be 0.0001."""
         shown, start = self.shown, self.points[0]
-        tens = start / (10 * shown.unit)
-        typed = shown.whole or (shown.digits < 3 and np.allclose(tens, tens.round()))
-        return np.asarray(shown.slack[0] * (not typed) + self.unsure_start)
+        units = start / (2 * shown.slack[0]) / 10.0 ** np.arange(1, 4)[:, None]
+        zeros = (np.abs(units - units.round()) < 1e-6).sum(axis=0)
+        typed = zeros.all() and zeros[start != 0].sum() >= (1 if shown.digits < 3 else 3)
+        exact = shown.whole | (typed & (start != 0))
+        return np.asarray(shown.slack[0] * ~exact + self.unsure_start)
 
     @cached_property
     def still(self) -> bool:
@@ -159,8 +161,9 @@ def _follow(problem: Problem, program: Program, track: Track, reading: Reading) 
             break
         if not rounded and _misses(point, slack, prediction).any():
             rounded = Match(row, prediction.centre)
-        middle = point + slack * np.sign(prediction.centre)
-        if not chopped and _misses(middle, slack, prediction).any():
+        # What is cut off is less than a whole unit.
+        middle = point + 0.99 * slack * np.sign(prediction.centre)
+        if not chopped and _misses(middle, 0.99 * slack, prediction).any():
             chopped = Match(row)
         if rounded and chopped:
             return rounded

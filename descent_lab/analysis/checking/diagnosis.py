@@ -86,7 +86,8 @@ def check_gradients(problem: Problem, points: Shown, gradients: Shown, of_run: b
         return Finding("gradients", agrees=True)
     theirs, slack = gradients.values, gradients.slack
     true, axis = problem.slope(points.values[: len(theirs)]), _only_axis(wrong)
-    factors = [*usual_factors(problem), *ratios(theirs, true, slack)]
+    # A factor near 1 could pass the right coordinates off as rounding.
+    factors = [*usual_factors(problem), *(ratios(theirs, true, slack) if axis is None else [])]
     families: list[Iterable[Mistake]] = [
         (scaled(problem, right, factor) for factor in (-1.0, *factors)),
         *([mistake] for mistake in gradient_mistakes(problem, right)),

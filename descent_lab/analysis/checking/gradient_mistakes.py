@@ -21,12 +21,12 @@ def scaled(problem: Problem, right: Program, factor: float) -> Mistake:
         return Mistake("sign", "the gradient has the wrong sign", program)
     examples = problem.settings.batch(problem.objective) or problem.objective.examples
     hints = {
-        examples / 2: f"half the sum over {examples:,} examples stands for their mean",
-        1 / max(examples, 1): f"the mean is divided by the {examples:,} examples once more",
-        examples: f"a sum over the {examples:,} examples stands for their mean",
-        0.5: "a factor of 2 is lost",
+        examples / 2: "as with half the sum in place of the mean",
+        1 / max(examples, 1): "as with a mean that is divided by n again",
+        examples: "as with the sum in place of the mean",
+        0.5: "as with a lost 2",
     }
-    hint = f", as when {hints[factor]}" if factor in hints else ""
+    hint = f" ({hints[factor]})" if factor in hints else ""
     return Mistake("scale", f"the gradient is {number(factor)} times the true one{hint}", program)
 
 

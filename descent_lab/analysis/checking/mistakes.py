@@ -41,7 +41,7 @@ _USUAL_OPTIONS = {
 @dataclass(frozen=True)
 class Mistake:
     diagnosis: str
-    cause: str  # completes "Your points are what comes out when …"
+    cause: str  # completes "You get these points if …"
     program: Program
     legitimate: bool = False
 

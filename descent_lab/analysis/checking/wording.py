@@ -30,14 +30,14 @@ def sentence(
         gap = f"{where} is {got}, but should be {expected}"
         return f"{gap}; {_observation(finding, names, settings)}."
     first, *others = finding.mistakes
-    comes_out = f"your {finding.about} are what comes out when {first.cause}"
+    comes_out = f"you get these {finding.about} if {first.cause}"
     if first.legitimate:
         text = f"{where} is {got} where ours is {expected}, because of a legitimate variant: "
     else:
         text = f"{where} is {got}, but should be {expected}: "
     if others:
-        causes = ", or when ".join(mistake.cause for mistake in others[:2])
-        comes_out += f", or when {causes}, and these numbers cannot tell which"
+        causes = ", or if ".join(mistake.cause for mistake in others[:2])
+        comes_out += f", or if {causes}; they cannot tell which"
     return f"{text}{comes_out}."
 
 

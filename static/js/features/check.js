@@ -112,7 +112,7 @@ addStageLayer({
     const [yours, truth] = [pixelsOf(points, values), pixelsOf(path, path_values)];
 
     trail(paint, truth, { stroke: "ink", width: 2, dash: [7, 6] });
-    paint.circles(marks(truth), 3, { fill: "ink" });
+    paint.circles(marks(truth), 5, { fill: "paper", stroke: "ink", width: 2 });
     trail(paint, yours, { stroke: YOURS, width: 3, alpha: 0.85 });
     for (const at of marks(yours)) {
       marker(paint, at, "diamond", 4.5, { fill: YOURS, stroke: "paper", width: 1 });
