@@ -30,15 +30,12 @@ def test_pasted_iterates_are_drawn_and_explained_until_they_are_removed(page):
     lab = bowl(page, learning_rate=0.1)
     send(lab, "paste", IN_PLACE, "x is updated in place")
     assert {"your run", "true path", "first wrong step: 1"} <= set(lab.texts)
-    page.wait_for_timeout(1500)
-    page.reload()
-    lab.settle()
+    lab.reload()
     expect(page.locator("#check-story")).to_contain_text("x is updated in place")
     assert "first wrong step: 1" in lab.texts
     lab.unfold("Check my descent")
     expect(page.get_by_label("Your iterates")).to_have_value(IN_PLACE)
-    page.locator("#check").get_by_role("button", name="Remove").click()
-    lab.settle()
+    lab.press("Remove Your run")
     assert lab.scene["iterates"] is None
     assert "your run" not in lab.texts
     expect(page.locator("#ball-story")).to_be_visible()

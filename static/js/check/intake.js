@@ -40,17 +40,20 @@ export async function takeIterates(source) {
   dispatch("choose", { iterates: text.trim() || null });
 }
 
-/** Takes a dropped file, unless it may be a table of data. @param {File} file */
+/** Takes a dropped file, unless it may be a table of data or a scene. @param {File} file */
 export async function takeIfIterates(file) {
-  const taken = scene.panel === "descend" && (expecting.value || (await isRun(file)));
+  if (scene.panel !== "descend") return false;
+  // A folder has no text, and the dialog for data says so.
+  const opening = file.slice(0, MOST_BYTES);
+  const text = await opening.text().catch(() => "");
+  if (!text || text.includes("\0") || /^\s*\{/.test(text)) return false;
+  const taken = expecting.value || (file.size <= MOST_BYTES && (await isRun(text)));
   if (taken) await takeIterates(file);
   return taken;
 }
 
-/** @param {File} file */
-async function isRun(file) {
-  // A folder has no text, and the dialog for data says so.
-  const text = file.size > MOST_BYTES ? "" : await file.text().catch(() => "");
+/** @param {string} text */
+async function isRun(text) {
   try {
     const reply = await request("check", checkRequest(text));
     return PRINTOUT.test(text) || reply.agrees || reply.explanations.length > 0;

@@ -100,6 +100,7 @@ function viewChips() {
       ? [chip("experiment", EXPERIMENT_TITLES[experiment], null)]
       : []),
     ...(chord ? [chip("chord_shown", "Chord test", false)] : []),
+    ...(scene.iterates ? [chip("iterates", "Your run", null)] : []),
   ];
 }
 
@@ -129,7 +130,7 @@ byId("transport").before(bar);
 
 let shown = "";
 const FOLLOWED = [...SETTINGS, ...ACTIVE, "balls", "selected", "function", "chord_shown"];
-render([...FOLLOWED, catalogue, view, runs], () => {
+render([...FOLLOWED, "iterates", catalogue, view, runs], () => {
   const rolling = ballsShown.value || activeExperiment();
   const chips = [
     ...(rolling ? [methodChip()] : []),
