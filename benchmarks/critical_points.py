@@ -17,7 +17,7 @@ from benchmarks.timing import timed
 from descent_lab.analysis.critical.search import search_graph
 from descent_lab.content.gallery import GALLERY
 from descent_lab.formula.formula import formula_from
-from descent_lab.formula.symbolic import to_sympy
+from tests.symbolic import to_sympy
 
 SAMPLES, REPEATS = 1024, 3
 

@@ -26,7 +26,7 @@ Outputs = Callable[[Reading], list[Node]]
 
 DEFAULT_PARAMETER = 1.0
 
-_ARITHMETIC = {"add", "sub", "mul", "neg", "constant", "variable", "parameter", "pi"}
+_CHEAP = {"add", "sub", "mul", "neg", "constant", "variable", "parameter", "pi"}
 # Beyond this, vector code is slow to compile and its stack frame grows large.
 _MOST_NODES_IN_LANES = 600
 # The cache counts nodes, and each formula's fixed cost as so many more: about 700 usual formulas.
@@ -39,7 +39,7 @@ class _Programs:
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
         self.nodes = ordered([reading.graph])
-        self.cost = sum(2.0 if node.op in _ARITHMETIC else 15.0 for node in self.nodes)
+        self.cost = sum(2.0 if node.op in _CHEAP else 15.0 for node in self.nodes)
         self.kinks = [kink for node in self.nodes if (kink := corner_of(node))]
         self.compiled: dict[tuple[str, bool], tuple[int, MachineCode]] = {}
 

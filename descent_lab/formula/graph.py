@@ -11,13 +11,16 @@ import operator
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from typing import TypeVar
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 Result = TypeVar("Result")
 
 MOST_BITS = 900  # keeps every folded constant well inside float64's range
-_FOLDS = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "div": operator.truediv}
+ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "add": operator.add, "sub": operator.sub, "mul": operator.mul, "div": operator.truediv,
+    "neg": operator.neg,
+}  # fmt: skip
 _NO_NUMBER = Fraction(0)
 
 
@@ -122,8 +125,9 @@ def fits(number: Fraction) -> bool:
 
 def apply(op: str, *args: Node) -> Node:
     """The node for `op(*args)`, with exact arithmetic done and neutral elements dropped."""
-    if op in _FOLDS and args[0].op == args[1].op == "constant" and (op, args[1]) != ("div", ZERO):
-        value = _FOLDS[op](args[0].number, args[1].number)
+    on_numbers = args[0].op == args[-1].op == "constant" and (op, args[-1]) != ("div", ZERO)
+    if on_numbers and op in ARITHMETIC:
+        value = ARITHMETIC[op](*[arg.number for arg in args])
         if fits(value):
             return constant(value)
     return _shortcut(op, args[0], args[-1]) or _intern(op, args)

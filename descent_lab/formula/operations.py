@@ -44,7 +44,7 @@ class Operation:
 
     Only `value` and `partials` must be given. A rule that is left out claims nothing, so a proof
     that needs it ends as undecided. `power` gets its exponent as a last argument of `value`,
-    `interval`, `defined` and `symbolic`.
+    `interval` and `defined`.
     """
 
     # Builds machine code from the arguments' `Lanes`.
@@ -59,8 +59,6 @@ class Operation:
     definition: Callable[..., Node] | None = None
     # Its name in PyTorch; by default the definition is exported.
     torch: str | None = None
-    # Takes SymPy and the arguments; by default the definition, else SymPy's function of its name.
-    symbolic: Callable[..., Any] | None = None
 
     # Encloses its values on its arguments' intervals, wherever it has one. On a single point it
     # must be tight, because the proofs take its width there for rounding error.
@@ -149,13 +147,6 @@ def _power_partial(y: Node, x: Node) -> tuple[Node]:
     return (constant(exponent) * x ** (exponent - 1),)
 
 
-def _symbolic_power(sp: Any, x: Any, exponent: Fraction) -> Any:
-    rational = sp.Rational(exponent.numerator, exponent.denominator)
-    if exponent.denominator == 1 or exponent.denominator % 2 == 0:
-        return x**rational
-    return sp.sign(x) ** (exponent.numerator % 2) * sp.Abs(x) ** rational
-
-
 def _share_of_larger(a: Node, b: Node) -> Node:
     """1 where a > b, 0 where a < b, and a half at a tie, as in PyTorch."""
     return (1 + apply("sign", a - b)) / 2
@@ -186,7 +177,6 @@ OPERATIONS: dict[str, Operation] = {
         value=lambda a, b: a + b,
         partials=lambda y, a, b: (ONE, ONE),
         interval=lambda a, b: a + b,
-        symbolic=lambda sp, a, b: a + b,
         curvature="affine",
         parity=-1,
     ),
@@ -194,7 +184,6 @@ OPERATIONS: dict[str, Operation] = {
         value=lambda a, b: a - b,
         partials=lambda y, a, b: (ONE, MINUS_ONE),
         interval=lambda a, b: a - b,
-        symbolic=lambda sp, a, b: a - b,
         curvature="affine",
         parity=-1,
     ),
@@ -202,7 +191,6 @@ OPERATIONS: dict[str, Operation] = {
         value=lambda x: -x,
         partials=lambda y, x: (MINUS_ONE,),
         interval=lambda x: -x,
-        symbolic=lambda sp, x: -x,
         curvature="affine",
         parity=-1,
         arity=1,
@@ -211,14 +199,12 @@ OPERATIONS: dict[str, Operation] = {
         value=lambda a, b: a * b,
         partials=lambda y, a, b: (b, a),
         interval=lambda a, b: a * b,
-        symbolic=lambda sp, a, b: a * b,
     ),
     # A product that is 0 wherever b is, whatever a is. See `derivatives.gradient`.
     "gate": _arithmetic(
         value=lambda a, b: b.equals(0).choose(0, a * b),
         partials=lambda y, a, b: (b, a),
         interval=lambda a, b: a * b,
-        symbolic=lambda sp, a, b: a * b,
     ),
     "div": _arithmetic(
         value=lambda a, b: (a / b).undefined_where(b.equals(0)),
@@ -226,7 +212,6 @@ OPERATIONS: dict[str, Operation] = {
         interval=lambda a, b: a / b,
         needs=lambda y, a, b: (b, "not zero"),
         defined=lambda a, b: (b.low > 0) | (b.high < 0),
-        symbolic=lambda sp, a, b: a / b,
     ),
     # A fixed rational exponent. An odd denominator takes the real root of a negative base.
     "power": _arithmetic(
@@ -236,7 +221,6 @@ OPERATIONS: dict[str, Operation] = {
         needs=lambda y, x: None if y.number.denominator % 2 else (x, "not negative"),
         defined=lambda x, exponent: exponent.denominator % 2 == 1 or x.low >= 0,
         corner=lambda y, x: x if y.number.denominator > 1 else None,
-        symbolic=_symbolic_power,
         arity=1,
     ),
     # Any other exponent. A negative base needs a whole exponent, and a zero base no negative one.
@@ -249,7 +233,6 @@ OPERATIONS: dict[str, Operation] = {
         needs=lambda y, a, b: (a, "not negative"),
         defined=rules.general_power_defined,
         corner=lambda y, a, b: a,
-        symbolic=lambda sp, a, b: a**b,
     ),
     # Stands in for a rule that a row leaves out. Nothing can be proved about it.
     "unknown": Operation(
@@ -396,7 +379,6 @@ OPERATIONS: dict[str, Operation] = {
         partials=lambda y, x: (apply("sign", x),),
         spellings=("fabs", "absolute"),
         torch="abs",
-        symbolic=lambda sp, x: sp.Abs(x),
         interval=abs,
         corner=lambda y, x: x,
         branches=lambda x: (x, -x),
@@ -409,7 +391,6 @@ OPERATIONS: dict[str, Operation] = {
         value=lambda x: (x < 0).choose(0, x),
         partials=lambda y, x: (apply("relu", apply("sign", x)),),
         torch="relu",
-        symbolic=lambda sp, x: sp.Max(x, 0),
         interval=rules.relu,
         corner=lambda y, x: x,
         branches=lambda x: (x, ZERO),
@@ -424,7 +405,6 @@ OPERATIONS: dict[str, Operation] = {
         arity=2,
         spellings=("maximum",),
         torch="max",
-        symbolic=lambda sp, a, b: sp.Max(a, b),
         interval=rules.larger,
         corner=lambda y, a, b: a - b,
         branches=lambda a, b: (a, b),
@@ -440,7 +420,6 @@ OPERATIONS: dict[str, Operation] = {
         arity=2,
         spellings=("minimum",),
         torch="min",
-        symbolic=lambda sp, a, b: sp.Min(a, b),
         interval=rules.smaller,
         corner=lambda y, a, b: a - b,
         branches=lambda a, b: (b, a),

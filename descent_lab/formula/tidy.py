@@ -10,8 +10,7 @@ from math import comb, prod
 from typing import Any
 
 from descent_lab import work
-from descent_lab.formula.graph import Node, fold
-from descent_lab.formula.operations import OPERATIONS
+from descent_lab.formula.graph import ARITHMETIC, Node, fold
 from descent_lab.formula.syntax import Syntax, walk
 
 Expression = Any  # SymPy's
@@ -83,9 +82,7 @@ def _to_sympy(root: Node, names: dict[str, Sequence[str]]) -> Expression:
                 return args[0] ** sympy.Rational(above, below)
             case "pow" if args[1].has(args[0]) and args[1].as_coeff_Add()[0] == -1:
                 return unknown("pow", args[0], args[1] + 1) / args[0]  # so that x·x^(x-1) is x^x
-        rule = OPERATIONS[node.op].symbolic
-        is_arithmetic = node.op in ("add", "sub", "neg", "mul", "div")
-        return rule(sympy, *args) if rule and is_arithmetic else unknown(node.op, *args)
+        return ARITHMETIC[node.op](*args) if node.op in ARITHMETIC else unknown(node.op, *args)
 
     return fold([root], visit)[0]
 

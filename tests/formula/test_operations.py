@@ -3,6 +3,7 @@
 import dataclasses
 import random
 from collections import Counter
+from contextlib import suppress
 from fractions import Fraction
 
 import mpmath
@@ -10,8 +11,14 @@ import numpy as np
 import pytest
 
 import descent_lab as dl
+from descent_lab.analysis.convexity.preparation import obstacle, simplified
+from descent_lab.analysis.convexity.regions import Budget, Exhausted, Region
+from descent_lab.analysis.convexity.rules import Prover
+from descent_lab.analysis.convexity.signs import Signs
 from descent_lab.analysis.convexity.verdict import decide
 from descent_lab.analysis.critical import find_critical_points
+from descent_lab.analysis.critical.asymptotics import Approach
+from descent_lab.analysis.critical.exact_points import Exact, ExactPoint
 from descent_lab.analysis.critical.global_minimum import lowest_everywhere
 from descent_lab.export.torch_formula import statements
 from descent_lab.formula import interval_rules as rules
@@ -20,7 +27,6 @@ from descent_lab.formula.formula import formula_from
 from descent_lab.formula.graph import ONE, PI, apply, constant
 from descent_lab.formula.intervals import Interval
 from descent_lab.formula.operations import HALF, OPERATIONS, Operation, regular
-from descent_lab.formula.symbolic import to_sympy
 from tests import random_formulas
 from tests.analysis.convexity.test_properties import assert_no_chord_refutes, excess
 from tests.analysis.critical.test_critical_properties import (
@@ -30,6 +36,7 @@ from tests.analysis.critical.test_critical_properties import (
     samples_of,
 )
 from tests.random_formulas import RandomFormula, apply_exactly, case_count
+from tests.symbolic import to_sympy
 
 
 def squared(x):
@@ -124,6 +131,14 @@ def case_with(name, arity, rng):
     return RandomFormula(tree, [[low, low + rng.choice([1, 3.3])]] * (1 + (last is Y)))
 
 
+def proved_convex(formula, window):
+    """By the rules alone: `decide` finds a failing chord first, which would hide a wrong proof."""
+    signs = Signs(Region(window, Budget(1e8)))
+    with suppress(Exhausted):
+        graph = simplified(formula.graph, signs)
+        return not obstacle(graph, signs) and Prover(signs, formula.variables).prove(graph, 1)
+
+
 def check_every_prover(case, proved):
     formula, window = formula_from(case.text), np.array(case.window, float)
     rng = np.random.default_rng(0)
@@ -146,6 +161,8 @@ def check_every_prover(case, proved):
         assert_no_chord_refutes(case, formula, 1)
         if dl.convexity(case.text, domain=case.window).everywhere:
             assert_no_chord_refutes(RandomFormula(case.tree, [[-9, 9]] * len(window)), formula, 1)
+    if proved_convex(formula, window):
+        assert_no_chord_refutes(case, formula, 1)
     if verdict["concave"]:
         assert_no_chord_refutes(case, formula, -1)
     if witness := verdict["witness"]:
@@ -192,17 +209,18 @@ def test_a_bare_row_is_parsed_typeset_and_descended_but_nothing_is_proved(add):
 
 def test_a_new_operation_of_two_arguments_is_not_taken_for_min(add):
     add("twist", *NEW["twist"], kept=RULES)
-    # This is x⁴ − x⁸, whose minimum at 0 needs a local expansion.
-    (point,) = dl.critical_points("twist(x^4, x^2)", domain=[-0.5, 0.5]).points
-    assert (point.at[0], point.kind) == (0, "minimum")
-    (point,) = dl.critical_points("twist(x^2, x^4)", domain=[-0.5, 0.5]).points
-    assert (point.at[0], point.kind) == (0, "maximum")
+    origin = ExactPoint([Exact(Fraction(0))])
+    approach = Approach(origin, [Fraction(1)], Interval.of([[-1], [1]]), 1e-9)
+    # 9 − (x⁴ + 2)² is 5 − 4x⁴ near 0. With min in its place it would be 2 + x⁴.
+    (found,) = approach.expand([formula_from("twist(x^4 + 2, 3)").graph])
+    assert (found.base.middle[0], found.change.power) == (5, 4)
+    np.testing.assert_allclose([found.change.size.low, found.change.size.high], -4)
 
 
 def test_a_convex_operation_need_not_rise_with_its_arguments(add):
     add("length", *NEW["length"], kept=RULES)
     assert dl.convexity("length(x - 1, 2y)", domain=[[-2, 2]] * 2).verdict == "convex"
-    assert dl.convexity("length(x^2 - 1, 1)", domain=[-2, 2]).verdict == "not_convex"
+    assert not proved_convex(formula_from("length(x^2 - 1, 1)"), np.array([[-2.0, 2]]))
     graph = formula_from("length(x, 2)").graph
     assert "torch.sqrt(x ** 2 + " in "".join(statements(graph, ("x",)))
 

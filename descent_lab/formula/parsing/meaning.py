@@ -7,7 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
 
-from descent_lab.formula.graph import PI, Node, constant, fold_into
+from descent_lab.formula.graph import ARITHMETIC, PI, Node, constant, fold_into
 from descent_lab.formula.parsing.brackets import STRAY_COMMA
 from descent_lab.formula.parsing.stable import stabilised
 from descent_lab.formula.syntax import Syntax, mistake, reduce_tree
@@ -15,16 +15,7 @@ from descent_lab.formula.vocabulary import CONSTANTS, FUNCTIONS
 
 _LONGEST_NUMBER = 400
 _TOO_LARGE = "This number is too large: the largest that a computer holds is about 1.8e308."
-_ARITHMETIC: dict[str, Callable[..., float]] = {
-    "add": operator.add,
-    "sub": operator.sub,
-    "mul": operator.mul,
-    "div": operator.truediv,
-    "neg": operator.neg,
-    "abs": abs,
-    "max": max,
-    "min": min,
-}
+_ON_FLOATS: dict[str, Callable[..., float]] = ARITHMETIC | {"abs": abs, "max": max, "min": min}
 
 
 def _number(tree: Syntax) -> Node:
@@ -54,7 +45,7 @@ def _rough_value(node: Node, args: list[float]) -> float:
             return float(node.number)
         if node.op == "power":
             return math.pow(args[0], node.number)
-        rule = _ARITHMETIC.get(node.op) or getattr(math, node.op, None)
+        rule = _ON_FLOATS.get(node.op) or getattr(math, node.op, None)
         return rule(*args) if rule else math.nan
     except OverflowError:
         return math.inf

@@ -9,8 +9,8 @@ from descent_lab.formula.derivatives import gradient, hessian
 from descent_lab.formula.formula import formula_from
 from descent_lab.formula.graph import apply, variable
 from descent_lab.formula.operations import OPERATIONS
-from descent_lab.formula.symbolic import to_sympy
 from descent_lab.objective import LANES, Routine
+from tests.symbolic import to_sympy
 
 X, Y = variable(0), variable(1)
 
