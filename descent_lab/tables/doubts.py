@@ -21,7 +21,10 @@ _SUMMARY = (
     r"totale|totaal|mittelwert|durchschnitt|moyenne|promedio|gemiddelde|итого|среднее|合计|合計|平均"
 )
 # These may be names too, so the numbers beside them decide.
-_STATISTIC = rf"(.*\W)?({_SUMMARY}|m[eé]dia|m([ií]n|[aá]x)(im\w+)?|s\.?d|std\w*|count)(\W.*)?"
+_STATISTIC = (
+    rf"(.*\W)?({_SUMMARY}|m[eé]dia|m([ií]n|[aá]x)(im\w+)?|(high|low)est|s\.?d|st(d|andard)\w*|"
+    r"var(ian\w+)?|count|anzahl)(\W.*)?|n"
+)
 _BELOW_NAMES = r'\{".*\}|(open-ended )?response|points possible|max\w* (points|marks|score)|out of'
 
 

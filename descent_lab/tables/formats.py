@@ -74,5 +74,9 @@ def split_aligned(lines: list[str]) -> list[tuple[int, list[Cell]]] | None:
             cuts.append(start)
     spans = list(pairwise([*cuts, width]))
     rows = [(n, list[Cell](line[a:b].strip() for a, b in spans)) for n, line in table.items()]
+    if rows[2:] and not rows[0][1][0] and not any(rows[1][1][1:]):
+        rows[0][1][0] = rows.pop(1)[1][0]  # pandas names its index on a line of its own
     miscut = re.compile(r'^$|\s\s|["\t]|^[-.,\d]+ [-.,\d]+$').search
-    return None if not cuts[1:] or any(miscut(str(c)) for _, r in rows[1:] for c in r) else rows
+    if not cuts[1:] or any(miscut(str(cell)) for _, cells in rows[1:] for cell in cells):
+        return None
+    return sorted(rows + [(n, [line]) for n, line in enumerate(lines, 1) if line[0] == "#"])

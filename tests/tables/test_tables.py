@@ -169,6 +169,7 @@ def test_one_word_below_many_digits_is_read(encoding):
         ("g,x\ngood,1\naverage,2\npoor,3\n", {"g": ["good", "average", "poor"], "x": [1, 2, 3]}),
         ("0,0\n0.1,0.01\n0.2,0.04\n", {"column 1": [0, 0.1, 0.2], "column 2": [0, 0.01, 0.04]}),
         (",sky\n0,sun\n1,sun\n", {"column 1": [0, 1], "sky": ["sun", "sun"]}),
+        ("      a\nid     \n7   1.5\n9   2.5\n", {"id": [7, 9], "a": [1.5, 2.5]}),
         ("1 10:30\n2 11:45\n", {"column 1": [1, 2], "column 2": ["10:30", "11:45"]}),
         (
             "+1 1:0.7 3:1 # first\n-1 1:0.58 2:-1\n",
@@ -234,6 +235,7 @@ QUESTIONS = [
     (MARKS + ",21\n", "summary of the rows above: row 5", [4, 6, 11], [4, 6, 11, 21]),
     (MARKS + "Keskiarvo,7\n", "“Keskiarvo”", [4, 6, 11], [4, 6, 11, 7]),
     (MARKS + "Class average,7\nPassed,2\n", "row 6 “Passed”", [4, 6, 11], [4, 6, 11, 7, 2]),
+    (MARKS + "Highest,11\nVariance,13\n", "“Highest”", [4, 6, 11], [4, 6, 11, 11, 13]),
     (MARKS + "Min,4\nMax,11\n", "“Min”", [4, 6, 11], [4, 6, 11, 4, 11]),
     ("y,x\n1,4\n2,6\n5,11\n8,21\n", "summary", [4, 6, 11], [4, 6, 11, 21]),
     (
@@ -320,6 +322,7 @@ def test_the_user_overrules_the_header_the_sheet_and_the_encoding():
         (SAME_TABLE["total"], "Left out of the data: row 6 “Total”"),
         (SAME_TABLE["thousands commas"], "“score” has 1,200 in row 4, taken to be 1200"),
         (SAME_TABLE["workbook with a cover"], "Read “marks”"),
+        (R_FRAME + "# ℹ 140 more rows\n", "row 6 “# ℹ 140 more rows”"),
         (BODY, "Row 1 looks like data"),
         (CLEAN.replace("-3", "NA"), "Empty or NA cells: “score” (1)"),
         (CLEAN + "about 5,1,no\n", "“about 5” in row 6"),
