@@ -1,7 +1,6 @@
 """The `descent-lab` command."""
 
 import argparse
-import asyncio
 import errno
 import http.client
 import os
@@ -101,17 +100,6 @@ def _writable_cache() -> Iterator[None]:
         yield
 
 
-def _check_lessons() -> None:
-    from app.api.lessons.library import check_own_lessons
-    from app.api.lessons.mistakes import Mistake
-    from app.main import app
-
-    try:
-        asyncio.run(check_own_lessons(app))
-    except Mistake as mistake:
-        sys.exit(f"A lesson has a mistake. {mistake}")
-
-
 def stoppable_app() -> ASGIApp:
     """Each worker's app. Uvicorn waits for open requests, so a signal must end their jobs."""
     from app.api.scheduling import cancel_all
@@ -168,7 +156,9 @@ def _start(options: argparse.Namespace) -> None:
         os.environ.update(DESCENT_LAB_HOST=host, DESCENT_LAB_PORT=str(port))
         _allow_many_connections()
         warm_up_aloud()
-        _check_lessons()
+        from app.api.routes.lessons import check_own_lessons
+
+        check_own_lessons()
         announcement = (host, port, not options.no_browser)
         threading.Thread(target=_announce_when_healthy, args=announcement, daemon=True).start()
         _serve(listener, options.workers)

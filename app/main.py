@@ -14,6 +14,7 @@ from app.api.body_limit import BodyLimit
 from app.api.errors import handle_errors
 from app.api.headers import SafeHeaders
 from app.api.logs import keep_logs_private
+from app.api.routes.lessons import check_own_lessons
 from app.api.scheduling import cancel_all
 from descent_lab import native
 
@@ -22,6 +23,7 @@ from descent_lab import native
 async def lifespan(_: FastAPI) -> AsyncIterator[None]:
     for warm_up in native.warm_ups():
         warm_up()
+    check_own_lessons()
     # A full collection pauses all requests: keep Numba's objects out of it, and make it rare.
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)

@@ -1,37 +1,97 @@
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+"""The lessons, with those in the folder named by DESCENT_LAB_LESSONS, and challenges."""
+
+import os
+from functools import cache
+from pathlib import Path
 from typing import Annotated, Any
 
-import httpx
-from fastapi import APIRouter, FastAPI, HTTPException, Path, Request, Response
+from fastapi import HTTPException, Request, Response
+from fastapi import Path as InPath
 
-from app.api.lessons.library import all_lessons, check_own_lessons
-from app.api.scheduling import json_response
+from app.api.routing import new_router
+from app.api.scheduling import answer, json_response
+from descent_lab import work
+from descent_lab.errors import InvalidInput
+from descent_lab.lessons.challenges import Judgement
+from descent_lab.lessons.errors import LessonError
+from descent_lab.lessons.files import LessonFile, read_folder, with_built_in
+from descent_lab.lessons.requests import JudgeRequest, SearchRequest
+from descent_lab.lessons.results import CheckedLesson, LessonListing
+from descent_lab.lessons.solving import Search, search
+
+router = new_router("Lessons")
+
+# Many small requests make one job, which must leave the event loop though none of them would.
+_MANY_REQUESTS = 1e9
 
 
-@asynccontextmanager
-async def _check_at_start_up(app: FastAPI) -> AsyncIterator[None]:
-    await check_own_lessons(app)
-    yield
+@cache
+def _own_lessons() -> dict[str, LessonFile]:
+    folder = os.environ.get("DESCENT_LAB_LESSONS")
+    return read_folder(Path(folder)) if folder else {}
 
 
-router = APIRouter(tags=["Lessons"], lifespan=_check_at_start_up)
+@cache
+def all_lessons() -> dict[str, LessonFile]:
+    return with_built_in(_own_lessons())
 
 
-@router.get("/lessons", response_model=dict[str, list[dict[str, Any]]])
+def check_own_lessons() -> None:
+    """Stop the start at a lecturer's mistake, which a class would otherwise be the first to see."""
+    try:
+        for name in _own_lessons():
+            _ = all_lessons()[name].validated
+    except LessonError as mistake:
+        raise SystemExit(f"A lesson has a mistake. {mistake}") from None
+
+
+@router.get("/lessons", response_model=LessonListing)
 async def list_lessons() -> Response:
     """Each lesson's `name`, `title`, `summary`, `group` and `length`, in teaching order."""
     return json_response({"lessons": [file.summary() for file in all_lessons().values()]})
 
 
-@router.get("/lessons/{name}", response_model=dict[str, Any])
+@router.get("/lessons/{name}", response_model=CheckedLesson)
 async def get_lesson(
-    name: Annotated[str, Path(examples=["gradient-descent"])], request: Request
+    name: Annotated[str, InPath(examples=["gradient-descent"])], request: Request
 ) -> Response:
     """One lesson's `steps`: scenes, questions, and text with the engine's numbers filled in."""
     if name not in all_lessons():
         raise HTTPException(404, "There is no lesson of that name. GET /lessons lists them.")
-    try:
-        return json_response(await all_lessons()[name].rehearsed(request.app))
-    except httpx.HTTPStatusError as busy:
-        raise HTTPException(503, "The server is busy.", {"Retry-After": "2"}) from busy
+
+    def task() -> dict[str, Any]:
+        work.foresee(_MANY_REQUESTS, "")
+        return all_lessons()[name].validated
+
+    return await answer(request, task)
+
+
+class StatedJudgement(Judgement):
+    statement: str
+
+
+@router.post("/challenges/judge", response_model=StatedJudgement)
+async def judge_attempt(body: JudgeRequest, request: Request) -> Response:
+    """The challenge's `statement`, and whether the `changes` to its `given` scene solve it."""
+
+    def task() -> dict[str, Any]:
+        challenge = body.challenge()
+        statement, attempt = challenge.statement(), body.attempt(challenge)
+        try:
+            judgement = challenge.judge(attempt)
+        except InvalidInput as error:  # Such as a start where f has no value.
+            judgement = Judgement(state="unsolved", message=error.message, changed=[])
+        return judgement.model_dump() | {"statement": statement}
+
+    return await answer(request, task)
+
+
+@router.post("/challenges/search", response_model=Search)
+async def search_for_a_solution(body: SearchRequest, request: Request) -> Response:
+    """A `solution`, if one is found, and the `opening` changes that leave the scene unsolved."""
+
+    def task() -> dict[str, Any]:
+        work.foresee(_MANY_REQUESTS, "")
+        return search(body.challenge()).model_dump()
+
+    return await answer(request, task)

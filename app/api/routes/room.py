@@ -17,8 +17,8 @@ from descent_lab.schema.strict import Strict, example
 router = new_router("Server")
 
 _LOOPBACK = (
-    "Descent Lab is serving this computer alone. To let the class in, stop it and start it again "
-    "with: descent-lab --host 0.0.0.0"
+    "Descent Lab is serving this computer alone. To let the class in, stop it, and start it again "
+    "with the same command followed by: --host 0.0.0.0"
 )
 _FORWARDED = (
     "Descent Lab cannot tell its own address from behind a container, a tunnel or a proxy. "

@@ -179,7 +179,8 @@ const curve = steadyPicture("Loss against examples seen, for SGD and GD", [race]
 
 curve.addLayer({
   order: 10,
-  on: [race, clock],
+  on: [race, clock, "answers"],
+  when: () => scene.answers,
   draw(paint, frame, label) {
     if (!race.value) return;
     const { sgd, gd } = race.value;

@@ -4,9 +4,13 @@ import { working } from "../api.js";
 import { clock, FIRST_STEPS_PER_SECOND } from "../clock.js";
 import { el } from "../dom.js";
 import { openDialog } from "../share/handing.js";
+import { signal } from "../signal.js";
 import { stage } from "../stage.js";
 
 export const FRAME_MS = 50;
+
+/** While a file is being made, the clock is the exporter's alone. */
+export const exporting = signal(false);
 
 /** The step of each frame, at the pace of the Play button. @param {number} length */
 function frameSteps(length) {

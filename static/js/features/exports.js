@@ -3,6 +3,7 @@
 import { complaint, Refusal, request } from "../api.js";
 import { clock } from "../clock.js";
 import { ballName } from "../endings.js";
+import { exporting } from "../exports/filming.js";
 import { gifFile } from "../exports/gif.js";
 import { replayFile } from "../exports/replay.js";
 import { pngFile, svgFile } from "../exports/still.js";
@@ -31,7 +32,13 @@ function showRefusal(error) {
 function fileItem(label, name, make) {
   /** @param {Blob | null} file */
   const save = (file) => (file ? download(name, file) : toast("Stopped. Nothing was saved."));
-  return { label, run: () => make().then(save, showRefusal) };
+  async function run() {
+    exporting.set(true);
+    await make()
+      .then(save, showRefusal)
+      .finally(() => exporting.set(false));
+  }
+  return { label, run };
 }
 
 /** @param {string} title */

@@ -2,7 +2,7 @@
 
 import { channel, Refusal } from "../api.js";
 import { exampleNamed } from "../catalogue.js";
-import { button } from "../controls.js";
+import { button, named } from "../controls.js";
 import { byId, el, fill } from "../dom.js";
 import { view } from "../landscape.js";
 import { insertInOrder } from "../panels.js";
@@ -158,4 +158,5 @@ render([view], () => {
 });
 
 const symbol = el("span", { class: "symbol", "aria-hidden": "true" }, "f =");
-insertInOrder(byId("formula-bar"), el("div", { class: "formula-box" }, symbol, input, error), 10);
+const box = el("div", { class: "formula-box" }, symbol, input, error);
+insertInOrder(byId("formula-bar"), named("function", box), 10);

@@ -8,7 +8,8 @@ import { copy } from "../share/handing.js";
 import { withLink } from "../share/links.js";
 import { startAgain } from "./challenge.js";
 import { challengeBox } from "./challenge-card.js";
-import { back, current, forward, goTo, leave, NO_CHOICE, PLACE, predicting } from "./state.js";
+import { found } from "./challenge-maker.js";
+import { answer, asking, back, current, forward, goTo, leave, NO_CHOICE, PLACE } from "./state.js";
 
 const RESTART_ICON = "M4 5v5h5M4.6 10a8 8 0 1 1-.3 3.5";
 
@@ -26,15 +27,18 @@ function inline(spans) {
 /** @param {import("./state.js").Prose} prose */
 const paragraphs = (prose) => prose.map((spans) => el("p", {}, ...inline(spans)));
 
-/** @param {import("./state.js").Question} question @param {number} index The step's. */
-function questionParts({ text, choices, explanation }, index) {
+/** @param {import("./state.js").Question} question */
+function questionParts({ text, choices, explanation }) {
   const { choice } = scene.lesson;
   const asked = el("div", { id: "lesson-question" }, ...paragraphs(text));
-  if (choice === undefined) {
+  if (asking()) {
+    // A double click on the lesson's name must not choose what appears under the pointer.
+    const choose = (/** @type {number} */ k) => (/** @type {MouseEvent} */ click) =>
+      click.detail < 2 && answer(k);
     const buttons = choices.map((one, k) =>
       el(
         "button",
-        { type: "button", class: "choice", onclick: () => goTo(index, k) },
+        { type: "button", class: "choice", onclick: choose(k) },
         el("span", {}, ...inline(one.text.flat())),
       ),
     );
@@ -61,9 +65,12 @@ function restart() {
   else startAgain();
 }
 
+const ownFinding = () => (found.value?.challenge === scene.challenge ? found.value : null);
+const knownSolution = () => current()?.step.challenge?.solution ?? ownFinding()?.solution;
+
 function showSolution() {
   restart();
-  dispatch("amend", current()?.step.challenge?.solution ?? {});
+  dispatch("amend", knownSolution() ?? {});
   replayWhenReady();
 }
 
@@ -79,15 +86,16 @@ const words = el("div", { class: "stack prose" });
 export const controlsHolder = el("div", { id: "lesson-controls", class: "stack" });
 const solution = button("Show a solution", showSolution, { class: "quiet" });
 const share = button("Reset and copy its link", copyChallenge, { class: "quiet" });
+const finding = el("p", { id: "challenge-finding", class: "hint", "data-answer": true });
 const body = el(
   "div",
   { id: "lesson-body", class: "stack", tabindex: 0, role: "group", "aria-label": "This step" },
-  ...[heading, words, challengeBox, controlsHolder, solution, share],
+  ...[heading, words, challengeBox, controlsHolder, finding, solution, share],
 );
 
 const isLast = () => current()?.index === Number(current()?.lesson.steps.length) - 1;
 const previous = button("Back", back);
-const next = button("Next", () => (isLast() && !predicting() ? leave() : forward()));
+const next = button("Next", () => forward(leave));
 const dots = el("div", { class: "dots", role: "img" });
 
 export const card = el(
@@ -104,34 +112,36 @@ export const card = el(
   showWhen(PLACE, current, el("div", { class: "row foot" }, previous, dots, next)),
 );
 
-render(PLACE, () => {
+/** The focus rests on the heading, where Space plays the run and Enter goes on. */
+export const focusStep = () => (heading.hidden ? body : heading).focus({ preventScroll: true });
+
+render([...PLACE, "challenge", found], () => {
+  solution.hidden = !knownSolution();
+  finding.hidden = !ownFinding();
+  finding.textContent = `${ownFinding()?.message ?? ""} Students are not told this.`;
+});
+
+render([...PLACE, "answers"], () => {
   const now = current();
-  // A choice that has the focus is about to be replaced.
-  const hadFocus = words.contains(document.activeElement);
+  const hadFocus = [words, previous, next].some((part) => part.contains(document.activeElement));
   heading.hidden = words.hidden = !now;
   share.hidden = Boolean(now);
-  solution.hidden = !now?.step.challenge;
   lessonTitle.textContent = now?.lesson.title ?? "";
-  document.body.classList.toggle("predicting", predicting());
   if (!now) return;
   const { lesson, step, index } = now;
   heading.textContent = step.title;
-  fill(
-    words,
-    ...paragraphs(step.text),
-    ...(step.question ? questionParts(step.question, index) : []),
-  );
+  fill(words, ...paragraphs(step.text), ...(step.question ? questionParts(step.question) : []));
   fill(dots, ...lesson.steps.map((_, k) => el("i", { class: k <= index && "reached" })));
   dots.ariaLabel = `Step ${index + 1} of ${lesson.steps.length}`;
   previous.disabled = index === 0;
-  next.textContent = predicting() ? "Reveal" : isLast() ? "Finish" : "Next";
-  next.classList.toggle("primary", !predicting());
-  if (hadFocus) next.focus({ preventScroll: true });
-  const answer = words.querySelector("#lesson-answer");
+  next.textContent = asking() ? "Reveal" : isLast() ? "Finish" : "Next";
+  next.classList.toggle("primary", !asking());
+  if (hadFocus) focusStep();
+  const shown = words.querySelector("#lesson-answer");
   // Once the controls are in, so that a long step shows its explanation.
-  queueMicrotask(() => body.scrollTo(0, answer ? body.scrollHeight : 0));
+  queueMicrotask(() => body.scrollTo(0, shown ? body.scrollHeight : 0));
   announce(
     "lesson",
-    answer?.textContent ?? `${dots.ariaLabel}. ${step.title}. ${words.textContent}`,
+    shown?.textContent ?? `${dots.ariaLabel}. ${step.title}. ${words.textContent}`,
   );
 });

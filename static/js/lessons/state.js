@@ -2,6 +2,7 @@
 
 import { channel, complaint } from "../api.js";
 import { clock } from "../clock.js";
+import { exporting } from "../exports/filming.js";
 import { replayWhenReady, runs } from "../runs.js";
 import { DEFAULTS } from "../scene/schema.js";
 import { dispatch, scene, watch } from "../scene.js";
@@ -34,9 +35,17 @@ export function current() {
   return lesson && step ? { lesson, step, index: Number(scene.lesson.step) } : null;
 }
 
-/** Whether a question is waiting for its prediction. */
-export const predicting = () =>
-  Boolean(current()?.step.question) && scene.lesson.choice === undefined;
+/** Whether the card is in sight. Elsewhere the page is the user's own, and no question holds it. */
+export const cardShown = signal(false);
+
+const isUnanswered = () => Boolean(current()?.step.question) && scene.lesson.choice === undefined;
+/** Whether the choices are on offer. Hiding the answers asks a question again. */
+export const asking = () => isUnanswered() || (Boolean(current()?.step.question) && !scene.answers);
+/** Whether the balls are waiting for a prediction. */
+export const predicting = () => isUnanswered() && cardShown.value;
+
+const DOUBLE_TAP_MS = 500;
+let lastForward = -Infinity;
 
 /** Sets the scene of a step, and leaves alone what is not a lesson's, such as the theme.
  * @param {number} index @param {number} [choice] */
@@ -56,17 +65,33 @@ export function goTo(index, choice) {
     lesson: { name: lesson.name, step: index, ...(answered && { choice }) },
     challenge: step.challenge && challengeFrom({ ...DEFAULTS, ...wanted }, step.challenge),
   });
-  if (step.play && !predicting()) replayWhenReady();
+  if (step.play && !isUnanswered()) replayWhenReady();
   else clock.seek(0);
 }
 
 export const leave = () => dispatch("leaveLesson");
 
-/** One press of a clicker: an open question is revealed before the lesson moves on. */
-export function forward() {
+/** Shows the answer over the scene as it stands. @param {number} choice */
+function revealInPlace(choice) {
+  const reveal = isUnanswered() && current()?.step.question?.reveal;
+  dispatch("amend", { ...reveal, answers: true, lesson: { ...scene.lesson, choice } });
+  replayWhenReady();
+}
+
+/** A first answer restores the scene that the question is about. @param {number} choice */
+export const answer = (choice) =>
+  isUnanswered() ? goTo(scene.lesson.step, choice) : revealInPlace(choice);
+
+/** One press of a clicker: an open question is revealed before the lesson moves on.
+ * @param {() => void} [atTheEnd] */
+export function forward(atTheEnd) {
   const now = current();
-  if (now && predicting()) goTo(now.index, NO_CHOICE);
-  else if (now) goTo(now.index + 1);
+  // The second tap would show an answer, or skip it, before anyone has read the question.
+  if (!now || (now.step.question && performance.now() - lastForward < DOUBLE_TAP_MS)) return;
+  lastForward = performance.now();
+  if (asking()) answer(scene.lesson.choice ?? NO_CHOICE);
+  else if (now.index + 1 < now.lesson.steps.length) goTo(now.index + 1);
+  else atTheEnd?.();
 }
 
 export const back = () => current() && goTo(scene.lesson.step - 1);
@@ -94,8 +119,10 @@ const load = channel(
 watch(["lesson", opening], load);
 
 // Whatever starts the clock, the balls wait at the start until the prediction is made.
-watch([...PLACE, clock], () => predicting() && clock.step > 0 && clock.seek(0));
+watch([...PLACE, cardShown, clock, exporting], () => {
+  if (predicting() && !exporting.value && clock.step > 0) clock.seek(0);
+});
 // Showing the answers by their switch reveals the question too.
 watch(["answers"], () => {
-  if (scene.answers && predicting()) queueMicrotask(() => predicting() && forward());
+  queueMicrotask(() => scene.answers && isUnanswered() && revealInPlace(NO_CHOICE));
 });

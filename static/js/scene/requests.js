@@ -15,7 +15,7 @@ export const SUBJECT = ["function", "parameters"];
 /** Sent under their own names with every run. */
 export const SETTINGS = fieldsWith("setting");
 /** Another optimizer does not inherit these. */
-const OF_AN_OPTIMIZER = ["learning_rate", "options"];
+const OF_AN_OPTIMIZER = fieldsWith("per_optimizer");
 
 /** The fields that name the function, for any request about it. @param {Scene} scene */
 export const subjectOf = ({ function: name, parameters }) => ({

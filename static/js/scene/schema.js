@@ -18,7 +18,7 @@ import { conforms } from "./validation.js";
  * @property {number} selected
  * @property {string[]} suggested
  * @typedef {Readonly<CoreScene & Values>} Scene
- * @typedef {"setting" | "per_function" | "ruled" | "lesson" | "private"} Role
+ * @typedef {"setting" | "per_function" | "per_optimizer" | "ruled" | "lesson" | "private"} Role
  */
 
 const SCHEMA = JSON.parse(document.getElementById("scene-schema")?.textContent ?? "");

@@ -1,16 +1,17 @@
 """What a lesson file may hold. A field here is a promise: add to them, but never rename one."""
 
 import math
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from descent_lab.scene import fields_with
+from descent_lab.scene import FIELDS, fields_with
 from descent_lab.scene.annotations import model_of
 from descent_lab.schema.strict import Bounds, Domain, Point, Strict
 
 # Parts of other panels that a step can put in its card. The page marks each with `named`.
 Control = Literal[
+    "function",
     "optimizer",
     "learning_rate",
     "momentum",
@@ -37,17 +38,13 @@ Control = Literal[
     "resample",
     "risks",
 ]
-Freedom = Literal[
-    "optimizer",
-    "learning_rate",
-    "momentum",
-    "schedule",
-    "start",
-    "noise",
-    "batch_size",
-    "l2",
-    "chord",
-]
+_TASK = FIELDS["challenge"]["properties"]
+if TYPE_CHECKING:
+    GoalName: TypeAlias = str
+    Freedom: TypeAlias = str
+else:
+    GoalName = Literal[tuple(_TASK["goal"]["enum"])]
+    Freedom = Literal[tuple(_TASK["free"]["items"]["enum"])]
 
 
 def _open_sides(value: Any) -> Any:
@@ -63,10 +60,16 @@ def _not_reserved(name: str) -> str:
     return name
 
 
+def _in_lower_case(settings: dict[str, Any]) -> dict[str, Any]:
+    """The API takes `Adam`, but the page's menus know only `adam`."""
+    names = [name for name in ("optimizer", "schedule") if isinstance(settings.get(name), str)]
+    return settings | {name: settings[name].lower() for name in names}
+
+
 class Ball(Strict):
     start: Point
     name: str | None = None
-    settings: dict[str, Any] | None = None
+    settings: Annotated[dict[str, Any], AfterValidator(_in_lower_case)] | None = None
 
 
 class Slice(Strict):
@@ -89,7 +92,7 @@ class Data(Strict):
 
 
 SCENE_FIELDS = fields_with("lesson")
-_NARROWER = {"function", "domain", "slice", "balls", "bounds", "data", "data_model"}
+_NARROWER = {"function", "domain", "slice", "balls", "bounds", "data"}
 _AsInThePage = model_of((name for name in SCENE_FIELDS if name not in _NARROWER), Strict)
 
 
@@ -102,10 +105,9 @@ class Scene(_AsInThePage):  # type: ignore[misc, valid-type]
     balls: list[Ball] | None = Field(default=None, max_length=8)
     bounds: Annotated[Bounds, BeforeValidator(_open_sides)] | None = None
     data: Data | None = None
-    data_model: dict[str, Any] | None = None
 
     def given(self) -> dict[str, Any]:
-        return dict(self.model_dump(mode="json", exclude_unset=True))
+        return _in_lower_case(self.model_dump(mode="json", exclude_unset=True))
 
 
 class Choice(Strict):
@@ -127,17 +129,20 @@ class Question(Strict):
         return self
 
 
-class Challenge(Strict):
-    goal: Literal["global_minimum", "minimum", "global_well", "below", "bad_chord"]
+class Goal(Strict):
+    goal: GoalName
     value: float | None = None
-    free: list[Freedom] = Field(min_length=1)
-    solution: Scene
 
     @model_validator(mode="after")
     def _value_goes_with_below(self) -> Self:
         if (self.goal == "below") != (self.value is not None):
             raise ValueError('`value` goes with the goal "below", and with no other.')
         return self
+
+
+class Task(Goal):
+    free: list[Freedom] = Field(min_length=1)
+    solution: Scene
 
 
 class Step(Strict):
@@ -152,7 +157,7 @@ class Step(Strict):
     )
     claims: list[str] = Field(default_factory=list)
     question: Question | None = None
-    challenge: Challenge | None = None
+    challenge: Task | None = None
 
     @model_validator(mode="after")
     def _has_one_task(self) -> Self:

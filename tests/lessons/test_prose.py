@@ -2,8 +2,8 @@ from xml.etree.ElementTree import fromstring
 
 import pytest
 
-from app.api.lessons.mistakes import Mistake
-from app.api.lessons.prose import typeset_prose
+from descent_lab.lessons.errors import LessonError
+from descent_lab.lessons.prose import typeset_prose
 
 FACTS = {"x": -0.123456, "point": [3, -1.5], "tiny": 2e-9, "word": "<b>"}
 
@@ -40,5 +40,11 @@ def test_maths_carries_no_markup(latex):
 
 @pytest.mark.parametrize("text", ["costs $5", "{{x", r"$\frac{1}{$", "{{word}}", "{{x | many}}"])
 def test_mistakes(text):
-    with pytest.raises(Mistake):
+    with pytest.raises(LessonError):
         typeset_prose(text, FACTS)
+
+
+def test_maths_and_numbers_inside_bold():
+    [spans] = typeset_prose(r"**a $\eta$ of {{x ** 2 | 2}}**, **$5**", FACTS)
+    assert [span.get("latex") for span in spans if "mathml" in span] == [r"\eta"]
+    assert "".join(span.get("strong", "") for span in spans) == "a  of 0.015$5"

@@ -1,7 +1,7 @@
 import pytest
 
-from app.api.lessons.expressions import evaluate, holds
-from app.api.lessons.mistakes import Mistake
+from descent_lab.lessons.errors import LessonError
+from descent_lab.lessons.expressions import evaluate, holds
 
 FACTS = {"run": {"values": [4, 2, 1], "open": None, "wells": [{"global": True}, {"global": False}]}}
 
@@ -31,11 +31,11 @@ def test_values(text, value):
     ],
 )
 def test_anything_else_is_a_mistake(text):
-    with pytest.raises(Mistake):
+    with pytest.raises(LessonError):
         evaluate(text, FACTS)
 
 
 @pytest.mark.parametrize("claim", ["run.open", "not run.open", "run.values", "true and 1"])
 def test_only_true_and_false_are_verdicts(claim):
-    with pytest.raises(Mistake, match="true or false"):
+    with pytest.raises(LessonError, match="true or false"):
         holds(claim, FACTS)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from app.api.lessons.mistakes import Mistake
+from descent_lab.lessons.errors import LessonError
 
 
 def _near(value: Any, expected: Any, within: float = 1e-6) -> bool:
@@ -53,9 +53,9 @@ def _field(holder: Any, name: str) -> Any:
     if isinstance(holder, list):
         return [_field(item, name) for item in holder]
     if not isinstance(holder, Mapping):
-        raise Mistake(f"{holder!r} has no field `{name}`.")
+        raise LessonError(f"{holder!r} has no field `{name}`.")
     if name not in holder:
-        raise Mistake(f"There is no `{name}` here, only: {', '.join(holder)}.")
+        raise LessonError(f"There is no `{name}` here, only: {', '.join(holder)}.")
     return holder[name]
 
 
@@ -91,13 +91,15 @@ def _value(node: ast.expr | None, facts: Mapping[str, Any]) -> Any:
             return all(_COMPARISONS[type(s)](*sides[k : k + 2]) for k, s in enumerate(signs))
         case ast.Call(ast.Name(name), arguments, []):
             return _field(FUNCTIONS, name)(*map(of, arguments))
-    raise Mistake(f"A lesson cannot use `{ast.unparse(node)}`.")
+    raise LessonError(f"A lesson cannot use `{ast.unparse(node)}`.")
 
 
 def _truth(value: Any) -> bool:
     """Strict, so that an undecided `null` is never read as "no"."""
     if not isinstance(value, bool):
-        raise Mistake(f"Expected true or false, but got {str(value)[:80]}. Compare it with `==`.")
+        raise LessonError(
+            f"Expected true or false, but got {str(value)[:80]}. Compare it with `==`."
+        )
     return value
 
 
@@ -106,9 +108,9 @@ def evaluate(text: str, facts: Mapping[str, Any]) -> Any:
         source = _KEYWORD_FIELD.sub(r'["\1"]', " ".join(text.split()))
         return _value(ast.parse(source, mode="eval").body, facts)
     except SyntaxError as error:
-        raise Mistake(f"Cannot read `{text}`: {error.msg}.") from None
+        raise LessonError(f"Cannot read `{text}`: {error.msg}.") from None
     except (ArithmeticError, LookupError, RecursionError, TypeError, ValueError) as error:
-        raise Mistake(f"Cannot work out `{text}`: {error}.") from None
+        raise LessonError(f"Cannot work out `{text}`: {error}.") from None
 
 
 def holds(claim: str, facts: Mapping[str, Any]) -> bool:

@@ -1,4 +1,4 @@
-import asyncio
+import os
 import re
 import subprocess
 import sys
@@ -7,20 +7,19 @@ from typing import get_args
 
 import pytest
 
-from app.api.lessons import format as lesson_format
-from app.api.lessons import library
-from app.api.lessons.expressions import FUNCTIONS
-from app.api.lessons.mistakes import Mistake
-from app.main import app
+from descent_lab.lessons import files
+from descent_lab.lessons import format as lesson_format
+from descent_lab.lessons.errors import LessonError
+from descent_lab.lessons.expressions import FUNCTIONS
 
-ROOT = Path(__file__).parents[3]
+ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs/lessons.md").read_text("utf-8")
 EXAMPLE = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
-BUILT_IN = library.read_folder(library.BUILT_IN)
+BUILT_IN = files.read_folder(files.BUILT_IN)
 
 
-def rehearse(path):
-    return asyncio.run(library.read_lesson(path).rehearsed(app))
+def validate(path):
+    return files.read_lesson(path).validated
 
 
 def words(prose):
@@ -61,14 +60,14 @@ def test_the_list_and_an_unknown_name(client):
 
 def test_numbers_follow_the_scene(write):
     def explanation(text):
-        return words(rehearse(write(text))["steps"][0]["question"]["explanation"])
+        return words(validate(write(text))["steps"][0]["question"]["explanation"])
 
     assert explanation(EXAMPLE) == "Its first step overshoots to −1.5. The limit is 0.2."
     assert "to −2. " in explanation(EXAMPLE.replace("0.25", "0.3"))
 
 
 def test_the_frozen_first_version_opens():
-    lesson = rehearse(Path(__file__).with_name("frozen") / "version-1.toml")
+    lesson = validate(Path(__file__).with_name("frozen") / "version-1.toml")
     _, challenge, wall, data = lesson["steps"]
     assert lesson["group"] == "Week 2"
     assert challenge["scene"]["function"] == "5x^2"
@@ -100,7 +99,7 @@ def test_the_frozen_first_version_opens():
         ('"trajectory"', '"http://elsewhere"', "steps[1].facts.calm.ask: Name one of"),
         ("learning_rate = 0.05", "lr = 0.05", "steps[1].facts.calm.lr: "),
         ("'global_minimum'", "'saddle'", "steps[1].claims[1]: `calm.outcome == 'saddle'` is false"),
-        ("learning_rate = 0.05", "steps = 2020-01-01", "steps[1].facts.calm: A request cannot"),
+        ("learning_rate = 0.05", "steps = 2020-01-01", "steps[1].facts.calm.steps: "),
         ("learning_rate = 0.05", 'format = "csv"', "steps[1].facts.calm.format: "),
         ("calm.outcome", "calm.outcom", "steps[1].claims[1]: There is no `outcom`"),
         ("answer = 2", "answer = 1", "steps[1].question.choices[1].right_if: This choice is wrong"),
@@ -112,54 +111,112 @@ def test_the_frozen_first_version_opens():
         ('goal = "global_minimum"', 'goal = "below"', "steps[2].challenge: `value`"),
         ("learning_rate = 0.1", "learning_rate = -1", "steps[2].challenge.solution.learning_rate"),
         ('"Your turn"', '"Your turn"\nunset = ["noise"]', "steps[2].unset: "),
+        ("steps = 20", "data_model = { degre = 2 }", "steps[2].scene.data_model.degre: "),
+        ('free = ["learning_rate"]', 'free = ["momentum"]', "free: `momentum` has no control"),
+        ('free = ["learning_rate"]', 'free = ["l2", "chord"]', "free: `l2` has no control"),
+        ("learning_rate = 0.1", "learning_rate = 0.1, steps = 30", "changed the number of steps"),
+        ("learning_rate = 0.1", 'function = "x^2"', "you changed the function"),
+        ("learning_rate = 0.1", "learning_rate = 0.3", "steps[2].challenge.solution: It does not"),
+        ('goal = "global_minimum"', 'goal = "bad_chord"', "there is no chord"),
+        ("steps = 20", 'experiment = "race"', "steps[2].challenge: A race would replace"),
+        ("answer = 2", 'answer = 2\nreveal = { data = { name = "spam" } }', "not both"),
+        ("What will", r"$\beta = \frac12$", r"steps[1].question.text: Double quotes turn `\beta`"),
+        ("What will", r"**$\theta$**", r"turn `\theta`"),
+        ("What will", r"$x \ne \rho$", r"turn `\ne`"),
+        ('"Settle"', r'"$\nabla f$"', r"choices[1].text: Double quotes turn `\nabla`"),
+        ("What will", r"$\underline{x}$", "single quotes"),
+        (r"$\eta", r"$\\eta", r"write `\eta` with one backslash"),
     ],
 )
 def test_a_mistake_names_its_file_and_field(write, old, new, message):
     path = write(EXAMPLE.replace(old, new, 1))
-    with pytest.raises(Mistake) as caught:
-        rehearse(path)
+    with pytest.raises(LessonError) as caught:
+        validate(path)
     assert str(caught.value).startswith(f"{path}: ")
     assert message in str(caught.value)
 
 
 def test_files_as_windows_saves_them(write):
-    clean = library.read_lesson(write(EXAMPLE)).lesson
+    clean = files.read_lesson(write(EXAMPLE)).lesson
     notepad = write(EXAMPLE.replace("\n", "\r\n"), encoding="utf-8-sig")
-    assert library.read_lesson(notepad).lesson == clean
-    with pytest.raises(Mistake, match="UTF-8"):
-        library.read_lesson(write(EXAMPLE, encoding="utf-16"))
+    assert files.read_lesson(notepad).lesson == clean
+    with pytest.raises(LessonError, match="UTF-8"):
+        files.read_lesson(write(EXAMPLE, encoding="utf-16"))
 
 
-def test_own_lessons_come_first_and_replace_namesakes(write, tmp_path, monkeypatch):
-    write(EXAMPLE, "1-bowl.toml")
+def test_a_scene_that_is_broken_until_the_reveal_is_a_mistake(write):
+    text = EXAMPLE.replace("learning_rate = 0.25", 'learning_rate = 0.25, optimizer = "adamm"')
+    with pytest.raises(LessonError, match=r"steps\[1\].scene.optimizer"):
+        validate(write(text.replace("answer = 2", 'answer = 2\nreveal = { optimizer = "gd" }')))
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        (r'"$a$\n\nother\tthan $\\beta$"', r"aother than \beta"),
+        ('"""$a +\nu$"""', "a + u"),
+        (r'"$a =\nx$"', "a = x"),
+        (r"'$\beta \ne \nu$'", r"\beta \ne \nu"),
+    ],
+)
+def test_line_breaks_and_backslashes_that_are_meant(write, written, read):
+    lesson = validate(write(EXAMPLE.replace('"What will the ball do?"', written)))
+    assert words(lesson["steps"][0]["question"]["text"]) == read
+
+
+def test_names_of_optimizers_and_schedules_are_the_menus(write):
+    changes = 'optimizer = "Adam", schedule = "Cosine", learning_rate = 0.1, '
+    changes += 'balls = [{ start = [1], settings = { optimizer = "GD", learning_rate = 1 } }]'
+    text = f'{EXAMPLE}\n[[steps]]\ntitle = "More"\nscene = {{ {changes} }}'
+    scene = validate(write(text))["steps"][-1]["scene"]
+    assert (scene["optimizer"], scene["schedule"]) == ("adam", "cosine")
+    assert scene["balls"][0]["settings"]["optimizer"] == "gd"
+
+
+def test_a_freedom_with_no_control_is_dropped_while_another_remains(write):
+    text = EXAMPLE.replace('free = ["learning_rate"]', 'free = ["momentum", "learning_rate"]')
+    assert validate(write(text))["steps"][1]["challenge"]["free"] == ["learning_rate"]
+
+
+def test_own_lessons_come_first_in_the_order_of_their_numbers(write, tmp_path):
+    write(EXAMPLE, "10-bowl.toml")
     write(EXAMPLE, "2-chord.toml")
     write("\0", "._1-bowl.toml")
-    monkeypatch.setenv("DESCENT_LAB_LESSONS", str(tmp_path))
-    monkeypatch.setattr(library, "own_lessons", library.own_lessons.__wrapped__)
-    lessons = library.all_lessons.__wrapped__()
-    assert list(lessons)[:3] == ["bowl", "chord", "critical-points"]
+    lessons = files.with_built_in(files.read_folder(tmp_path))
+    numbered = [(name, file.number) for name, file in lessons.items()]
+    assert numbered[:3] == [("chord", 11), ("bowl", None), ("critical-points", 1)]
+    assert numbered[-1] == ("softmax-and-networks", 17)
     assert lessons["chord"].lesson.title == "A steep bowl"
     write(EXAMPLE, "3-bowl.toml")
-    with pytest.raises(Mistake, match="same name"):
-        library.own_lessons()
+    with pytest.raises(LessonError, match="same name"):
+        files.read_folder(tmp_path)
 
 
-def test_the_command_stops_at_a_false_claim(write, tmp_path):
+@pytest.mark.parametrize("command", ["app.cli --no-browser", "uvicorn app.main:app"])
+def test_a_false_claim_stops_the_start(write, tmp_path, command):
     write(EXAMPLE.replace("'global_minimum'", "'saddle'"))
-    command = [
-        sys.executable,
-        "-m",
-        "app.cli",
-        "--port",
-        "0",
-        "--no-browser",
-        "--lessons",
-        tmp_path,
-    ]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=300)
-    assert done.returncode == 1
+    done = subprocess.run(
+        [sys.executable, "-m", *command.split(), "--port", "0"],
+        env=os.environ | {"DESCENT_LAB_LESSONS": str(tmp_path)},
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert done.returncode != 0
     assert "bowl.toml: steps[1].claims[1]" in done.stderr
-    assert "Traceback" not in done.stderr
+    assert "uvicorn" in command or "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_a_step_that_says_global_has_proved_it_everywhere(name):
+    for step in BUILT_IN[name].lesson.steps:
+        question = (
+            step.question.model_dump(include={"text", "explanation"}) if step.question else {}
+        )
+        # The one other use is the theorem that a convex function's local minimum is global.
+        said = f"{step.text} {question}".replace("any local minimum is global", "")
+        assert "global" not in said or any(".everywhere" in claim for claim in step.claims)
 
 
 def test_the_manual_names_every_field():

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from descent_lab.errors import InvalidInput
 
-class Mistake(Exception):
+
+class LessonError(Exception):
     def __init__(self, message: str, *where: object) -> None:
         super().__init__(message)
         self.message = message
@@ -19,9 +21,12 @@ class Mistake(Exception):
 
 @contextmanager
 def inside(*where: object) -> Iterator[None]:
-    """Prefixes the place of any mistake raised within."""
+    """Prefixes the place of any mistake raised within. Refused input is a mistake too."""
     try:
         yield
-    except Mistake as mistake:
+    except LessonError as mistake:
         mistake.where = (*where, *mistake.where)
         raise
+    except InvalidInput as error:
+        field = error.field or ("function" if error.position is not None else None)
+        raise LessonError(error.message, *where, *filter(None, [field])) from None

@@ -2,15 +2,15 @@
 
 import html
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 
-from app.api.lessons.expressions import evaluate
-from app.api.lessons.mistakes import Mistake
+from descent_lab.lessons.errors import LessonError
+from descent_lab.lessons.expressions import evaluate
 from descent_lab.optimizers.typesetting import latex_number
 
 Span = dict[str, str]
@@ -18,7 +18,8 @@ Span = dict[str, str]
 _DIGITS = 4
 _PLACEHOLDER = re.compile(r"\{\{([^{}|]+)(?:\|\s*(%|\d\d?)\s*)?\}\}")
 _TOKEN = re.compile(
-    r"\\(?P<escaped>[$*])|\$\$(?P<block>.+?)\$\$|\$(?P<inline>.+?)\$|\*\*(?P<strong>.+?)\*\*"
+    r"\\(?P<escaped>[$*])|\$\$(?P<block>.+?)\$\$|\$(?P<inline>.+?)\$|"
+    r"\*\*(?P<strong>(?>\{\{[^{}]*\}\}|.)+?)\*\*"
     rf"|(?P<placeholder>{_PLACEHOLDER.pattern})|(?P<unclosed>\$|\{{\{{)|(?P<text>.[^\\$*{{]*)"
 )
 # Layout alone: `\href`, `\style` and `\class` would otherwise reach the page.
@@ -35,7 +36,7 @@ def _as_latex(value: Any, style: str | None) -> str:
         parts = [_as_latex(item, style) for item in value]
         return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"
     if isinstance(value, bool) or not isinstance(value, int | float):
-        raise Mistake(f"A placeholder needs a number or a point, but got {str(value)[:80]}.")
+        raise LessonError(f"A placeholder needs a number or a point, but got {str(value)[:80]}.")
     if style == "%":
         return rf"{latex_number(100 * value, 3)}\%"
     return str(value) if isinstance(value, int) else latex_number(value, int(style or _DIGITS))
@@ -50,7 +51,7 @@ def _tidy(element: Element) -> None:
     # The converter keeps characters as entities, and relies on unescaping the whole document.
     element.text = html.unescape(element.text or "")
     if element.text.startswith("\\") and element.tag == "mi":
-        raise Mistake(f"`{element.text}` is not a LaTeX command that we know.")
+        raise LessonError(f"`{element.text}` is not a LaTeX command that we know.")
     for child in element:
         _tidy(child)
     if element.tag == "msup" and element[-1].text in _PRIMES:
@@ -69,28 +70,41 @@ def _tidy(element: Element) -> None:
 
 
 def _maths(latex: str, display: str = "inline") -> Span:
+    if "\\begin" not in latex and (doubled := re.search(r"\\(\\[A-Za-z]{3,})", latex)):
+        raise LessonError(f"Between single quotes, write `{doubled[1]}` with one backslash.")
     try:
         root = convert_to_element(latex, display=display)
     except Exception:  # its errors share no base class
-        raise Mistake(f"Cannot typeset `{latex}`. Check its braces.") from None
+        raise LessonError(f"Cannot typeset `{latex}`. Check its braces.") from None
     _tidy(root)
     return {"latex": latex, "mathml": tostring(root, "unicode", short_empty_elements=False)}
 
 
-def _span(token: re.Match[str], facts: Mapping[str, Any]) -> Span:
-    kind = token.lastgroup or "text"
-    content = token[kind]
-    if kind == "unclosed":
-        raise Mistake(rf"`{content}` is never closed. For a dollar sign, write `\$`.")
-    if kind in ("block", "inline"):
-        return _maths(_filled(content, facts), kind)
-    if kind == "placeholder":
-        latex = _filled(content, facts)
-        plain = re.sub(r"[\\{}]", "", latex).replace("-", "−")
-        return _maths(latex) if "^" in latex else {"text": plain}
-    return {"strong" if kind == "strong" else "text": content}
+def _spans(text: str, facts: Mapping[str, Any], style: str = "text") -> Iterator[Span]:
+    """Maths inside bold text stays as it is, since a bold letter would read as a vector."""
+    for token in _TOKEN.finditer(text):
+        kind = token.lastgroup or "text"
+        content = token[kind]
+        if kind == "unclosed" and style == "text":
+            raise LessonError(rf"`{content}` is never closed. For a dollar sign, write `\$`.")
+        if kind == "strong":
+            yield from _spans(content, facts, kind)
+        elif kind in ("block", "inline"):
+            yield _maths(_filled(content, facts), kind)
+        elif kind == "placeholder":
+            latex = _filled(content, facts)
+            plain = re.sub(r"[\\{}]", "", latex).replace("-", "−")
+            yield _maths(latex) if "^" in latex else {style: plain}
+        else:
+            yield {style: content}
+
+
+def maths_in(text: str) -> str:
+    """All of the text's LaTeX."""
+    tokens = _TOKEN.finditer(" ".join(text.replace("**", "").split()))
+    return " ".join(token["block"] or token["inline"] or "" for token in tokens)
 
 
 def typeset_prose(text: str, facts: Mapping[str, Any]) -> list[list[Span]]:
     paragraphs = [" ".join(part.split()) for part in re.split(r"\n\s*\n", text)]
-    return [[_span(token, facts) for token in _TOKEN.finditer(one)] for one in paragraphs if one]
+    return [list(_spans(one, facts)) for one in paragraphs if one]
