@@ -3,7 +3,7 @@
 import { clock } from "../clock.js";
 import { toast } from "../share/handing.js";
 import { card, focusStep } from "./card.js";
-import { back, current, forward, predicting } from "./state.js";
+import { back, current, forward, leave, predicting } from "./state.js";
 
 const TAKES_ARROWS = "input, select, textarea, [data-handle], .scroller";
 const TAKES_SPACE = "input:not([type=range]), select, textarea, summary, [popover] *";
@@ -31,7 +31,7 @@ function actionOf(key, target) {
   return {
     ...{ PageDown: forward, PageUp: back },
     ...{ ArrowRight: arrows && forward, ArrowLeft: arrows && back },
-    Enter: target === card.querySelector("h2") && forward,
+    Enter: target === card.querySelector("h2") && (() => forward(leave)),
     " ": !card.hidden && !spaceTaken && (() => playOrPause(target)),
   }[key];
 }
