@@ -27,6 +27,7 @@ class FitResult(FunctionResult, Pictured):
     loss: Number | None = Field(description="The minimum, or the infimum where there is none.")
     error_rate: float | None
     unique: bool
+    rounding_error: Number
     separation: Literal["complete", "quasi"] | None
     best_found: BestFound | None
     message: str
@@ -48,6 +49,7 @@ def fit(request: ModelRequest) -> Reply:
         "loss": found.loss,
         "error_rate": None if found.exists is None else reached["error_rate"],
         "unique": found.unique,
+        "rounding_error": found.rounding_error,
         "separation": found.separation,
         "best_found": None if found.exists else reached,
         "message": found.message,

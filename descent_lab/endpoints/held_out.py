@@ -48,6 +48,7 @@ class ScoredFit(Scores):
     degree: int
     exists: bool | None
     message: str
+    rounding_error: Number
 
 
 class HeldOutResult(FunctionResult, Pictured):

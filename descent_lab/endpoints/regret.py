@@ -61,6 +61,7 @@ class ExperimentResult(Record):
 
 class SampleFit(Record):
     exists: bool | None
+    unique: bool
     weights: Vector | None
     empirical_risk: Number | None
     true_risk: Number | None

@@ -52,6 +52,7 @@ class Experiment:
             fits.append(
                 {
                     "exists": found.exists,
+                    "unique": found.unique,
                     "weights": found.point if found.exists else None,
                     "empirical_risk": found.loss,
                     "true_risk": risk,

@@ -62,7 +62,7 @@ class HeldOut:
         trained = Model(replace(self._trained.config, degree=degree), self._parts["training"])
         found = fit(trained)
         about = {"degree": degree, "exists": found.exists, "message": found.message}
-        return about | self._scores(trained, found.point)
+        return about | {"rounding_error": found.rounding_error} | self._scores(trained, found.point)
 
     def scores(self, point: Array) -> dict[str, Any]:
         return self._scores(self._trained, point)

@@ -34,7 +34,10 @@ follow(
     if (!run || found.value?.request === run.request) return;
     await ask.pause(AFTER_LABEL_MS);
     const reply = await ask("trajectory", { ...run.request, domain: run.window, advise: true });
-    found.set({ request: run.request, best: reply.advice[0] });
+    // The Regret view keeps to the plain model, whose true risk is known.
+    const open = (/** @type {Advice} */ one) =>
+      !one.change.function || scene.data_view !== "regret";
+    found.set({ request: run.request, best: reply.advice.find(open) });
   },
   () => found.set(null),
 );

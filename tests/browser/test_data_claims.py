@@ -40,7 +40,7 @@ def test_held_out_scores_the_network_that_is_drawn(lab):
         (last[0] + np.tanh(first[:, 0] + x @ first[:, 1:].T) @ last[1:], y)
         for x, y in held_out_parts(lab)
     ]
-    cells = lab.cells("#data-scores")
+    cells = lab.cells("#data-scores")[1:]
     assert len(cells) == 2
     assert_scores(cells, scored)
 
@@ -50,7 +50,7 @@ def test_held_out_counts_mistakes_at_the_threshold_that_it_draws(lab):
     lab.fill("Threshold on p", "0.9")
     drawn = lab.signal("predictions", "predictions")
     exact = lab.signal("predictions", "exactFit")["weights"]
-    for row, (intercept, slope) in ((0, drawn["weights"]), (2, exact)):
+    for row, (intercept, slope) in ((1, drawn["weights"]), (3, exact)):
         scored = [(intercept + slope * x[:, 0], y) for x, y in held_out_parts(lab)]
         assert_scores(lab.cells("#data-scores")[row:], scored, 0.9)
     assert "threshold" in lab.drawn("scatter", "scatter")["texts"]
@@ -75,7 +75,7 @@ def test_held_out_keeps_a_rare_class_for_training(lab, kinds):
     ]
     lab.show({"columns": columns}, data_view="held_out", held_out=0.9)
     assert set(lab.scene["function"]["labels"]) == set(kinds)
-    assert len(lab.cells("#data-scores")) >= 2
+    assert len(lab.cells("#data-scores")) >= 3
 
 
 @pytest.mark.parametrize(
@@ -111,3 +111,28 @@ def test_no_switch_offers_an_exact_fit_that_does_not_exist(lab):
     for name, offered in (("overlapping", True), ("separable", False), ("xor", False)):
         lab.show({"name": name})
         assert lab.page.get_by_text("Draw the exact fit").is_visible() == offered
+
+
+def test_a_curve_that_rounding_has_spoilt_is_not_called_exact(lab):
+    x = np.linspace(172, 231, 60)
+    columns = [
+        {"name": name, "kind": "number", "values": values.tolist()}
+        for name, values in (("x", x), ("y", x + 20 * np.sin(x)))
+    ]
+    for standardize, label in ((True, "exact"), (False, "spoilt by rounding")):
+        model = {"model": "least_squares", "degree": 14, "standardize": standardize}
+        lab.show({"columns": columns}, data_model=model, steps=2)
+        texts = set(lab.drawn("scatter", "scatter")["texts"])
+        assert texts & {"exact", "spoilt by rounding"} == {label}
+    lab.press("Held out")
+    expect(lab.page.locator("#data-degrees")).to_contain_text("until rounding spoils it")
+
+
+def test_regret_says_where_a_sample_has_no_single_minimiser(lab):
+    lab.show({"generator": "noisy_curve", "n": 10}, data_view="regret", data_model={"degree": 11})
+    expect(lab.page.locator("#panel-data")).to_contain_text("Other weights may fit this sample")
+    lab.show({"generator": "two_clouds", "n": 10, "seed": 2}, data_view="regret")
+    expect(lab.page.locator("#data-truth")).to_contain_text("this sample has no f̂")
+    expect(lab.page.locator("#panel-data")).to_contain_text("has infinite regret")
+    # A penalty would help, but this view takes none.
+    expect(lab.page.locator("#try-it", has_text="penalty")).to_be_hidden()

@@ -151,7 +151,7 @@ def test_a_high_degree_overfits(lab):
     losses = {}
     for degree in (3, 14):
         lab.fill("Degree", str(degree))
-        losses[degree] = [number(cell) for cell in lab.cells("#panel-data .data-scores")[1]]
+        losses[degree] = [number(cell) for cell in lab.cells("#panel-data .data-scores")[2]]
     features, labels = examples(lab)
     residual = np.polyval(np.polyfit(features[:, 0], labels, 3), features[:, 0]) - labels
     assert len(labels) == 21

@@ -54,7 +54,9 @@ def fit(model: Model) -> Solution:
         reached, at_origin = model.values(np.stack([solution.point, 0 * solution.point]))
         if not abs(reached - solution.loss) <= 1e-6 * solution.loss + 1e-12 * at_origin:
             warning = f" Rounded to floats, these weights give a loss of {reached:.6g} instead."
-            return replace(solution, message=solution.message + warning + _gentler(model))
+            error = float(abs(reached - solution.loss) / (solution.loss + 1e-6 * at_origin))
+            message = solution.message + warning + _gentler(model)
+            return replace(solution, message=message, rounding_error=error)
     return solution
 
 

@@ -16,6 +16,8 @@ class Solution:
     message: str
     unique: bool = False
     separation: Literal["complete", "quasi"] | None = None
+    # How far the loss of `point`, as floats, is from `loss`, as a share of it.
+    rounding_error: float = 0.0
 
 
 def left_open(point: Array, reason: str) -> Solution:

@@ -6,7 +6,7 @@ import { clamp, formatCount, formatNumber, percent } from "../format.js";
 import { dispatch, scene } from "../scene.js";
 import { rangeOf } from "./layout.js";
 import { dataFigure, decades, pin, RIVAL, steadyPicture, strong } from "./marks.js";
-import { predictions } from "./predictions.js";
+import { exactFit, isSpoilt, predictions } from "./predictions.js";
 import { problem, showing } from "./problem.js";
 import { grid, live } from "./readouts.js";
 
@@ -26,6 +26,7 @@ const picture = steadyPicture("Training and held-out loss against the degree", [
   if (fits().length < 2) return null;
   const centre = Math.log10(fits()[0].training_loss || 1);
   const heights = fits()
+    .filter((fit, k) => !k || !isSpoilt(fit))
     .flatMap((fit) => [fit.training_loss, fit.held_out_loss])
     .map((loss) => clamp(Math.log10(loss), centre - MOST_DECADES, centre + MOST_DECADES));
   const ranges = [
@@ -49,11 +50,11 @@ picture.addLayer({
     paint.path(upright, { stroke: "muted", width: 1.5, dash: [5, 5] });
     for (const { key, text, stroke } of PARTS) {
       const pixelOf = (/** @type {any} */ fit) =>
-        frame.toPixel([fit.degree, Math.log10(fit[`${key}_loss`])]);
+        frame.toPixel(isSpoilt(fit) ? [] : [fit.degree, Math.log10(fit[`${key}_loss`])]);
       const line = fits().map(pixelOf);
       paint.path(line, { stroke, width: 3 });
       pin(paint, pixelOf(currentFit()), key === "training" ? "circle" : "square", stroke, 5);
-      const at = line[Math.floor(0.4 * line.length)];
+      const at = line[Math.floor(0.4 * fits().filter((fit) => !isSpoilt(fit)).length)];
       label({ at, text, style: strong(stroke), below: key === "training" });
     }
   },
@@ -67,23 +68,28 @@ const scores = () =>
   live([predictions], { class: "data-scores", "data-answer": true }, ({ split, settings }) => {
     if (!split) return null;
     const rows = (predictions.value?.scores ?? []).flatMap((scored, k) => {
-      const whose = k ? "exact" : "ball";
+      const whose = k ? (isSpoilt(exactFit.value) ? "rounded" : "exact") : "ball";
       const losses = PARTS.map(({ key }) => formatNumber(scored[`${key}_loss`], 3));
       const wrong = PARTS.map(({ key }) => scored[`${key}_error_rate`]);
       const mistakes = wrong.includes(null) ? [] : [[`${whose}: wrong`, ...wrong.map(percent)]];
       return [[`${whose}: loss`, ...losses], ...mistakes];
     });
-    const head = PARTS.map(
-      ({ key, text }) => `${formatCount(split[`${key}_rows`].length)} ${text}`,
-    );
-    return grid([settings.l2 ? "no penalty" : "", ...head], rows);
+    const counts = PARTS.map(({ key }) => formatCount(split[`${key}_rows`].length));
+    const head = [settings.l2 ? "no penalty" : "", ...PARTS.map(({ text }) => text)];
+    return grid(head, [["rows", ...counts], ...rows]);
   });
+
+const caption = live([], {}, () =>
+  fits().some(isSpoilt)
+    ? "Loss of the exact fit, until rounding spoils it"
+    : "Loss of the exact fit at each degree",
+);
 
 export const heldOutScores = showWhen([problem], () => fits().length > 1, scores());
 
 addCompanion({
   title: "Each degree",
-  element: dataFigure("degrees", picture.element, "Loss of the exact fit at each degree"),
+  element: dataFigure("degrees", picture.element, caption),
   order: 14,
   on: [problem],
   when: () => fits().length > 1,

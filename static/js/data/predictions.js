@@ -18,6 +18,9 @@ export const settledProblem = () => (problem.value?.spec === scene.function ? pr
 /** The reply of /fit. A network has no exact minimiser to ask for. */
 export const exactFit = signal(/** @type {any} */ (null));
 
+/** Whether rounding has moved a fit so far that it may not be called exact. @param {any} fit */
+export const isSpoilt = (fit) => fit?.rounding_error > 1e-3;
+
 watch([layout], () => exactFit.set(null));
 follow([problem, layout], async (ask) => {
   await ask.pause(FIT_AFTER_MS);

@@ -12,7 +12,7 @@ import {
 import { view } from "../landscape.js";
 import { render } from "../scene.js";
 import { readable } from "../wording.js";
-import { exactFit, predictions } from "./predictions.js";
+import { exactFit, isSpoilt, predictions } from "./predictions.js";
 import { problem, showing } from "./problem.js";
 import { entryOf, modelNamed } from "./state.js";
 
@@ -120,7 +120,7 @@ export const weightsTable = (wanted, on) =>
       [
         one.settings.standardize ? "standardised" : "weight",
         "ball",
-        ...(exact?.weights ? ["exact"] : []),
+        ...(exact?.weights ? [isSpoilt(exact) ? "rounded" : "exact"] : []),
       ],
       [
         [lossName(one), formatNumber(now.ball.loss), ...beside(now.exact?.loss)],
@@ -133,16 +133,18 @@ export const weightsTable = (wanted, on) =>
 /** How the exact weights were found, and whether the ball could rightly end on others. */
 export const aboutExact = live([exactFit], { class: "hint", "data-answer": true }, () => {
   const { weights, unique, message } = exactFit.value ?? {};
-  return (
-    weights &&
-    readable(message) + (unique ? "" : " The ball may end on other weights that are as good.")
-  );
+  if (!weights || isSpoilt(exactFit.value)) return null;
+  return readable(message) + (unique ? "" : " The ball may end on other weights that are as good.");
 });
 
 /** Why there is no exact fit to show. The story under the pictures speaks of separable data. */
-export const fitWarning = live([exactFit], { class: "hint", "data-answer": true }, () =>
-  exactFit.value?.exists === null ? readable(exactFit.value.message) : null,
-);
+export const fitWarning = live([exactFit], { class: "hint", "data-answer": true }, () => {
+  const { exists, message, best_found } = exactFit.value ?? {};
+  if (exists !== null) return isSpoilt(exactFit.value) && readable(message);
+  const { loss, error_rate } = best_found;
+  const best = error_rate === null ? "" : ` and gets ${percent(error_rate)} wrong`;
+  return `${readable(message)} That has a loss of ${formatNumber(loss, 3)}${best}.`;
+});
 
 export const summary = live([], { class: "hint", id: "data-summary" }, (one) => {
   const { rows, names, label, settings, dropped, source } = one;

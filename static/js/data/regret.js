@@ -72,7 +72,7 @@ function drawMinimisers(paint, frame, label) {
   pin(paint, star, "diamond", "ink");
   pin(paint, own, "circle", fill, 6);
   label({ at: star, text: "the best, f*", style: strong("ink"), below: true });
-  label({ at: own, text: `this sample's ${HAT}`, style: strong(fill) });
+  if (fits[0].weights) label({ at: own, text: `this sample's ${HAT}`, style: strong(fill) });
 }
 
 truth.addLayer({ order: 10, on: [regret], when: () => regret.value, draw: drawMinimisers });
@@ -147,13 +147,17 @@ export const risks = live([regret], { id: "data-risks", "data-answer": true }, (
   );
 });
 
-const endless = live([curve], { class: "aside" }, () =>
-  curve.value?.high.includes(null) ? `∞ where there is no ${HAT}` : null,
-);
-
-export const withoutMinimiser = live([regret], { class: "hint" }, () =>
-  regret.value?.without_minimiser ? readable(regret.value.message) : null,
-);
+/** Where a sample has no f̂, or more than one. */
+export const withoutMinimiser = live([regret, curve], { class: "hint" }, () => {
+  const [own] = regret.value?.fits ?? [];
+  const sentences = [
+    own?.exists && !own.unique && `Other weights may fit this sample as well as this ${HAT} does.`,
+    regret.value?.without_minimiser && readable(regret.value.message),
+    curve.value?.high.includes(null) &&
+      `In the chart, a sample with no ${HAT} has infinite regret.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
+});
 
 addCompanion({
   title: "True risk",
@@ -164,12 +168,7 @@ addCompanion({
 });
 addCompanion({
   title: "Regret",
-  element: dataFigure(
-    "regret",
-    shrinking.element,
-    "Regret: median, and 10th to 90th percentile",
-    endless,
-  ),
+  element: dataFigure("regret", shrinking.element, "Regret: median, and 10th to 90th percentile"),
   order: 14,
   on: [problem, "data_regret_shows"],
   when: () => showing("regret") && scene.data_regret_shows === "curve",

@@ -11,7 +11,7 @@ import { ballColour } from "../theme.js";
 import * as edits from "./edits.js";
 import { compares, hasOdds, hasThreshold, layout, placesOf, thresholdOf } from "./layout.js";
 import { classLook, dataFigure, pin, shade, speckle, steadyPicture, strong } from "./marks.js";
-import { predictions } from "./predictions.js";
+import { exactFit, isSpoilt, predictions } from "./predictions.js";
 import { FEW_WEIGHTS, problem, showing } from "./problem.js";
 import { scoreLine } from "./readouts.js";
 
@@ -138,7 +138,8 @@ scatter.addLayer({
     }
     line(now.ball, "ball", 0.8, { stroke, width: holding ? 2 : 4 });
     if (now.exact && scene.data_exact && scene.answers && !showing("staircase")) {
-      line(now.exact, "exact", 0.25, { stroke: "ink", width: holding ? 3.5 : 1.75 });
+      const text = isSpoilt(exactFit.value) ? "spoilt by rounding" : "exact";
+      line(now.exact, text, 0.25, { stroke: "ink", width: holding ? 3.5 : 1.75 });
     }
   },
 });

@@ -54,9 +54,15 @@ const ifTaken = (field, control) =>
 
 addPanel({ name: "descend", title: "Descend", order: 10 });
 
+/** @param {string} name */
+function chooseOptimizer(name) {
+  const sharesRate = [name, scene.optimizer].every((one) => optimizerNamed(one)?.scales_gradient);
+  dispatch("chooseOptimizer", name, undefined, sharesRate);
+}
+
 const optimizerMenu = menu(
   "Optimizer",
-  { get: chosenOptimizer.get, set: (name) => dispatch("chooseOptimizer", name), on: OPTIMIZER },
+  { get: chosenOptimizer.get, set: chooseOptimizer, on: OPTIMIZER },
   () => catalogue.value.optimizers.map(({ name, title }) => [name, title]),
 );
 const steps = slider("Steps", "steps", {

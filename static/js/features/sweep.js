@@ -25,7 +25,7 @@ const MARK_STYLE = { weight: 700, size: 15, halo: "paper" };
 const request = () => selectedRequest() ?? {};
 const defaults = () => optimizerNamed(request().optimizer)?.options ?? {};
 /** The name of the option that acts as momentum, if there is one. */
-const beta = () => ["momentum", "beta1"].find((name) => name in defaults());
+const beta = () => optimizerNamed(request().optimizer)?.momentum_option ?? undefined;
 const mapped = () => scene.sweep_map && beta();
 const CHOICES = [settingsChanged, catalogue, view, "balls", "selected", "sweep_map"];
 

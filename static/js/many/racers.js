@@ -43,20 +43,20 @@ function racerCard(index) {
   chooser.append(rate, remove);
 
   const defaults = () => optimizerNamed(optimizer.value)?.options ?? {};
-  const boxes = Object.entries(OPTION_TITLES).map(([name, title]) => ({
-    name,
-    element: box(
-      title,
+  /** @type {Record<string, HTMLElement>} */
+  const boxes = {};
+  const boxOf = (/** @type {string} */ name) =>
+    (boxes[name] ??= box(
+      OPTION_TITLES[name] ?? name,
       () => settings().options?.[name] ?? defaults()[name],
       (value) => dispatch("changeOption", name, value, index),
-    ),
-  }));
+    ));
   const options = el("div", { class: "options" });
   const style = `--colour: var(--${ballColour(index)})`;
   const card = el("div", { class: "racer", style }, chooser, options);
   render([optimizer, catalogue], () => {
     card.hidden = !optimizer.value;
-    fill(options, ...boxes.map(({ name, element }) => name in defaults() && element));
+    fill(options, ...Object.keys(defaults()).map(boxOf));
   });
   render(["balls"], () => {
     remove.disabled = scene.balls.length < 2;

@@ -5,11 +5,10 @@ import { omit } from "./schema.js";
 
 /** @typedef {import("./schema.js").Scene} Scene */
 
-// These multiply the plain gradient by the rate, so comparing them at one rate makes sense.
-const SHARE_A_RATE = ["gd", "sgd", "coordinate", "momentum", "nesterov"];
-
-/** @param {Scene} scene @param {string} optimizer @returns {Scene} */
-export function withOptimizer(scene, optimizer) {
+/** @param {Scene} scene @param {string} optimizer
+ * @param {boolean} [sharesRate] Whether both multiply plain gradients by the rate, so that comparing
+ *   them at one rate makes sense. @returns {Scene} */
+export function withOptimizer(scene, optimizer, sharesRate = false) {
   if (optimizer === scene.optimizer) return scene;
   const leaving = {
     ...(isChosen(scene, "learning_rate") && { learning_rate: scene.learning_rate }),
@@ -17,7 +16,6 @@ export function withOptimizer(scene, optimizer) {
   };
   const others = omit(scene.other_optimizers, [optimizer]);
   const { learning_rate = null, options = null } = scene.other_optimizers[optimizer] ?? {};
-  const sharesRate = [optimizer, scene.optimizer].every((name) => SHARE_A_RATE.includes(name));
   return {
     ...scene,
     optimizer,

@@ -31,10 +31,16 @@ export function changeOption(scene, name, value, index = ballInControl(scene)) {
 }
 
 /** Noise and bounds stay in the scene, even if this optimizer cannot use them.
- * @param {Scene} scene @param {string} optimizer @param {number} [index] @returns {Scene} */
-export function chooseOptimizer(scene, optimizer, index = ballInControl(scene)) {
+ * @param {Scene} scene @param {string} optimizer @param {number} [index]
+ * @param {boolean} [sharesRate] See `withOptimizer`. @returns {Scene} */
+export function chooseOptimizer(
+  scene,
+  optimizer,
+  index = ballInControl(scene),
+  sharesRate = false,
+) {
   const ball = scene.balls[index];
-  if (!isRacer(ball)) return withOptimizer(scene, optimizer);
+  if (!isRacer(ball)) return withOptimizer(scene, optimizer, sharesRate);
   const settings = { ...omit(ball.settings ?? {}, ["learning_rate", "options"]), optimizer };
   return { ...scene, balls: scene.balls.with(index, { ...omit(ball, ["name"]), settings }) };
 }
