@@ -136,3 +136,11 @@ def test_regret_says_where_a_sample_has_no_single_minimiser(lab):
     expect(lab.page.locator("#panel-data")).to_contain_text("has infinite regret")
     # A penalty would help, but this view takes none.
     expect(lab.page.locator("#try-it", has_text="penalty")).to_be_hidden()
+
+
+def test_optimizers_that_scale_the_plain_gradient_share_a_rate(lab):
+    lab.show({"name": "spam"}, learning_rate=0.3, panel="descend")
+    lab.choose("Optimizer", "nesterov")
+    assert lab.scene["learning_rate"] == 0.3
+    lab.choose("Optimizer", "adam")
+    assert lab.scene["learning_rate"] != 0.3
