@@ -20,6 +20,7 @@ from descent_lab.analysis.convexity.verdict import decide
 from descent_lab.formula.formula import Formula, formula_from
 from descent_lab.formula.graph import Node, fold
 from descent_lab.objective import Array
+from descent_lab.problem import Problem
 
 ATOMS: dict[str, Any] = {
     "add": operator.add,
@@ -63,14 +64,14 @@ def cvxpy_verdict(formula: Formula, window: Array) -> str:
 
 def main() -> None:
     cases = tomllib.loads(Path(__file__).with_name("convexity_cases.toml").read_text("utf-8"))
-    decide(formula_from("|x| + sin(x)^2"), np.array([[0.0, 1.0]]))
+    decide(Problem.of(formula_from("|x| + sin(x)^2")), np.array([[0.0, 1.0]]))
     decided: Counter[tuple[str, str]] = Counter()
     seconds = []
     for label, rows in cases.items():
         for text, sides in rows:
             formula = formula_from(text)
             window = np.broadcast_to(np.array(sides, dtype=float), (formula.dimension, 2))
-            times, reply = timed(partial(decide, formula, window))
+            times, reply = timed(partial(decide, Problem.of(formula), window))
             seconds += times
             ours = reply["verdict"]
             if ours not in (label, "undecided"):

@@ -12,6 +12,7 @@ from descent_lab.formula.formula import formula_from
 from descent_lab.optimizers.registry import OPTIMIZERS
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.trajectory import descend
+from descent_lab.problem import Problem
 
 STEPS, REPEATS, START = 1000, 3, (0.4, -0.7)
 
@@ -19,7 +20,7 @@ STEPS, REPEATS, START = 1000, 3, (0.4, -0.7)
 def ours(text: str, optimizer: str) -> tuple[float, np.ndarray]:
     began = time.perf_counter()
     settings = Settings(OPTIMIZERS[optimizer], RATE, steps=STEPS)
-    points = descend(formula_from(text), settings, np.array(START)).points
+    points = descend(Problem.of(formula_from(text)), settings, np.array(START)).points
     return time.perf_counter() - began, points[:-1]
 
 

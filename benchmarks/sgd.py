@@ -22,6 +22,7 @@ from descent_lab.optimizers.registry import OPTIMIZERS
 from descent_lab.optimizers.runner import run
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.trajectory import descend
+from descent_lab.problem import Problem
 from descent_lab.schema.model_spec import ModelSpec
 
 RATE, REPEATS = 0.01, 9
@@ -41,7 +42,7 @@ def sgd(steps: int) -> Settings:
 def ours(data: Examples, epochs: int) -> Array:
     model = Model(ModelConfig("logistic"), data)
     start = np.zeros((1, model.dimension))
-    return np.array(run(model, sgd(epochs * model.examples), start).ends[0])
+    return np.array(run(Problem.of(model), sgd(epochs * model.examples), start).ends[0])
 
 
 def peer(data: Examples, epochs: int) -> Array:
@@ -96,7 +97,7 @@ def jobs(rows: int) -> dict[str, Callable[[], object]]:
     model, grid = spec.objective(), np.random.default_rng(0).normal(size=(32 * 32, 3))
     return {
         "read the rows": spec.objective,
-        "a recorded epoch": lambda: descend(model, sgd(rows), np.zeros(3)),
+        "a recorded epoch": lambda: descend(Problem.of(model), sgd(rows), np.zeros(3)),
         "32×32 landscape": lambda: model.values(grid),
         "exact fit": lambda: solve_log_loss(model),
     }

@@ -15,6 +15,7 @@ from descent_lab.formula.formula import formula_from
 from descent_lab.optimizers.registry import OPTIMIZERS
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.swarm import run_swarm
+from descent_lab.problem import Problem
 
 STEPS, REPEATS = 1000, 3
 
@@ -29,7 +30,7 @@ def compare(text: str, optimizer: str, balls: int, fresh: str) -> tuple[float, f
     starts = np.random.default_rng(0).uniform(-1, 1, (balls, 2))
     settings = Settings(OPTIMIZERS[optimizer], RATE, steps=STEPS)
     cold, warm, ends = cold_and_warm(
-        lambda: run_swarm(formula_from(text + fresh), settings, starts).ends
+        lambda: run_swarm(Problem.of(formula_from(text + fresh)), settings, starts).ends
     )
     point = tuple(jax.device_put(column.copy()) for column in starts.T)
     loops = [descent(FORMULAS[text], optimizer, STEPS, loop) for loop in ("scan", "fori_loop")]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from descent_lab import work
 
 Array = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 Quantity = Literal["value", "gradient", "curvature"]
 
 LANES = 8

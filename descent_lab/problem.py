@@ -4,11 +4,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from descent_lab.objective import Array, Objective
-
-Flags = NDArray[np.bool_]
+from descent_lab.objective import Array, Flags, Objective
 
 
 @dataclass(frozen=True)

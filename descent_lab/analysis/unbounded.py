@@ -12,11 +12,6 @@ from descent_lab.objective import Array
 _FARTHEST, _USUAL = 1e300, 8.0
 
 
-def all_of_space(dimension: int) -> Array:
-    """Bounds that forbid nothing."""
-    return np.tile([-np.inf, np.inf], (dimension, 1))
-
-
 def is_bounded(boxes: Interval) -> Flags:
     return np.asarray(np.isfinite(boxes.magnitude).all(axis=1))
 

@@ -14,14 +14,6 @@ def as_box(window: Array) -> Interval:
     return Interval.of(window[None, :, 0], window[None, :, 1])
 
 
-def allowed_part(window: Array, bounds: Array | None) -> Array | None:
-    """The window within the bounds, if that leaves a box."""
-    if bounds is None:
-        return window
-    low, high = np.maximum(window[:, 0], bounds[:, 0]), np.minimum(window[:, 1], bounds[:, 1])
-    return np.stack([low, high], axis=1) if (low < high).all() else None
-
-
 def within(window: Array, points: Array) -> Flags:
     """For one point, or for each row of points. The edges count."""
     return np.asarray(((window[:, 0] <= points) & (points <= window[:, 1])).all(axis=-1))

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from descent_lab import limits
 from descent_lab.models import sampling
+from descent_lab.problem import Problem
 from descent_lab.schema.data_fields import Seed
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.model_request import ModelRequest, on_hours_studied
@@ -34,6 +35,6 @@ class BatchResult(FunctionResult):
 def batch_gradients(request: BatchRequest) -> Reply:
     """The gradients of random batches at one point, beside the true gradient."""
     model = request.function.objective()
-    point = Subject(model, None).point(request.weights, "weights")
+    point = Subject(Problem.of(model), None).point(request.weights, "weights")
     fan = sampling.batch_gradients(model, point, request.batch_size, request.count, request.seed)
     return model.describe() | fan

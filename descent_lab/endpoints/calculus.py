@@ -67,8 +67,8 @@ def calculus(request: CalculusRequest) -> Reply:
     scope = request.scope(subject)
     equations = derivative_equations(formula.reading)
     found = find_critical_points(formula, scope.allowed)
-    beyond = lowest_everywhere(formula, scope.allowed, scope.bounds)
-    allowed = "" if scope.bounds is None else "within the bounds"
+    beyond = lowest_everywhere(subject.problem, scope.allowed)
+    allowed = "within the bounds" * subject.problem.feasible.restricts
     lowest_of = (allowed or "anywhere") if beyond.holds else f"of the window {allowed}".strip()
     rows = table_rows(formula, found.points, lowest_of)
     return subject.reply(

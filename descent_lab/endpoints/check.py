@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag
 from descent_lab import limits, work
 from descent_lab.analysis.checking.checker import Submission, check_submission, fitting_rate
 from descent_lab.analysis.checking.printout import Printout, read_printout
-from descent_lab.analysis.checking.replay import Problem
+from descent_lab.analysis.checking.replay import Assignment
 from descent_lab.analysis.checking.wording import sentence
 from descent_lab.analysis.numerals import number, place
 from descent_lab.errors import InvalidInput
@@ -18,6 +18,7 @@ from descent_lab.objective import Array
 from descent_lab.optimizers.registry import OPTIMIZERS
 from descent_lab.optimizers.runner import run
 from descent_lab.optimizers.settings import Settings
+from descent_lab.problem import Problem
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.pictured import Pictured
 from descent_lab.schema.records import Counts, Matrix, Record, Vector
@@ -117,7 +118,7 @@ def _without_intercept(subject: Subject, width: int) -> Subject | None:
         return None
     if width != model.dimension - sum(units for units, _ in model.layers):
         return None
-    return Subject(Model(replace(model.config, intercept=False), model.data), None)
+    return Subject(Problem.of(Model(replace(model.config, intercept=False), model.data)), None)
 
 
 def _steps(request: CheckRequest, printout: Printout) -> list[int]:
@@ -157,16 +158,18 @@ def _settings(request: CheckRequest, subject: Subject, given: Submission) -> Set
     return request.model_copy(update=changes).settings(subject, given.points[:1])
 
 
-def _refuse_without_rate(problem: Problem, given: Submission) -> None:
-    rate = fitting_rate(problem, given)
+def _refuse_without_rate(assignment: Assignment, given: Submission) -> None:
+    rate = fitting_rate(assignment, given)
     hint = f" Your points fit {number(rate)}, but a lost factor would hide in that." if rate else ""
     raise InvalidInput(f"Give the `learning_rate` that you meant to use.{hint}", "learning_rate")
 
 
-def _true_path(problem: Problem, given: Submission) -> Array:
+def _true_path(assignment: Assignment, given: Submission) -> Array:
     start = given.points[0] if given.start is None else given.start
-    frames, ball = given.steps - given.steps[0], np.array([problem.ball])
-    balls = run(problem.objective, problem.settings, start[None], ball, frames, 0, int(frames[-1]))
+    frames, ball = given.steps - given.steps[0], np.array([assignment.ball])
+    balls = run(
+        assignment.problem, assignment.settings, start[None], ball, frames, 0, int(frames[-1])
+    )
     # A run records nothing at a start where f has no gradient.
     return np.vstack([start, balls.paths[0, 1:]])
 
@@ -201,25 +204,25 @@ def check(request: CheckRequest) -> Reply:
                 subject.check_length(request.points[0], "points", "number")
         printout = Printout(np.array(request.points, float))
     smaller = _without_intercept(subject, printout.points.shape[1])
-    subject, notes = smaller or subject, list(printout.notes)
+    subject, notes = smaller.within(request.bounds) if smaller else subject, list(printout.notes)
     given, objective = _submission(request, subject, printout), subject.objective
     window = subject.window(request.domain)
-    problem = Problem(objective, _settings(request, subject, given), request.ball)
+    assignment = Assignment(subject.problem, _settings(request, subject, given), request.ball)
 
     has_rate = request.learning_rate is not None
     if not has_rate and given.gradients is None:
         if OPTIMIZERS[request.optimizer].default_learning_rate:
-            _refuse_without_rate(problem, given)
+            _refuse_without_rate(assignment, given)
         notes.append("No `learning_rate` was given, so it is this method's standard one, 1.")
     is_run = len(given.points) > 1 and (has_rate or given.gradients is None)
     if not is_run and len(given.points) > 1:
         notes.append("Without a `learning_rate`, only the gradients are checked.")
 
-    finding = check_submission(problem, given, is_run)
+    finding = check_submission(assignment, given, is_run)
     theirs = given.points if finding.about == "points" else given.gradients
     assert theirs is not None
     work.claim(2 * len(given.points) * objective.cost, "the number of points")
-    path = _true_path(problem, given) if is_run else None
+    path = _true_path(assignment, given) if is_run else None
     explanations = finding.mistakes if finding.agrees is False else ()
     reply = subject.reply(
         agrees=finding.agrees,
@@ -231,7 +234,7 @@ def check(request: CheckRequest) -> Reply:
         legitimate=bool(explanations) and explanations[0].legitimate,
         explanations=[{k: getattr(m, k) for k in Explanation.model_fields} for m in explanations],
         message=sentence(
-            finding, theirs, given.steps.tolist(), objective.variables, problem.settings
+            finding, theirs, given.steps.tolist(), objective.variables, assignment.settings
         ),
         points=given.points,
         values=objective.values(given.points),
@@ -240,7 +243,7 @@ def check(request: CheckRequest) -> Reply:
         path_values=None if path is None else objective.values(path),
         settings=None
         if path is None
-        else problem.settings.echo() | {"start": path[0], "domain": window},
+        else assignment.settings.echo(subject.problem) | {"start": path[0], "domain": window},
     )
     reply["notes"] = [*reply["notes"], *notes, *finding.notes]
     return _lacking_intercept(reply) if smaller else reply

@@ -55,8 +55,8 @@ def code(request: CodeRequest) -> Reply:
     numbers = objective.data.features.size if isinstance(objective, Model) else 0
     work.claim(_WORK_PER_CHARACTER * len(text) + _WORK_PER_NUMBER * (numbers + objective.examples))
     if request.language == "pytorch":
-        run = descend(objective, settings, start, request.ball)
-        return {"code": as_pytorch(objective, text, settings, request.ball, run)}
+        run = descend(subject.problem, settings, start, request.ball)
+        return {"code": as_pytorch(subject.problem, text, settings, request.ball, run)}
     subject.window(request.domain)
     url = f"{str(request.server or _USUAL_SERVER).rstrip('/')}/trajectory"
     fields = request.model_dump(

@@ -72,5 +72,5 @@ def convexity(request: ConvexityRequest) -> Reply:
     `undecided`. `everywhere` says the same of all points, inside the window or not.
     """
     subject = request.subject()
-    window, bounds, allowed = request.scope(subject)
-    return subject.reply(domain=window, **decide(subject.objective, allowed, bounds))
+    window, allowed = request.scope(subject)
+    return subject.reply(domain=window, **decide(subject.problem, allowed))

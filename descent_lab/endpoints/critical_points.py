@@ -98,7 +98,7 @@ def critical_points(request: CriticalPointsRequest) -> Reply:
         found = find_critical_points(objective, scope.allowed)
     else:
         found = points_by_theory(objective, scope.allowed)
-    beyond = lowest_everywhere(objective, scope.allowed, scope.bounds)
+    beyond = lowest_everywhere(subject.problem, scope.allowed)
     work.claim(3e3 * len(found.points))
     forms: list[list[str] | None] = [None] * len(found.points)
     if request.exact and isinstance(objective, Formula):

@@ -91,10 +91,12 @@ def escape_odds(request: EscapeRequest) -> Reply:
     runs = [
         request.model_copy(update=fixed | {vary: x}).settings(subject, start[None]) for x in levels
     ]
-    odds = count_escapes(objective, runs, np.tile(start, (request.balls, 1)), window, request.ball)
+    odds = count_escapes(
+        subject.problem, runs, np.tile(start, (request.balls, 1)), window, request.ball
+    )
     low, high = odds.band
     return subject.reply(
-        settings=shared.echo() | {vary: None, "start": start, "domain": window},
+        settings=shared.echo(subject.problem) | {vary: None, "start": start, "domain": window},
         vary=vary,
         levels=levels,
         balls=request.balls,

@@ -8,6 +8,7 @@ from descent_lab import limits
 from descent_lab.errors import InvalidInput
 from descent_lab.models.families import misplaced
 from descent_lab.models.sampling import HeldOut
+from descent_lab.problem import Problem
 from descent_lab.schema.data_fields import Seed
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.model_request import (
@@ -65,7 +66,11 @@ def held_out(request: HeldOutRequest) -> Reply:
         raise InvalidInput(wrong.replace("degree", "degrees", 1), "degrees")
     model = request.function.objective()
     check_threshold(model, request.threshold)
-    points = [*Subject(model, None).points(request.weights, "weights")] if request.weights else []
+    points = (
+        [*Subject(Problem.of(model), None).points(request.weights, "weights")]
+        if request.weights
+        else []
+    )
     degrees = [model.config.degree] if request.degrees is None else request.degrees
     split = HeldOut(model, request.fraction, request.seed, request.threshold)
     scored = {"fits": [*map(split.fit, degrees)], "scores": [*map(split.scores, points)]}

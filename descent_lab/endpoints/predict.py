@@ -9,6 +9,7 @@ from descent_lab import limits, work
 from descent_lab.errors import InvalidInput
 from descent_lab.models import predictions
 from descent_lab.models.model import Model
+from descent_lab.problem import Problem
 from descent_lab.schema.data_fields import checked_window
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.model_request import (
@@ -66,7 +67,7 @@ class PredictResult(FunctionResult):
 def predict(request: PredictRequest) -> Reply:
     """The fitted curve or decision boundary of given weights, with their confusion counts."""
     model = request.function.objective()
-    points = Subject(model, None).points(request.weights, "weights")
+    points = Subject(Problem.of(model), None).points(request.weights, "weights")
     check_threshold(model, request.threshold)
     over = request.features_over(model)
     window = checked_window(request.window, [f"feature {index}" for index in over], "window")

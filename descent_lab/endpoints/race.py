@@ -18,7 +18,7 @@ from descent_lab.analysis.experiments.race import (
 from descent_lab.analysis.runs.narration import describe
 from descent_lab.analysis.runs.verdict import judge
 from descent_lab.errors import InvalidInput
-from descent_lab.objective import Array, Objective
+from descent_lab.objective import Array
 from descent_lab.optimizers.registry import OPTIMIZERS
 from descent_lab.optimizers.runner import step_cost
 from descent_lab.optimizers.settings import Settings
@@ -65,7 +65,7 @@ class RaceRequest(StartRequest):
         counted = enumerate(self.racers, self.ball)
         return [stream if racer.ball is None else racer.ball for stream, racer in counted]
 
-    def entrants(self, subject: Subject, start: Array) -> list[Settings]:
+    def entrants(self, subject: Subject, start: Array) -> list[tuple[Problem, Settings]]:
         shared, methods = self.options or {}, []
         for racer in self.racers:
             # A racer inherits those of the race's options that its optimizer has.
@@ -81,7 +81,11 @@ class RaceRequest(StartRequest):
         if self.tune and len({(method.steps, method.tolerance) for method in methods}) > 1:
             message = "Fair tuning needs the same `steps` and `tolerance` for every racer."
             raise InvalidInput(message, "racers")
-        return [method.settings(subject, start[None]) for method in methods]
+        subjects = [subject.within(method.bounds) for method in methods]
+        return [
+            (own.problem, method.settings(own, start[None]))
+            for method, own in zip(methods, subjects, strict=True)
+        ]
 
 
 class Racer(RunEnding):
@@ -115,12 +119,12 @@ class RaceResult(FunctionResult, OnLandscape):
         return as_html(self, table(columns, [[row[name] for name in columns] for row in rows]))
 
 
-def _enter(objective: Objective, settings: Settings, start: Array, ball: int) -> Trajectory:
-    run = descend(objective, settings, start, ball)
+def _enter(problem: Problem, settings: Settings, start: Array, ball: int) -> Trajectory:
+    run = descend(problem, settings, start, ball)
     if run.ending is not Ending.ROUNDED or settings.schedule != "constant":
         return run
     # The gradients that it spent at rest do not count against it.
-    shorter = descend(objective, replace(settings, steps=run.arrival + 1), start, ball)
+    shorter = descend(problem, replace(settings, steps=run.arrival + 1), start, ball)
     return shorter if shorter.ending is Ending.ROUNDED else run
 
 
@@ -138,23 +142,20 @@ def race(request: RaceRequest) -> Reply:
     start = request.checked_start(subject)
     entrants, streams = request.entrants(subject, start), request.streams()
     if request.tune:
-        each = sum(settings.steps * step_cost(objective, settings) for settings in entrants)
+        each = sum(settings.steps * step_cost(objective, settings) for _, settings in entrants)
         work.foresee(TRIALS * each, "`steps` or the number of `racers`")
         entrants = [
-            replace(settings, learning_rate=best_rate(objective, settings, start, ball))
-            for ball, settings in zip(streams, entrants, strict=True)
+            (problem, replace(settings, learning_rate=best_rate(problem, settings, start, ball)))
+            for ball, (problem, settings) in zip(streams, entrants, strict=True)
         ]
-    runs = [
-        _enter(objective, one, start, ball) for ball, one in zip(streams, entrants, strict=True)
-    ]
+    runs = [_enter(*one, start, ball) for ball, one in zip(streams, entrants, strict=True)]
     finishes, start_height = [_finish(run) for run in runs], runs[0].values[0]
     standings = zip(places(finishes, start_height), levels(finishes, start_height), strict=True)
     racers = []
-    for settings, run, (place, level) in zip(entrants, runs, standings, strict=True):
-        problem = Problem.of(objective, settings.bounds)
+    for (problem, settings), run, (place, level) in zip(entrants, runs, standings, strict=True):
         verdict = judge(problem, settings, run, window, request.classify)
         score = describe(problem, settings, run, verdict) | {
-            "settings": settings.echo(),
+            "settings": settings.echo(problem),
             "place": place,
             "level": level,
             "steps": run.steps,
@@ -165,7 +166,7 @@ def race(request: RaceRequest) -> Reply:
         }
         path = {"points": run.points, "recorded": run.recorded, "values": run.values}
         racers.append(score | path if request.paths else score)
-    titles = [settings.optimizer.title for settings in entrants]
+    titles = [settings.optimizer.title for _, settings in entrants]
     return subject.reply(
         settings={"start": start, "domain": window},
         trials=TRIALS * request.tune,

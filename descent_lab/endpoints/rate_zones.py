@@ -10,7 +10,6 @@ from descent_lab.analysis.runs.stability import rate_limit
 from descent_lab.analysis.runs.verdict import minimum_below
 from descent_lab.errors import InvalidInput
 from descent_lab.optimizers.runner import step_cost
-from descent_lab.problem import Problem
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.records import Number, Vector
 from descent_lab.schema.replies import Reply
@@ -54,7 +53,7 @@ def rate_zones(request: RateZonesRequest) -> Reply:
     count = int(np.clip(_BUDGET / each / 2, _FEWEST_RATES, _MOST_RATES))
     work.foresee(2 * count * each, "`steps`")
     coarse = short_decimals(np.geomspace(request.low, request.high, count), 3)
-    problem = Problem.of(objective, settings.bounds)
+    problem = subject.problem
     rates, zones = map_zones(problem, settings, start, request.ball, coarse, count)
     minimum = minimum_below(problem, subject.window(request.domain), start, request.classify)
     limit = rate_limit(problem, settings, minimum.at) if minimum else None

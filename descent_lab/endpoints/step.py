@@ -68,9 +68,9 @@ def step(request: StepRequest) -> Reply:
     subject = request.subject()
     start, axis = request.checked_start(subject), axis_of(subject, request.variable)
     settings = request.settings(subject, start[None])
-    step = take_step(subject.objective, settings, start, request.ball, request.step)
+    step = take_step(subject.problem, settings, start, request.ball, request.step)
     return subject.reply(
-        settings=settings.echo() | {"start": start},
+        settings=settings.echo(subject.problem) | {"start": start},
         step=request.step,
         variable=subject.objective.variables[axis],
         rate=step.rate,

@@ -11,7 +11,6 @@ from descent_lab.errors import InvalidInput
 from descent_lab.objective import Array
 from descent_lab.optimizers.step import Integers
 from descent_lab.optimizers.swarm import STATUSES, grid_starts, run_swarm
-from descent_lab.problem import Problem
 from descent_lab.schema.descent_request import DescentRequest
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.pictured import Pictured
@@ -85,14 +84,14 @@ class SwarmResult(FunctionResult, Pictured):
 def swarm(request: SwarmRequest) -> Reply:
     """Roll many balls: their `ends` and `statuses`, and with a window `minima` and `basins`."""
     subject = request.subject()
-    objective, window = subject.objective, subject.window(request.domain)
+    window = subject.window(request.domain)
     starts = request.starts_on(subject, window)
     frames = request.frame_steps()
     work.claim_reply(starts.size * (len(frames) + 2), "the number of balls or `frames`")
     settings = request.settings(subject, starts)
-    swarm = run_swarm(objective, settings, starts, request.ball, frames)
+    swarm = run_swarm(subject.problem, settings, starts, request.ball, frames)
     reply = subject.reply(
-        settings=settings.echo() | {"domain": window},
+        settings=settings.echo(subject.problem) | {"domain": window},
         statuses=np.array(STATUSES, object)[swarm.statuses].tolist(),
         shares=dict(
             zip(STATUSES, np.bincount(swarm.statuses, minlength=3) / len(starts), strict=True)
@@ -107,7 +106,7 @@ def swarm(request: SwarmRequest) -> Reply:
             "steps": swarm.steps,
         }
     if window is not None and request.classify:
-        wells, basins = find_basins(Problem.of(objective, settings.bounds), window, swarm.ends)
+        wells, basins = find_basins(subject.problem, window, swarm.ends)
         counts = np.bincount(basins[basins >= 0], minlength=len(wells))
         minima = [
             well.describe() | {"share": count / len(starts), "count": count}

@@ -16,7 +16,7 @@ from descent_lab.analysis.experiments.sweep import (
 from descent_lab.analysis.experiments.sweep import sweep as sweep_rates
 from descent_lab.analysis.experiments.trials import short_decimals
 from descent_lab.errors import InvalidInput
-from descent_lab.objective import Array, Objective
+from descent_lab.objective import Array
 from descent_lab.optimizers.settings import Settings
 from descent_lab.problem import Problem
 from descent_lab.schema.endpoint import endpoint
@@ -68,7 +68,7 @@ class SweepResult(FunctionResult, Pictured):
     minima: list[SweepBasin]
 
 
-def _with_momenta(objective: Objective, shared: Settings, momenta: list[float]) -> list[Settings]:
+def _with_momenta(problem: Problem, shared: Settings, momenta: list[float]) -> list[Settings]:
     optimizer = shared.optimizer
     option = optimizer.momentum_option
     if option is None:
@@ -77,17 +77,17 @@ def _with_momenta(objective: Objective, shared: Settings, momenta: list[float]) 
         )
     rows = [replace(shared, options={**shared.options, option: beta}) for beta in momenta]
     for row in rows:
-        row.check(objective)
+        row.check(problem)
     return rows
 
 
 def _default_rates(
-    objective: Objective, rows: list[Settings], start: Array, limit: float | None, count: int
+    problem: Problem, rows: list[Settings], start: Array, limit: float | None, count: int
 ) -> tuple[Array, str]:
     """Even steps past the stable rate where theory gives one, else even ratios."""
     widest = max(rows, key=lambda row: stretch(row) or 0)
     if limit and (factor := stretch(widest)):
-        return even_rates(objective, widest, start, limit * factor, count), "linear"
+        return even_rates(problem, widest, start, limit * factor, count), "linear"
     return short_decimals(widest.learning_rate * np.geomspace(0.01, 100, count), 4), "log"
 
 
@@ -98,27 +98,28 @@ def sweep(request: SweepRequest) -> Reply:
         message = "`learning_rate` is what varies here. Give its values in `rates`."
         raise InvalidInput(message, "learning_rate")
     subject = request.subject()
+    problem = subject.problem
     objective, start = subject.objective, request.checked_start(subject)
     axis, window = axis_of(subject, request.variable), subject.window_or_frame(request.domain)
     count = len(request.rates or range(request.resolution)) * len(request.momenta or [0])
     work.claim_reply(count * WATCHED_STEPS * len(start), "the number of rates or `momenta`")
     work.claim(count * 1e4)
     shared = request.settings(subject, start[None])
-    rows = _with_momenta(objective, shared, request.momenta) if request.momenta else [shared]
-    problem = Problem.of(objective, shared.bounds)
+    rows = _with_momenta(problem, shared, request.momenta) if request.momenta else [shared]
     own = limits_at_minima(problem, shared, window, start[None])
     limit = own[0][1] if own else None
     rates, scale = (
         (np.array(request.rates), None)
         if request.rates
-        else _default_rates(objective, rows, start, limit, request.resolution)
+        else _default_rates(problem, rows, start, limit, request.resolution)
     )
     runs = [replace(row, learning_rate=rate) for row in rows for rate in rates.tolist()]
-    found = sweep_rates(objective, runs, start, request.ball)
+    found = sweep_rates(problem, runs, start, request.ball)
     stretches = np.array([stretch(row) for row in rows], float)
     minima = limits_at_minima(problem, shared, window, np.vstack([start, found.ends]))
     return subject.reply(
-        settings=shared.echo() | {"learning_rate": None, "start": start, "domain": window},
+        settings=shared.echo(subject.problem)
+        | {"learning_rate": None, "start": start, "domain": window},
         rates=rates,
         scale=scale,
         momenta=request.momenta,

@@ -13,7 +13,6 @@ from descent_lab.optimizers.runner import batches
 from descent_lab.optimizers.schedules import rate_factors
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.trajectory import Trajectory, descend
-from descent_lab.problem import Problem
 from descent_lab.schema.display import as_html, steps_table
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.pictured import OnLandscape
@@ -99,14 +98,14 @@ def trajectory(request: TrajectoryRequest) -> Reply:
     objective, window = subject.objective, subject.window(request.domain)
     start = request.start_on(subject, request.start)
     settings = request.settings(subject, start[None])
-    run = descend(objective, settings, start, request.ball, request.details)
-    problem = Problem.of(objective, settings.bounds)
+    run = descend(subject.problem, settings, start, request.ball, request.details)
+    problem = subject.problem
     verdict = judge(problem, settings, run, window, request.classify, request.advise)
     reply = subject.reply(
         **describe(problem, settings, run, verdict),
         stable_rate=verdict.limit.rate if verdict.limit else None,
         evaluations=run.evaluations,
-        settings=settings.echo() | {"start": start, "domain": window},
+        settings=settings.echo(subject.problem) | {"start": start, "domain": window},
         points=run.points,
         values=run.values,
         gradients=run.gradients,

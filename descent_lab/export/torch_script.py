@@ -6,11 +6,11 @@ from descent_lab.export.rendering import render
 from descent_lab.formula.formula import Formula
 from descent_lab.models import powers
 from descent_lab.models.model import Model
-from descent_lab.objective import Objective
 from descent_lab.optimizers.randomness import BATCH_STREAM, GRADIENT_STREAM
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.step import SCRATCH_ROWS
 from descent_lab.optimizers.trajectory import Trajectory
+from descent_lab.problem import Problem
 
 _FACTORS = {
     "inverse": "1 / (t + 1)",
@@ -54,10 +54,9 @@ def _factor(settings: Settings) -> str | None:
     return _FACTORS[settings.schedule].format(steps=steps, rise=rise, fall=steps - rise)
 
 
-def as_pytorch(
-    objective: Objective, text: str, settings: Settings, ball: int, run: Trajectory
-) -> str:
+def as_pytorch(problem: Problem, text: str, settings: Settings, ball: int, run: Trajectory) -> str:
     """`text` is the formula as it was typed, for a comment."""
+    objective = problem.objective
     if isinstance(objective, Formula):
         function = _formula(objective, text)
     else:
@@ -74,7 +73,7 @@ def as_pytorch(
         own=None if constructor else torch_optimizer.definitions(settings.optimizer.update),
         factor=factor,
         needs_math=bool(settings.noise) or not constructor or "math." in (factor or ""),
-        bounded=settings.bounds is not None,
+        bounds=problem.feasible.bounds.T.tolist() if problem.feasible.restricts else None,
         batch=settings.batch(objective),
         partial=settings.skips_coordinates(objective),
         streams={"gradient": 2 * ball + GRADIENT_STREAM, "batch": 2 * ball + BATCH_STREAM},

@@ -158,8 +158,7 @@ class Challenge:
         subject = self._request.subject()
         if not isinstance(subject.objective, Formula):
             return True  # Only convexity ranks a model's minimum, and that holds everywhere.
-        bounds = self._request.limits_on(subject)
-        return lowest_everywhere(subject.objective, self.window, bounds).holds is True
+        return lowest_everywhere(subject.problem, self.window).holds is True
 
     def _target(self) -> str:
         if self._is_global:

@@ -9,6 +9,7 @@ from descent_lab.objective import Array, Objective
 from descent_lab.optimizers.registry import OPTIMIZERS
 from descent_lab.optimizers.runner import run
 from descent_lab.optimizers.settings import Settings
+from descent_lab.problem import Problem
 
 _MOST_STARTS = 25
 _PILOT_WORK = 5e6
@@ -57,8 +58,9 @@ def _scale(objective: Objective, starts: Array, gradients: Array, rate: float) -
     return 5 * longest if (np.abs(values - foreseen) <= fall / 4).all() else size
 
 
-def _plain_rate(objective: Objective, plain: Settings, starts: Array) -> tuple[float, float]:
+def _plain_rate(problem: Problem, plain: Settings, starts: Array) -> tuple[float, float]:
     """A rate at which gradient descent never overshoots, and how far the balls travel."""
+    objective = problem.objective
     gradients = objective.gradients(starts)[1]
     first_guess = _first_guess(objective, starts, gradients, max(1.0, float(np.abs(starts).max())))
     scale = _scale(objective, starts, gradients, first_guess)
@@ -66,7 +68,7 @@ def _plain_rate(objective: Objective, plain: Settings, starts: Array) -> tuple[f
     guess = rate = _round_down(first_guess)
     frames = np.arange(plain.steps + 1)
     for _ in range(_MOST_TRIALS):
-        paths = run(objective, replace(plain, learning_rate=rate), starts, frames=frames).paths
+        paths = run(problem, replace(plain, learning_rate=rate), starts, frames=frames).paths
         values, slopes = objective.gradients(paths.reshape(-1, objective.dimension))
         moves = _lengths(np.diff(paths, axis=1))
         curvatures = _lengths(np.diff(slopes.reshape(paths.shape), axis=1)) / moves
@@ -92,12 +94,12 @@ def _plain_rate(objective: Objective, plain: Settings, starts: Array) -> tuple[f
     return min(guess, gentle), scale
 
 
-def _stays_sane(objective: Objective, settings: Settings, starts: Array) -> bool:
+def _stays_sane(problem: Problem, settings: Settings, starts: Array) -> bool:
     """Whether every ball is still there after a pilot run, and none has climbed far."""
-    ends = run(objective, settings, starts).ends
-    values = objective.values(np.vstack([starts, ends]))
+    ends = run(problem, settings, starts).ends
+    values = problem.objective.values(np.vstack([starts, ends]))
     before, after = values[: len(starts)], values[len(starts) :]
-    if settings.batch(objective):
+    if settings.batch(problem.objective):
         return bool((after <= 1.5 * before).all())
     # Noise and weight decay may rightly leave a ball higher than it began.
     pulled = settings.noise or settings.decay
@@ -106,8 +108,9 @@ def _stays_sane(objective: Objective, settings: Settings, starts: Array) -> bool
     )
 
 
-def default_learning_rate(objective: Objective, settings: Settings, starts: Array) -> float:
+def default_learning_rate(problem: Problem, settings: Settings, starts: Array) -> float:
     """A learning rate for `settings`, whose own rate is not read."""
+    objective = problem.objective
     first_guess = settings.optimizer.default_learning_rate
     if first_guess is None:
         return 1.0
@@ -117,8 +120,8 @@ def default_learning_rate(objective: Objective, settings: Settings, starts: Arra
     if not len(starts):
         return 0.01
     steps = _pilot_steps(objective, starts)
-    plain = Settings(OPTIMIZERS["gd"], 0.0, steps=steps, bounds=settings.bounds)
-    rate, distance = _plain_rate(objective, plain, starts)
+    plain = Settings(OPTIMIZERS["gd"], 0.0, steps=steps)
+    rate, distance = _plain_rate(problem, plain, starts)
     # Weight decay adds to the curvature.
     most = 0.5 / settings.decay if settings.decay else math.inf
     rate = min(rate, most)
@@ -134,7 +137,7 @@ def default_learning_rate(objective: Objective, settings: Settings, starts: Arra
         return rate
     for _ in range(_MOST_TRIALS // 2):
         pilot = replace(settings, learning_rate=rate, steps=steps, schedule="constant")
-        if _stays_sane(objective, pilot, starts):
+        if _stays_sane(problem, pilot, starts):
             return rate
         rate = _round_down(rate / 2)
     return first

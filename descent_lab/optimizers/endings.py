@@ -3,10 +3,10 @@
 import numpy as np
 
 from descent_lab import work
-from descent_lab.objective import Array, Objective
+from descent_lab.objective import Array, Flags, Objective
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.step import Integers
-from descent_lab.problem import Box, Flags
+from descent_lab.problem import Problem
 
 _FAR = 50  # times the start's own size
 _LONGEST_CYCLE = 256
@@ -38,28 +38,28 @@ def _with_decay(objective: Objective, settings: Settings, points: Array) -> tupl
     return values.reshape(shape), np.abs(gradients).max(axis=1).reshape(shape)
 
 
-def _nothing_stops(objective: Objective, settings: Settings, samples: Array) -> Flags:
+def _nothing_stops(problem: Problem, settings: Settings, samples: Array) -> Flags:
     """Looks far ahead of each ball, which may be speeding toward a distant well.
 
     A falling ball goes on if f goes on falling. One that overshoots more each time goes on if the
     slope grows as fast as the distance.
     """
     starts, ends = samples[:, 0], samples[:, -1]
-    (before, now), (_, slope) = _with_decay(objective, settings, np.array([starts, ends]))
+    (before, now), (_, slope) = _with_decay(problem.objective, settings, np.array([starts, ends]))
     falling = now < before
     way = ends - np.where(falling[:, None], samples[:, samples.shape[1] // 2], starts)
     way[np.abs(way) < 1e-3 * np.abs(way).max(axis=1, keepdims=True)] = 0
     ahead = ends + _FURTHER[:, None, None] * way
-    values, slopes = _with_decay(objective, settings, ahead)
+    values, slopes = _with_decay(problem.objective, settings, ahead)
     falls = ~(np.diff(np.vstack([now, values]), axis=0) > 0).any(axis=0)
     steepens = ~(slopes < slope * _FURTHER[:, None] / 2).any(axis=0)
     # These two grow by themselves, whatever the slope.
     steepens |= settings.optimizer.uses_hessian or settings.momentum >= 1
-    unbounded = settings.bounds is None or (np.clip(ahead, *settings.bounds.T) == ahead).all((0, 2))
+    unbounded = problem.feasible.contains(ahead).all(axis=0)
     return np.asarray(np.where(falling, falls, steepens) & unbounded)
 
 
-def running_away(objective: Objective, settings: Settings, samples: Array) -> Flags:
+def running_away(problem: Problem, settings: Settings, samples: Array) -> Flags:
     """Sustained, accelerating growth far beyond the start, given points at `growth_frames`."""
     count = len(samples)
     # The farthest of a few steps, because a growing oscillation also passes near its start.
@@ -70,7 +70,7 @@ def running_away(objective: Objective, settings: Settings, samples: Array) -> Fl
     found = far_away(samples[:, 0], samples[:, -1]) & accelerating & (middle > 0)
     found &= late > 1.1 * middle
     if found.any():
-        found[found] = _nothing_stops(objective, settings, samples[found])
+        found[found] = _nothing_stops(problem, settings, samples[found])
     return np.asarray(found)
 
 
@@ -78,14 +78,14 @@ def barely_moved(before: Array, ends: Array) -> Flags:
     return np.asarray(np.abs(ends - before).max(axis=-1) <= 1e-9 * np.abs(ends).max(axis=-1))
 
 
-def level_to_rounding(objective: Objective, settings: Settings, points: Array) -> Flags:
+def level_to_rounding(problem: Problem, settings: Settings, points: Array) -> Flags:
     """Whether the gradient, though above the tolerance, is what rounding x alone would leave."""
+    objective = problem.objective
     if settings.tolerance == 0 or settings.is_random(objective):
         return np.zeros(len(points), bool)
     work.claim(2 * len(points) * objective.cost)
-    box = Box.whole(objective.dimension) if settings.bounds is None else Box(settings.bounds)
     gradients = objective.gradients(points)[1]
-    residuals = box.residual(points, gradients)
+    residuals = problem.feasible.residual(points, gradients)
     slopes = np.abs(residuals).max(axis=1)
     nudges = -1e-7 * np.abs(points).max(axis=1) / slopes
     beside = objective.gradients(points + nudges[:, None] * residuals)[1]
@@ -107,29 +107,29 @@ def cycle_length(points: Array) -> int | None:
     return None
 
 
-def stuck_on_slope(objective: Objective, settings: Settings, points: Array) -> Flags:
+def stuck_on_slope(problem: Problem, settings: Settings, points: Array) -> Flags:
     """Whether f slopes the same way on both sides of a kink whose own derivative counts as zero."""
     count, dimension = points.shape
-    work.claim(2 * count * dimension * (objective.cost + dimension))
+    work.claim(2 * count * dimension * (problem.objective.cost + dimension))
     nudge = 1e-12 * np.maximum(1, np.abs(points).max(axis=1))
     threshold = max(1e-6, 10 * settings.tolerance)
     stuck = np.zeros(count, bool)
     for axis in range(dimension):
         shift = np.outer(nudge, np.arange(dimension) == axis)
-        left, right = (objective.gradients(points + side * shift)[1][:, axis] for side in (-1, 1))
-        low, high = (-np.inf, np.inf) if settings.bounds is None else settings.bounds[axis]
-        x = points[:, axis]
-        # At a bound only the side within it counts.
-        stuck |= (left > threshold) & (right > threshold) & (x > low)
-        stuck |= (left < -threshold) & (right < -threshold) & (x < high)
+        left, right = (
+            problem.objective.gradients(points + side * shift)[1][:, axis] for side in (-1, 1)
+        )
+        sloping = (np.minimum(left, right) > threshold) | (np.maximum(left, right) < -threshold)
+        stuck |= sloping & ~problem.feasible.holds(points, right[:, None])[:, axis]
     return stuck
 
 
-def in_cusp(objective: Objective, settings: Settings, points: Array) -> Flags:
+def in_cusp(problem: Problem, settings: Settings, points: Array) -> Flags:
     """Whether f has no gradient, but rises along every open axis, and the way that it leans.
 
     A ball is at rest at the tip of a cone, and where a bound holds it on the edge of √x.
     """
+    objective = problem.objective
     count, dimension = points.shape
     found = np.zeros(count, bool)
     if settings.tolerance == 0 or objective.examples:
@@ -142,9 +142,7 @@ def in_cusp(objective: Objective, settings: Settings, points: Array) -> Flags:
     nudges = 1e-9 * np.maximum(1, np.abs(tips).max(axis=1))
 
     def look(directions: Array) -> Array:
-        beside = tips + nudges[:, None] * directions
-        if settings.bounds is not None:
-            beside = np.clip(beside, *settings.bounds.T)
+        beside = problem.feasible.project(tips + nudges[:, None] * directions)
         heights = objective.values(beside)
         found[rows] &= (heights > values[rows]) | (beside == tips).all(axis=1)
         return heights

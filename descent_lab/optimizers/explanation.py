@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from descent_lab.errors import InvalidInput
-from descent_lab.objective import Array, Objective
+from descent_lab.objective import Array
 from descent_lab.optimizers.runner import run
 from descent_lab.optimizers.schedules import rate_factors
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.trajectory import check_start
+from descent_lab.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class TakenStep:
     rate: float
     point: Array
     next_point: Array
+    bounds: Array
     value: float
     gradient: Array
     estimate: Array  # what the optimizer was given: `gradient`, unless that is random
@@ -26,16 +28,17 @@ class TakenStep:
 
 
 def take_step(
-    objective: Objective, settings: Settings, start: Array, ball: int, step: int
+    problem: Problem, settings: Settings, start: Array, ball: int, step: int
 ) -> TakenStep:
     """The update that leads from a run's point `step` to the next."""
+    objective = problem.objective
     if step >= settings.steps:
         raise InvalidInput(
             f"`step` counts from 0, so it must be below `steps`, {settings.steps}.", "step"
         )
     check_start(objective, start)
     balls = run(
-        objective,
+        problem,
         replace(settings, tolerance=0.0),
         start[None],
         np.array([ball]),
@@ -55,6 +58,7 @@ def take_step(
         rate=settings.learning_rate * rate_factors(settings.schedule, settings.steps)[step],
         point=point,
         next_point=balls.ends[0],
+        bounds=problem.feasible.bounds,
         value=value,
         gradient=gradient,
         estimate=after[0] - decay * point if settings.is_random(objective) else gradient,

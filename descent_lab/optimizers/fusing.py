@@ -14,10 +14,11 @@ from descent_lab.formula import derivatives
 from descent_lab.formula.formula import Formula
 from descent_lab.formula.graph import Node, parameter, variable
 from descent_lab.formula.reading import Reading
-from descent_lab.objective import Objective, Routine
+from descent_lab.objective import Routine
 from descent_lab.optimizers.registry import Update
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.step import Step
+from descent_lab.problem import Problem
 
 # Above this, the formula's own arithmetic is most of the time.
 _MOST_COST = 100
@@ -38,10 +39,11 @@ def _next_point(update: Update, reading: Reading) -> list[Node]:
     return [x[0] + 0 * reading.graph, *x[1:]]
 
 
-def fused_step(objective: Objective, settings: Settings) -> Routine | None:
+def fused_step(problem: Problem, settings: Settings) -> Routine | None:
     """A wide routine that moves x in place, if the run has nothing else to do between steps."""
+    objective = problem.objective
     optimizer = settings.optimizer
-    extras = [not optimizer.plain, settings.tolerance, settings.bounds is not None]
+    extras = [not optimizer.plain, settings.tolerance, problem.feasible.restricts]
     extras += [settings.schedule != "constant", settings.is_random(objective)]
     if not isinstance(objective, Formula) or objective.cost > _MOST_COST:
         return None
@@ -51,9 +53,9 @@ def fused_step(objective: Objective, settings: Settings) -> Routine | None:
     return replace(routine, context=np.append(routine.context, settings.learning_rate))
 
 
-def fused_stride(objective: Objective, settings: Settings) -> Routine | None:
+def fused_stride(problem: Problem, settings: Settings) -> Routine | None:
     """An `Objective.stride` by this optimizer's rule, if the run is plain SGD."""
-    if not settings.is_plain_sgd(objective):
+    if not settings.is_plain_sgd(problem):
         return None
     (rule,) = _traced(settings.optimizer.update, [variable(0)], [variable(1)], variable(2))
-    return objective.stride(rule)
+    return problem.objective.stride(rule)

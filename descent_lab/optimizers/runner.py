@@ -15,6 +15,7 @@ from descent_lab.optimizers.schedules import rate_factors
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.step import SCRATCH_ROWS, Integers
 from descent_lab.optimizers.strides import STRIDE_STEPS
+from descent_lab.problem import Problem
 
 # A block of this many numbers per row, with an optimizer's state, stays in the fastest cache.
 _BLOCK_NUMBERS = 1024
@@ -46,12 +47,11 @@ def _aligned(rows: int, columns: int, kind: type = np.float64) -> np.ndarray:
     return raw[skip : skip + rows * columns].reshape(rows, columns)
 
 
-def _block(objective: Objective, settings: Settings, width: int, link: list[int]) -> Block:
+def _block(problem: Problem, settings: Settings, width: int, link: list[int]) -> Block:
+    objective = problem.objective
     dimension = objective.dimension
     bounds = np.empty((2, dimension, width))
-    bounds[0], bounds[1] = (
-        (-np.inf, np.inf) if settings.bounds is None else settings.bounds.T[..., None]
-    )
+    bounds[0], bounds[1] = problem.feasible.bounds.T[..., None]
     return Block(
         current=_aligned(2 * dimension + 1, width),
         watch=_aligned(2 * dimension + 1, width, np.int64),
@@ -68,7 +68,7 @@ def _block(objective: Objective, settings: Settings, width: int, link: list[int]
 
 
 def run(
-    objective: Objective,
+    problem: Problem,
     settings: Settings,
     starts: Array,
     ids: Integers | None = None,
@@ -83,6 +83,7 @@ def run(
     `traced_steps` is for a single ball. `until` ends the run early without changing its schedule.
     `variations` gives each ball its own `Settings.row`.
     """
+    objective = problem.objective
     count, dimension = starts.shape
     optimizer = settings.optimizer
     factors = rate_factors(settings.schedule, settings.steps)[:until]
@@ -97,8 +98,8 @@ def run(
     gradient = objective.routine("gradient", wide)
     curvature = objective.routine("curvature") if optimizer.uses_hessian else gradient
     link = [*gradient.addresses, *curvature.addresses]
-    fused = fused_step(objective, settings) if wide else None
-    stride = fused_stride(objective, settings) if variations is None and not traced_steps else None
+    fused = fused_step(problem, settings) if wide else None
+    stride = fused_stride(problem, settings) if variations is None and not traced_steps else None
     plan = Plan(
         rule=optimizer.compiled.address,
         fused=fused.addresses if fused else (0, 0),
@@ -106,7 +107,7 @@ def run(
         tolerance=float(settings.tolerance),
         coordinates=settings.coordinates or dimension,
         batch_size=settings.batch(objective),
-        bounded=settings.bounds is not None,
+        bounded=problem.feasible.restricts,
         seed=settings.seed,
         frames=frames,
         stop_flag=work.job().stop_flag,
@@ -125,7 +126,7 @@ def run(
     )
 
     def run_piece(begin: int, end: int) -> None:
-        run_balls(plan, balls, _block(objective, settings, width, link), begin, end)
+        run_balls(plan, balls, _block(problem, settings, width, link), begin, end)
 
     parallel.in_pieces(run_piece, count, work_each, width)
     return balls
@@ -148,5 +149,5 @@ def _batch_table(examples: int, size: int, seed: int, ball: int, steps: int) -> 
 
 @warm_up
 def compile_stepping_loop() -> None:
-    run(formula_from("x^2"), Settings(OPTIMIZERS["gd"], 0.1, steps=1), np.ones((1, 1)))
+    run(Problem.of(formula_from("x^2")), Settings(OPTIMIZERS["gd"], 0.1, steps=1), np.ones((1, 1)))
     _batch_table(2, 1, 0, 0, 1)

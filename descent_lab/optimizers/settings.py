@@ -1,4 +1,4 @@
-"""Everything that decides how balls roll, checked against the optimizer and the objective."""
+"""Everything that decides how balls roll, checked against the optimizer and the problem."""
 
 import math
 from collections.abc import Mapping
@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from descent_lab.errors import InvalidInput
-from descent_lab.objective import Array, Objective
+from descent_lab.objective import Objective
 from descent_lab.optimizers.registry import OPTION_SLOTS, RANDOMNESS, Optimizer
 from descent_lab.optimizers.schedules import rate_factors
+from descent_lab.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,6 @@ class Settings:
     noise: float | None = None
     coordinates: int | None = None
     batch_size: int | None = None
-    bounds: Array | None = None  # (dimension, 2), infinite where open
     seed: int = 0
 
     @property
@@ -52,11 +52,11 @@ class Settings:
     def is_random(self, objective: Objective) -> bool:
         return bool(self.noise or self.skips_coordinates(objective) or self.batch(objective))
 
-    def is_plain_sgd(self, objective: Objective) -> bool:
+    def is_plain_sgd(self, problem: Problem) -> bool:
         """Whether each step is just the rate times one example's gradient."""
         extras = self.noise or self.coordinates or any(self.options.values())
-        simple = self.optimizer.plain and self.bounds is None and not extras
-        return simple and self.batch(objective) == 1
+        simple = self.optimizer.plain and not problem.feasible.restricts and not extras
+        return simple and self.batch(problem.objective) == 1
 
     def row(self) -> list[float]:
         """The numbers that may differ between the balls of one run, as the loop reads them."""
@@ -64,19 +64,22 @@ class Settings:
         own = [options.pop("weight_decay", 0.0), *options.values()]
         return [self.learning_rate, self.noise or 0.0, *own, *[0.0] * (OPTION_SLOTS - len(own))]
 
-    def echo(self) -> dict[str, Any]:
-        return {**vars(self), "optimizer": self.optimizer.name, "options": self.all_options}
+    def echo(self, problem: Problem) -> dict[str, Any]:
+        """As a request would give them, with the problem's bounds."""
+        bounds = problem.feasible.bounds if problem.feasible.restricts else None
+        named = {"optimizer": self.optimizer.name, "options": self.all_options, "bounds": bounds}
+        return vars(self) | named
 
-    def check(self, objective: Objective) -> None:
+    def check(self, problem: Problem) -> None:
         """Refuse what cannot apply. No setting is ever ignored."""
-        name = self.optimizer.name
+        name, objective = self.optimizer.name, problem.objective
         for option, value in self.options.items():
             self._check_option(option, value)
         for setting in RANDOMNESS:
             if getattr(self, setting) and setting not in self.optimizer.takes:
                 message = f"`{name}` needs true gradients, so it cannot take `{setting}`."
                 raise InvalidInput(f"{message} Remove it, or use `sgd`.", setting)
-        if self.bounds is not None and not self.optimizer.takes_bounds:
+        if problem.feasible.restricts and not self.optimizer.takes_bounds:
             message = f"`{name}` cannot keep to `bounds`: projecting would undo its search."
             raise InvalidInput(f"{message} Use `line_search`.", "bounds")
         if self.batch_size and not objective.examples:

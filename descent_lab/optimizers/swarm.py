@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from descent_lab.objective import Array, Objective
+from descent_lab.objective import Array
 from descent_lab.optimizers import endings, loop
 from descent_lab.optimizers.runner import run
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.step import Integers
+from descent_lab.problem import Problem
 
 STATUSES = ("converged", "unsettled", "lost")
 CONVERGED, UNSETTLED, LOST = range(3)
@@ -32,7 +33,7 @@ def grid_starts(window: Array, side: int) -> Array:
 
 
 def run_swarm(
-    objective: Objective,
+    problem: Problem,
     settings: Settings,
     starts: Array,
     first_id: int = 0,
@@ -42,16 +43,16 @@ def run_swarm(
     """Ball i ends exactly as `descend` with `ball = first_id + i` does. See `run` for the rest."""
     ids = first_id + np.arange(len(starts))
     frames = np.zeros(0, np.int64) if frames is None else frames
-    balls = run(objective, settings, starts, ids, frames, variations=variations)
+    balls = run(problem, settings, starts, ids, frames, variations=variations)
     ends, paths = balls.ends, balls.paths
     statuses = np.where(balls.stops == loop.RUNNING, UNSETTLED, LOST)
 
     settled = np.flatnonzero(balls.stops == loop.SETTLED)
     statuses[settled] = CONVERGED
-    if len(settled) and not objective.examples:
-        statuses[settled[endings.stuck_on_slope(objective, settings, ends[settled])]] = UNSETTLED
+    if len(settled) and not problem.objective.examples:
+        statuses[settled[endings.stuck_on_slope(problem, settings, ends[settled])]] = UNSETTLED
     if len(lost := np.flatnonzero(balls.stops == loop.LOST)):
-        resting = lost[endings.in_cusp(objective, settings, ends[lost])]
+        resting = lost[endings.in_cusp(problem, settings, ends[lost])]
         statuses[resting], settled = CONVERGED, np.concatenate([settled, resting])
     if len(frames):
         at_rest = np.isnan(paths[settled])
@@ -61,15 +62,15 @@ def run_swarm(
         """Few balls need a closer look, so running those again is cheaper than watching all."""
         marks, places = np.unique(steps, return_inverse=True)
         rows = None if variations is None else variations[chosen]
-        rerun = run(objective, settings, starts[chosen], ids[chosen], marks, variations=rows)
+        rerun = run(problem, settings, starts[chosen], ids[chosen], marks, variations=rows)
         return rerun.paths[:, places]
 
     if len(far := np.flatnonzero((statuses == UNSETTLED) & endings.far_away(starts, ends))):
         samples = again(far, endings.growth_frames(settings.steps))
-        statuses[far[endings.running_away(objective, settings, samples)]] = LOST
+        statuses[far[endings.running_away(problem, settings, samples)]] = LOST
     if settings.tolerance and settings.steps:
         left = np.flatnonzero((statuses == UNSETTLED) & (balls.stops == loop.RUNNING))
-        if len(level := left[endings.level_to_rounding(objective, settings, ends[left])]):
+        if len(level := left[endings.level_to_rounding(problem, settings, ends[left])]):
             before = again(level, np.array([settings.steps - 1]))[:, 0]
             statuses[level[endings.barely_moved(before, ends[level])]] = CONVERGED
 

@@ -12,6 +12,7 @@ from descent_lab.optimizers import endings, loop
 from descent_lab.optimizers.runner import run, step_cost
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.step import Integers
+from descent_lab.problem import Problem
 
 # Recording the loss on data may cost this much, or a tenth of the run if that is more.
 _RECORDING_WORK = 2e7
@@ -78,22 +79,22 @@ def _why_lost(objective: Objective, settings: Settings, point: Array) -> Ending:
     return Ending.NO_VALUE if np.isnan(objective.values(point[None])[0]) else Ending.NO_GRADIENT
 
 
-def _ran_away(objective: Objective, settings: Settings, points: Array) -> bool:
+def _ran_away(problem: Problem, settings: Settings, points: Array) -> bool:
     if not endings.far_away(points[:1], points[-1:])[0]:
         return False
     samples = points[endings.growth_frames(len(points) - 1)]
-    return bool(endings.running_away(objective, settings, samples[None])[0])
+    return bool(endings.running_away(problem, settings, samples[None])[0])
 
 
 def _why_unsettled(
-    objective: Objective, settings: Settings, points: Array
+    problem: Problem, settings: Settings, points: Array
 ) -> tuple[Ending, int | None]:
-    if _ran_away(objective, settings, points):
+    if _ran_away(problem, settings, points):
         return Ending.RUNAWAY, None
     resting = len(points) > 1 and endings.barely_moved(points[-2], points[-1])
-    if resting and endings.level_to_rounding(objective, settings, points[-1:])[0]:
+    if resting and endings.level_to_rounding(problem, settings, points[-1:])[0]:
         return Ending.ROUNDED, None
-    period = None if settings.is_random(objective) else endings.cycle_length(points)
+    period = None if settings.is_random(problem.objective) else endings.cycle_length(points)
     return (Ending.CYCLE if period else Ending.OUT_OF_STEPS), period
 
 
@@ -108,12 +109,13 @@ def check_start(objective: Objective, start: Array) -> None:
 
 
 def descend(
-    objective: Objective, settings: Settings, start: Array, ball: int = 0, traced: bool = False
+    problem: Problem, settings: Settings, start: Array, ball: int = 0, traced: bool = False
 ) -> Trajectory:
+    objective = problem.objective
     rows = 2 + traced * (1 + len(settings.optimizer.state))
     work.claim_reply((settings.steps + 1) * (rows * objective.dimension + 2), "`steps`")
     frames = np.arange(settings.steps + 1)
-    balls = run(objective, settings, start[None], np.array([ball]), frames, traced * settings.steps)
+    balls = run(problem, settings, start[None], np.array([ball]), frames, traced * settings.steps)
     stop, steps, end = balls.stops[0], int(balls.steps[0]), balls.ends[0]
     points = balls.paths[0, : steps + 1]
     period = None
@@ -125,15 +127,15 @@ def descend(
             points[-1] = end
         else:
             points = points[:-1]
-        if ending is Ending.NO_GRADIENT and endings.in_cusp(objective, settings, end[None])[0]:
+        if ending is Ending.NO_GRADIENT and endings.in_cusp(problem, settings, end[None])[0]:
             ending = Ending.CONVERGED
     elif stop == loop.NO_STEP:
         # Far out, a Hessian may vanish by rounding alone.
-        ending = Ending.RUNAWAY if _ran_away(objective, settings, points) else Ending.NO_STEP
+        ending = Ending.RUNAWAY if _ran_away(problem, settings, points) else Ending.NO_STEP
     elif stop == loop.RUNNING:
-        ending, period = _why_unsettled(objective, settings, points)
-    elif objective.kinked_near(end) and endings.stuck_on_slope(objective, settings, end[None])[0]:
-        whole = descend(objective, replace(settings, tolerance=0.0), start, ball, traced)
+        ending, period = _why_unsettled(problem, settings, points)
+    elif objective.kinked_near(end) and endings.stuck_on_slope(problem, settings, end[None])[0]:
+        whole = descend(problem, replace(settings, tolerance=0.0), start, ball, traced)
         return replace(whole, ending=Ending.STUCK) if (whole.points[-1] == end).all() else whole
     else:
         ending = Ending.CONVERGED

@@ -102,7 +102,7 @@ def worked_rule(settings: Settings, step: TakenStep, axis: int, digits: int) -> 
     """The rule for one variable. Each result is the one that the stepping loop computed."""
     options = settings.all_options
     decay = options.get("weight_decay", 0.0)
-    low, high = (-math.inf, math.inf) if settings.bounds is None else settings.bounds[axis]
+    low, high = step.bounds[axis]
     # Settings keep their digits: rounding β = 0.99999 to 1 would divide by zero.
     given = {**options, "t": step.number, "low": low, "high": high}
     known = {name: row[axis] for name, row in step.state_before.items()}

@@ -62,9 +62,6 @@ class Method(Strict):
     )
     seed: Whole = 0
 
-    def limits_on(self, subject: Subject) -> Array | None:
-        return subject.bounds(self.bounds)
-
     def settings(self, subject: Subject, starts: Array) -> Settings:
         """Checked, with the defaults filled in. A default rate is stable for these `starts`."""
         objective, optimizer = subject.objective, OPTIMIZERS[self.optimizer]
@@ -78,14 +75,13 @@ class Method(Strict):
             schedule=self.schedule,
             steps=self.steps,
             tolerance=self.tolerance,
-            bounds=self.limits_on(subject),
             seed=self.seed,
             **random,
         )
-        settings.check(objective)
+        settings.check(subject.problem)
         if self.learning_rate is None:
             return replace(
-                settings, learning_rate=default_learning_rate(objective, settings, starts)
+                settings, learning_rate=default_learning_rate(subject.problem, settings, starts)
             )
         return settings
 
@@ -93,9 +89,9 @@ class Method(Strict):
         """The request's start, else the gallery's, else the origin, moved into the bounds."""
         if raw is not None:
             return subject.point(raw, "start")
-        entry, bounds = subject.entry, self.limits_on(subject)
+        entry = subject.entry
         start = np.array(entry.starts[0], float) if entry else np.zeros(subject.objective.dimension)
-        return start if bounds is None else np.clip(start, *bounds.T)
+        return subject.problem.feasible.project(start)
 
 
 class DescentRequest(Method, FunctionRequest):
@@ -104,3 +100,6 @@ class DescentRequest(Method, FunctionRequest):
     ball: Whole = Field(
         default=0, description="Which random stream of the seed the (first) ball uses."
     )
+
+    def subject(self) -> Subject:
+        return super().subject().within(self.bounds)

@@ -8,12 +8,12 @@ from pydantic import Discriminator, Field, Tag
 from pydantic.json_schema import SkipJsonSchema
 
 from descent_lab.analysis.pictures.framing import frame
-from descent_lab.analysis.windows import allowed_part
 from descent_lab.content.gallery import GALLERY, Entry
 from descent_lab.errors import InvalidInput
 from descent_lab.formula.formula import formula_from
 from descent_lab.formula.reading import Reading
 from descent_lab.objective import Array, Objective
+from descent_lab.problem import Problem
 from descent_lab.schema.model_spec import ModelSpec
 from descent_lab.schema.strict import Bounds, Domain, NamedNumbers, Point, Points, Strict
 
@@ -25,8 +25,12 @@ LARGEST_EDGE = 1e150
 class Subject:
     """The function that a request is about."""
 
-    objective: Objective
+    problem: Problem
     entry: Entry | None
+
+    @property
+    def objective(self) -> Objective:
+        return self.problem.objective
 
     def points(self, raw: Points, field: str) -> Array:
         for point in raw:
@@ -57,10 +61,10 @@ class Subject:
         window = self.window(raw)
         return frame(self.objective) if window is None else window
 
-    def bounds(self, raw: Bounds | None) -> Array | None:
-        """With infinities for open ends; None if nothing is forbidden."""
+    def within(self, raw: Bounds | None) -> "Subject":
+        """The same function, on the feasible set that `raw` gives."""
         if raw is None:
-            return None
+            return Subject(Problem.of(self.objective), self.entry)
         self.check_length(raw, "bounds", "[low, high] pair")
         pairs = np.array([pair or (None, None) for pair in raw], dtype=float)
         bounds = np.where(np.isnan(pairs), [-np.inf, np.inf], pairs)
@@ -69,7 +73,7 @@ class Subject:
                 raise InvalidInput(
                     f"The bounds on {name} are [{low:g}, {high:g}]: low is above high.", "bounds"
                 )
-        return bounds if np.isfinite(bounds).any() else None
+        return Subject(Problem.of(self.objective, bounds), self.entry)
 
     def check_length(self, raw: list[Any], field: str, item: str) -> None:
         names = self.objective.variables
@@ -114,20 +118,18 @@ class FunctionRequest(Strict):
 
     def subject(self) -> Subject:
         if isinstance(self.function, Reading):
-            return Subject(formula_from(self.function), None)
+            return Subject(Problem.of(formula_from(self.function)), None)
         if not isinstance(self.function, str):
             if self.parameters:
                 raise InvalidInput("A model on data has no parameters to set.", "parameters")
-            return Subject(self.function.objective(), None)
+            return Subject(Problem.of(self.function.objective()), None)
         entry = GALLERY.get(self.function.strip().lower())
-        return Subject(
-            formula_from(entry.formula if entry else self.function, self.parameters), entry
-        )
+        formula = formula_from(entry.formula if entry else self.function, self.parameters)
+        return Subject(Problem.of(formula), entry)
 
 
 class Scope(NamedTuple):
     window: Array
-    bounds: Array | None
     # The part of the window within the bounds.
     allowed: Array
 
@@ -146,9 +148,12 @@ class WindowRequest(FunctionRequest):
         default=None, description="[low, high] for each variable; null is open."
     )
 
+    def subject(self) -> Subject:
+        return super().subject().within(self.bounds)
+
     def scope(self, subject: Subject) -> Scope:
-        window, bounds = subject.window_or_frame(self.domain), subject.bounds(self.bounds)
-        if (allowed := allowed_part(window, bounds)) is None:
+        window = subject.window_or_frame(self.domain)
+        if (allowed := subject.problem.feasible.within(window)) is None:
             message = "The bounds leave no room in this window. Widen them, or move the window."
             raise InvalidInput(message, "bounds")
-        return Scope(window, bounds, allowed)
+        return Scope(window, allowed)

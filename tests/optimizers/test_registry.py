@@ -5,6 +5,7 @@ from descent_lab.formula.formula import formula_from
 from descent_lab.optimizers.registry import OPTIMIZERS
 from descent_lab.optimizers.runner import run
 from descent_lab.optimizers.settings import Settings
+from descent_lab.problem import Problem
 
 WITH_A_LIMIT = [
     (name, {"weight_decay": decay, **momentum})
@@ -18,7 +19,7 @@ WITH_A_LIMIT = [
 def distance_left(name, rate, options):
     """On a bowl whose curvatures are 6 and 4."""
     settings = Settings(OPTIMIZERS[name], rate, options, steps=5000)
-    end = run(formula_from("3x^2 + 2y^2"), settings, np.ones((1, 2))).ends[0]
+    end = run(Problem.of(formula_from("3x^2 + 2y^2")), settings, np.ones((1, 2))).ends[0]
     return np.nan_to_num(np.abs(end), nan=np.inf).max()
 
 

@@ -7,6 +7,7 @@ from descent_lab.optimizers.registry import OPTIMIZERS
 from descent_lab.optimizers.runner import run
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.trajectory import Ending, descend
+from descent_lab.problem import Problem
 
 
 def loss_on_noise(name, width, scale=1, **config):
@@ -19,7 +20,9 @@ def assert_same_as_step_by_step(model, rate, **settings):
     """A traced run takes no strides."""
     settings = Settings(OPTIMIZERS["sgd"], rate, batch_size=1, **settings)
     start = np.full(model.dimension, 0.3)
-    quick, plain = (descend(model, settings, start, traced=traced) for traced in (False, True))
+    quick, plain = (
+        descend(Problem.of(model), settings, start, traced=traced) for traced in (False, True)
+    )
     assert (quick.ending, quick.steps) == (plain.ending, plain.steps)
     np.testing.assert_allclose(quick.points, plain.points, rtol=1e-11, atol=1e-13)
     return quick
@@ -51,6 +54,9 @@ def test_a_swarm_records_the_frames_of_each_balls_own_path():
     model = loss_on_noise("logistic", 2)
     settings = Settings(OPTIMIZERS["sgd"], 0.1, batch_size=1, steps=400)
     frames = np.array([0, 63, 64, 150, 399, 400])
-    paths = run(model, settings, np.zeros((3, 3)), frames=frames).paths
+    paths = run(Problem.of(model), settings, np.zeros((3, 3)), frames=frames).paths
     for ball, path in enumerate(paths):
-        assert path.tolist() == descend(model, settings, np.zeros(3), ball).points[frames].tolist()
+        assert (
+            path.tolist()
+            == descend(Problem.of(model), settings, np.zeros(3), ball).points[frames].tolist()
+        )

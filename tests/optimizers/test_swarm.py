@@ -12,6 +12,7 @@ from descent_lab.optimizers.runner import run
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.swarm import STATUSES, grid_starts, run_swarm
 from descent_lab.optimizers.trajectory import descend
+from descent_lab.problem import Problem
 
 WAVY = "x^4/20 + y^2 + sin(3x) cos(2y) + exp(-x^2) - log(y + 3.2)"
 WINDOW = np.array([[-6.0, 6.0], [-3.0, 3.0]])
@@ -24,9 +25,9 @@ def test_a_ball_ends_the_same_alone_and_in_a_swarm(name):
     noise = 0.3 if name in ("sgd", "adam") else None
     settings = Settings(optimizer, 0.2, steps=300, tolerance=1e-8, noise=noise, seed=5)
     starts = grid_starts(WINDOW, 31)
-    swarm = run_swarm(formula, settings, starts)
+    swarm = run_swarm(Problem.of(formula), settings, starts)
     for ball in range(0, len(starts), 40):
-        run = descend(formula, settings, starts[ball], ball)
+        run = descend(Problem.of(formula), settings, starts[ball], ball)
         status = AS_IN_A_SWARM.get(run.ending.status, "lost")
         assert STATUSES[swarm.statuses[ball]] == status
         np.testing.assert_array_equal(
@@ -38,9 +39,13 @@ def test_a_ball_ends_the_same_alone_and_in_a_swarm(name):
 def test_fused_steps_change_nothing(text):
     formula, starts = formula_from(text), grid_starts(WINDOW, 40)
     settings = Settings(OPTIMIZERS["gd"], 0.04, steps=2000)
-    assert fused_step(formula, settings) and formula.pays_to_widen(len(starts) * settings.steps)
-    swarm = run_swarm(formula, settings, starts).ends
-    alone = np.vstack([run_swarm(formula, settings, start[None]).ends for start in starts[::13]])
+    assert fused_step(Problem.of(formula), settings) and formula.pays_to_widen(
+        len(starts) * settings.steps
+    )
+    swarm = run_swarm(Problem.of(formula), settings, starts).ends
+    alone = np.vstack(
+        [run_swarm(Problem.of(formula), settings, start[None]).ends for start in starts[::13]]
+    )
     np.testing.assert_array_equal(swarm[::13], alone)
     assert 0 < np.isnan(alone).mean() < 1
 
@@ -48,28 +53,28 @@ def test_fused_steps_change_nothing(text):
 def test_a_new_optimizer_is_not_traced_unasked():
     # A rule with a branch or `abs` cannot run on graph nodes.
     newcomer = replace(OPTIMIZERS["lion"], state={}, options={})
-    assert fused_step(formula_from("x^2"), Settings(newcomer, 0.1)) is None
+    assert fused_step(Problem.of(formula_from("x^2")), Settings(newcomer, 0.1)) is None
 
 
 def test_threads_and_swarm_size_change_nothing(monkeypatch):
     formula, starts = formula_from(WAVY), grid_starts(WINDOW, 50)
     settings = Settings(OPTIMIZERS["sgd"], 0.02, steps=100, noise=1.0, coordinates=1)
-    whole = run_swarm(formula, settings, starts).ends
+    whole = run_swarm(Problem.of(formula), settings, starts).ends
     np.testing.assert_array_equal(
-        run_swarm(formula, settings, starts[700:713], 700).ends, whole[700:713]
+        run_swarm(Problem.of(formula), settings, starts[700:713], 700).ends, whole[700:713]
     )
     monkeypatch.setattr(parallel, "in_pieces", lambda run, count, *_: run(0, count))
-    np.testing.assert_array_equal(run_swarm(formula, settings, starts).ends, whole)
+    np.testing.assert_array_equal(run_swarm(Problem.of(formula), settings, starts).ends, whole)
 
 
 def test_memory_does_not_grow_with_the_steps():
     formula, starts = formula_from("x^2 + y^2"), grid_starts(WINDOW, 100)
     settings = Settings(OPTIMIZERS["adam"], 0.01, steps=500)
-    run_swarm(formula, settings, starts)
+    run_swarm(Problem.of(formula), settings, starts)
     peaks = []
     for steps in (500, 5000):
         tracemalloc.start()
-        run_swarm(formula, replace(settings, steps=steps), starts)
+        run_swarm(Problem.of(formula), replace(settings, steps=steps), starts)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.2 * peaks[0]
@@ -77,7 +82,7 @@ def test_memory_does_not_grow_with_the_steps():
 
 def test_a_slow_runaway_is_lost():
     settings = Settings(OPTIMIZERS["gd"], 1.01, steps=1000, tolerance=1e-8)
-    swarm = run_swarm(formula_from("x^2"), settings, np.array([[0.0], [1.0]]))
+    swarm = run_swarm(Problem.of(formula_from("x^2")), settings, np.array([[0.0], [1.0]]))
     assert [STATUSES[status] for status in swarm.statuses] == ["converged", "lost"]
 
 
@@ -85,7 +90,7 @@ def test_noise_is_gaussian_with_the_stated_deviation():
     from scipy import stats
 
     settings = Settings(OPTIMIZERS["sgd"], 1.0, steps=1, noise=2.5)
-    ends = run(formula_from("0x + 0y"), settings, np.zeros((20_000, 2))).ends
+    ends = run(Problem.of(formula_from("0x + 0y")), settings, np.zeros((20_000, 2))).ends
     assert stats.kstest(ends.ravel() / 2.5, "norm").pvalue > 0.01
     assert abs(np.corrcoef(ends.T)[0, 1]) < 0.03
     assert abs(np.corrcoef(ends[1:, 0], ends[:-1, 0])[0, 1]) < 0.03
@@ -93,7 +98,7 @@ def test_noise_is_gaussian_with_the_stated_deviation():
 
 def test_random_coordinates_are_exactly_so_many_and_evenly_chosen():
     settings = Settings(OPTIMIZERS["sgd"], 1.0, steps=1, coordinates=2)
-    ends = run(formula_from("a + b + c + d + f"), settings, np.zeros((10_000, 5))).ends
+    ends = run(Problem.of(formula_from("a + b + c + d + f")), settings, np.zeros((10_000, 5))).ends
     assert (ends.sum(axis=1) == -2).all()
     np.testing.assert_allclose(ends.mean(axis=0), -0.4, atol=0.02)
 

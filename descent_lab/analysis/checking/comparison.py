@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from descent_lab.analysis.checking.digits import SINGLE, Shown, as_shown
-from descent_lab.analysis.checking.replay import Problem, Program, Replay, Slope
+from descent_lab.analysis.checking.replay import Assignment, Program, Replay, Slope
 from descent_lab.objective import Array
 from descent_lab.optimizers.step import Integers
 
@@ -102,16 +102,16 @@ def _spread(copies: Array) -> Array:
 
 
 def predictions(
-    problem: Problem, program: Program, track: Track, reading: Reading
+    assignment: Assignment, program: Program, track: Track, reading: Reading
 ) -> Iterator[Prediction]:
     """What each point after the first should be."""
     shown, size = track.shown, track.points.shape[1]
     copies = 1 if reading is Reading.EXACT else None
     slack = track.start_slack * (reading is not Reading.BY_HAND)
-    replay = Replay(problem, program, (track.points[0] + slack * _signs(size, 0))[:copies])
+    replay = Replay(assignment, program, (track.points[0] + slack * _signs(size, 0))[:copies])
     # A gradient near zero is what is left of terms that cancel, and keeps their rounding.
-    true = problem.slope(track.points[:1])
-    derived = program.derive(problem.slope, track.points[:1])
+    true = assignment.slope(track.points[:1])
+    derived = program.derive(assignment.slope, track.points[:1])
     terms, is_computed = np.nan_to_num(np.abs(derived).max()), (derived != 0) | (true == 0)
     # The copies try every corner of a few coordinates, but only a sample of many, or of a past.
     sampled = size > 4 or (len(replay.state) > 0 and reading is not Reading.ROUNDED_START)
@@ -150,12 +150,12 @@ def _misses(point: Array, slack: Array, prediction: Prediction) -> Flags:
     return np.where(np.isfinite(point), ~near, not prediction.overflows)
 
 
-def _follow(problem: Problem, program: Program, track: Track, reading: Reading) -> Match:
+def _follow(assignment: Assignment, program: Program, track: Track, reading: Reading) -> Match:
     shown, count = track.shown, len(track.points)
     # Some people cut digits off, and do not round.
     chops = reading in (Reading.EXACT, Reading.BY_HAND) and shown.digits >= 3 and not shown.whole
     rounded, chopped = None, None if chops else Match(0)
-    for row, prediction in enumerate(predictions(problem, program, track, reading), 1):
+    for row, prediction in enumerate(predictions(assignment, program, track, reading), 1):
         point, slack = track.points[row], shown.slack[row]
         if reading is Reading.ROUNDED_START and not (prediction.spread <= _AMPLIFIED * slack).all():
             break
@@ -172,19 +172,19 @@ def _follow(problem: Problem, program: Program, track: Track, reading: Reading) 
     return Match(count)
 
 
-def compare(problem: Problem, program: Program, track: Track) -> Match:
+def compare(assignment: Assignment, program: Program, track: Track) -> Match:
     """The longest that the program follows the points, however they were rounded."""
-    best = _follow(problem, program, track, Reading.EXACT)
+    best = _follow(assignment, program, track, Reading.EXACT)
     if best.whole or program.jumps:
         return best
-    stepwise = _follow(problem, program, track, Reading.STEPWISE)
+    stepwise = _follow(assignment, program, track, Reading.STEPWISE)
     if stepwise.rows > best.rows:
         # Errors too small to see in one step must not add up over many.
-        drifting = _follow(problem, program, track, Reading.ROUNDED_START)
+        drifting = _follow(assignment, program, track, Reading.ROUNDED_START)
         best = max(best, min(stepwise, drifting, key=_rows), key=_rows)
     # By hand a run may stall on steps too small to write down, but not at a round start.
     if not best.whole and (track.shown.digits >= 3 or not track.still):
-        best = max(best, _follow(problem, program, track, Reading.BY_HAND), key=_rows)
+        best = max(best, _follow(assignment, program, track, Reading.BY_HAND), key=_rows)
     return best
 
 
@@ -192,9 +192,9 @@ def _rows(match: Match) -> int:
     return match.rows
 
 
-def wrong_moves(problem: Problem, program: Program, track: Track) -> Flags:
+def wrong_moves(assignment: Assignment, program: Program, track: Track) -> Flags:
     """For each step and coordinate, whether it is wrong given the student's own point before."""
-    found = predictions(problem, program, track, Reading.STEPWISE)
+    found = predictions(assignment, program, track, Reading.STEPWISE)
     rows = zip(track.points[1:], track.shown.slack[1:], found, strict=True)
     return np.array([_misses(*row) for row in rows])
 

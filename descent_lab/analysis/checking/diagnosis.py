@@ -24,7 +24,7 @@ from descent_lab.analysis.checking.mistakes import (
     update_mistakes,
     with_rate_times,
 )
-from descent_lab.analysis.checking.replay import Problem, Program, Replay
+from descent_lab.analysis.checking.replay import Assignment, Program, Replay
 from descent_lab.analysis.numerals import number
 from descent_lab.objective import Array
 
@@ -72,49 +72,53 @@ def _only_axis(wrong: Flags) -> int | None:
 
 
 def _partial_guesses(
-    problem: Problem, right: Program, axis: int, theirs: Array, ours: Array, slack: Array
+    assignment: Assignment, right: Program, axis: int, theirs: Array, ours: Array, slack: Array
 ) -> Iterator[Mistake]:
     fitted = ratios(theirs[:, axis], ours[:, axis], slack[:, axis])
-    for factor in (-1.0, 0.0, *usual_factors(problem), *fitted):
-        yield one_partial(problem.objective, right, axis, factor)
+    for factor in (-1.0, 0.0, *usual_factors(assignment), *fitted):
+        yield one_partial(assignment.objective, right, axis, factor)
 
 
-def check_gradients(problem: Problem, points: Shown, gradients: Shown, of_run: bool) -> Finding:
-    right = Program(problem.settings)
-    wrong = _gradient_errors(problem, right, points, gradients, of_run)
+def check_gradients(
+    assignment: Assignment, points: Shown, gradients: Shown, of_run: bool
+) -> Finding:
+    right = Program(assignment.settings, assignment.problem.feasible)
+    wrong = _gradient_errors(assignment, right, points, gradients, of_run)
     if not wrong.any():
         return Finding("gradients", agrees=True)
     theirs, slack = gradients.values, gradients.slack
-    true, axis = problem.slope(points.values[: len(theirs)]), _only_axis(wrong)
+    true, axis = assignment.slope(points.values[: len(theirs)]), _only_axis(wrong)
     # A factor near 1 could pass the right coordinates off as rounding.
-    factors = [*usual_factors(problem), *(ratios(theirs, true, slack) if axis is None else [])]
+    factors = [*usual_factors(assignment), *(ratios(theirs, true, slack) if axis is None else [])]
     families: list[Iterable[Mistake]] = [
-        (scaled(problem, right, factor) for factor in (-1.0, *factors)),
-        *([mistake] for mistake in gradient_mistakes(problem, right)),
+        (scaled(assignment, right, factor) for factor in (-1.0, *factors)),
+        *([mistake] for mistake in gradient_mistakes(assignment, right)),
     ]
     if axis is not None:
         gaps = (theirs - true)[:, axis]
         offsets = ratios(gaps, np.ones_like(gaps), slack[:, axis])
-        shifted = (one_partial(problem.objective, right, axis, 1.0, gap) for gap in offsets)
-        families.append(chain(_partial_guesses(problem, right, axis, theirs, true, slack), shifted))
+        shifted = (one_partial(assignment.objective, right, axis, 1.0, gap) for gap in offsets)
+        families.append(
+            chain(_partial_guesses(assignment, right, axis, theirs, true, slack), shifted)
+        )
 
     def fits(mistake: Mistake) -> bool:
-        return not _gradient_errors(problem, mistake.program, points, gradients, of_run).any()
+        return not _gradient_errors(assignment, mistake.program, points, gradients, of_run).any()
 
     row = int(wrong.any(axis=1).argmax())
     return Finding("gradients", False, row, true[row], _reproducing(families, fits), axis)
 
 
 def _gradient_errors(
-    problem: Problem, program: Program, points: Shown, gradients: Shown, of_run: bool
+    assignment: Assignment, program: Program, points: Shown, gradients: Shown, of_run: bool
 ) -> Flags:
     # Points that were chosen for testing a gradient are short and exact.
     rounded = not points.whole and (of_run or points.digits >= 3)
-    return wrong_gradients(partial(program.derive, problem.slope), points, gradients, rounded)
+    return wrong_gradients(partial(program.derive, assignment.slope), points, gradients, rounded)
 
 
-def _reproduces(problem: Problem, track: Track, mistake: Mistake) -> bool:
-    return compare(problem, mistake.program, track).whole
+def _reproduces(assignment: Assignment, track: Track, mistake: Mistake) -> bool:
+    return compare(assignment, mistake.program, track).whole
 
 
 def _wrong_rate(right: Program, factor: float) -> Mistake:
@@ -123,40 +127,40 @@ def _wrong_rate(right: Program, factor: float) -> Mistake:
     return Mistake("learning_rate", cause, with_rate_times(right, factor))
 
 
-def _plain_mistakes(problem: Problem, right: Program, track: Track) -> Iterator[Mistake]:
+def _plain_mistakes(assignment: Assignment, right: Program, track: Track) -> Iterator[Mistake]:
     """Those with no constant to guess."""
-    yield from update_mistakes(problem, right)
+    yield from update_mistakes(assignment, right)
     if not right.settings.optimizer.probes:
-        yield from gradient_mistakes(problem, right)
+        yield from gradient_mistakes(assignment, right)
     if (track.points[0] % 1 == 0).all():
         yield from integer_mistakes(right)
 
 
 def _constant_factors(
-    problem: Problem, right: Program, factors: list[float]
+    assignment: Assignment, right: Program, factors: list[float]
 ) -> list[Iterable[Mistake]]:
     optimizer = right.settings.optimizer
     rates = (_wrong_rate(right, factor) for factor in factors)
     if not optimizer.probes:
         # An adaptive method hardly feels the gradient's size, so a fit says nothing about it.
-        sizes = factors if optimizer.scales_gradient else usual_factors(problem)
-        return [(scaled(problem, right, factor) for factor in sizes), rates]
+        sizes = factors if optimizer.scales_gradient else usual_factors(assignment)
+        return [(scaled(assignment, right, factor) for factor in sizes), rates]
     # Its probes see the true gradient, so the factor goes on the rate, to the same effect.
     scales = (
-        replace(scaled(problem, right, factor), program=with_rate_times(right, factor))
+        replace(scaled(assignment, right, factor), program=with_rate_times(right, factor))
         for factor in factors
     )
     return [scales, rates] if optimizer.scales_gradient else [rates]
 
 
-def check_points(problem: Problem, track: Track, gradients: Shown | None = None) -> Finding:
+def check_points(assignment: Assignment, track: Track, gradients: Shown | None = None) -> Finding:
     """For a run with nothing random in it. `gradients` tell some mistakes apart."""
-    right = Program(problem.settings)
-    reproduces = partial(_reproduces, problem, track)
-    match = compare(problem, right, track)
+    right = Program(assignment.settings, assignment.problem.feasible)
+    reproduces = partial(_reproduces, assignment, track)
+    match = compare(assignment, right, track)
     if match.whole:
-        uphill = [next(update_mistakes(problem, right))]
-        moving = track.shown.digits < 8 and problem.slope(track.points[:1]).any()
+        uphill = [next(update_mistakes(assignment, right))]
+        moving = track.shown.digits < 8 and assignment.slope(track.points[:1]).any()
         return Finding("points", True, mistakes=_reproducing([uphill] * bool(moving), reproduces))
 
     def fits(mistake: Mistake) -> bool:
@@ -167,27 +171,27 @@ def check_points(problem: Problem, track: Track, gradients: Shown | None = None)
             return reproduces(mistake)
         if not reproduces(mistake):
             return False
-        return not _gradient_errors(problem, program, track.shown, gradients, True).any()
+        return not _gradient_errors(assignment, program, track.shown, gradients, True).any()
 
-    measured = moves(problem, right, track)
-    factors = [c for c in (*usual_factors(problem), *ratios(*measured)) if abs(c) != 1]
-    families: list[Iterable[Mistake]] = [[m] for m in _plain_mistakes(problem, right, track)]
+    measured = moves(assignment, right, track)
+    factors = [c for c in (*usual_factors(assignment), *ratios(*measured)) if abs(c) != 1]
+    families: list[Iterable[Mistake]] = [[m] for m in _plain_mistakes(assignment, right, track)]
     if gradients is not None:
-        families.append([scaled(problem, right, -1.0)])
+        families.append([scaled(assignment, right, -1.0)])
     mistakes = _reproducing(families, fits)
     # A difference in the eighth digit is a mistake only if it is reproduced to the twelfth.
     certain = track.shown.digits == MOST_DIGITS and any(m.diagnosis != "options" for m in mistakes)
-    if not certain and compare(problem, right, replace(track, step_error=SINGLE)).whole:
+    if not certain and compare(assignment, right, replace(track, step_error=SINGLE)).whole:
         note = "The steps agree to about 6 digits, as with float32 or a numerical gradient."
         return Finding("points", True, notes=(note,))
     if mistakes:
         # Beside an exact explanation, a fitted constant is only that explanation blurred.
-        factors = usual_factors(problem)
-    mistakes += _reproducing(_constant_factors(problem, right, factors), fits)
-    wrong = wrong_moves(problem, right, track)
+        factors = usual_factors(assignment)
+    mistakes += _reproducing(_constant_factors(assignment, right, factors), fits)
+    wrong = wrong_moves(assignment, right, track)
     axis, bad_rows = _only_axis(wrong), np.flatnonzero(wrong.any(axis=1))
     if axis is not None and not right.settings.optimizer.probes:
-        guesses = _partial_guesses(problem, right, axis, *measured)
+        guesses = _partial_guesses(assignment, right, axis, *measured)
         mistakes += _reproducing([islice(guesses, 1 if mistakes else None)], fits)
     mistakes = tuple(sorted(mistakes, key=lambda mistake: mistake.diagnosis in _LAST_RESORTS))
     # One slip spoils a step or two. A wrong formula spoils step after step.
@@ -197,9 +201,9 @@ def check_points(problem: Problem, track: Track, gradients: Shown | None = None)
     return Finding("points", False, match.rows, match.expected, mistakes, only_axis, recovers)
 
 
-def check_random_points(problem: Problem, track: Track, used: Shown | None) -> Finding:
+def check_random_points(assignment: Assignment, track: Track, used: Shown | None) -> Finding:
     """Other random numbers give another run, so a run that we cannot replay is not wrong."""
-    settings, ways = problem.settings, []
+    settings, ways = assignment.settings, []
     if used is not None and track.steps[-1] == len(track.points) - 1:
 
         def feed(run: Replay) -> Array:
@@ -208,15 +212,20 @@ def check_random_points(problem: Problem, track: Track, used: Shown | None) -> F
             return np.asarray(used.values[run.t - 1] + copies * used.slack[run.t - 1])
 
         note = "The steps were replayed with your own random gradients, which were not checked."
-        ways.append((Program(settings, feed=feed), note))
-    ways.append((Program(settings, "seed"), "The run was replayed with the draws of `seed`."))
-    if settings.batch(problem.objective):
+        ways.append((Program(settings, assignment.problem.feasible, feed=feed), note))
+    ways.append(
+        (
+            Program(settings, assignment.problem.feasible, "seed"),
+            "The run was replayed with the draws of `seed`.",
+        )
+    )
+    if settings.batch(assignment.objective):
         note = "The run was replayed with the examples in their order, unshuffled."
-        ways.append((Program(settings, "in_order"), note))
+        ways.append((Program(settings, assignment.problem.feasible, "in_order"), note))
     note = "The run was replayed with true gradients: nothing in your points is random."
-    ways.append((Program(settings), note))
+    ways.append((Program(settings, assignment.problem.feasible), note))
 
-    matches = [compare(problem, program, track) for program, _ in ways]
+    matches = [compare(assignment, program, track) for program, _ in ways]
     for match, (_, note) in zip(matches, ways, strict=True):
         if match.whole:
             return Finding("points", True, notes=(note,))
@@ -225,10 +234,10 @@ def check_random_points(problem: Problem, track: Track, used: Shown | None) -> F
         for match, (right, note) in zip(matches, ways, strict=True):
             families: list[Iterable[Mistake]] = [
                 [mistake]
-                for mistake in update_mistakes(problem, right)
+                for mistake in update_mistakes(assignment, right)
                 if mistake.diagnosis in ("sign", "bias_correction", "variant", "state_reset")
             ]
-            families += _constant_factors(problem, right, usual_factors(problem))
-            if mistakes := _reproducing(families, partial(_reproduces, problem, track)):
+            families += _constant_factors(assignment, right, usual_factors(assignment))
+            if mistakes := _reproducing(families, partial(_reproduces, assignment, track)):
                 return Finding("points", False, match.rows, match.expected, mistakes, notes=(note,))
     return Finding("points", None)

@@ -3,27 +3,26 @@
 import numpy as np
 
 from descent_lab.analysis.checking.comparison import Reading, Track, predictions
-from descent_lab.analysis.checking.mistakes import with_settings
-from descent_lab.analysis.checking.replay import Problem, Program
+from descent_lab.analysis.checking.mistakes import without_projection
+from descent_lab.analysis.checking.replay import Assignment, Program
 from descent_lab.objective import Array
 
 _FITTED_ROWS = 200
 
 
-def usual_factors(problem: Problem) -> list[float]:
+def usual_factors(assignment: Assignment) -> list[float]:
     """So common that a single step is evidence for them."""
-    count = problem.settings.batch(problem.objective) or problem.objective.examples
+    count = assignment.settings.batch(assignment.objective) or assignment.objective.examples
     return [0.5, 2.0, *([count, count / 2, 1 / count] if count > 2 else []), 10.0, 0.1, -0.5, -2.0]
 
 
-def moves(problem: Problem, program: Program, track: Track) -> tuple[Array, Array, Array]:
+def moves(assignment: Assignment, program: Program, track: Track) -> tuple[Array, Array, Array]:
     """The student's moves, the program's from the same points, and the slack of the former."""
-    points, bounds = track.points[:_FITTED_ROWS], program.settings.bounds
-    found = predictions(problem, with_settings(program, bounds=None), track, Reading.BY_HAND)
+    points = track.points[:_FITTED_ROWS]
+    found = predictions(assignment, without_projection(program), track, Reading.BY_HAND)
     ours = np.array([next(found).centre for _ in points[1:]]) - points[:-1]
     theirs, slack = np.diff(points, axis=0), track.shown.slack[: len(points)]
-    if bounds is not None:
-        theirs[(points[1:] <= bounds[:, 0]) | (points[1:] >= bounds[:, 1])] = np.nan
+    theirs[program.feasible.touches(points[1:])] = np.nan
     return theirs, ours, slack[1:] + slack[:-1]
 
 

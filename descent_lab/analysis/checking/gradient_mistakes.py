@@ -6,20 +6,21 @@ from dataclasses import replace
 import numpy as np
 
 from descent_lab.analysis.checking.mistakes import Mistake
-from descent_lab.analysis.checking.replay import Problem, Program, Slope
+from descent_lab.analysis.checking.replay import Assignment, Program, Slope
 from descent_lab.analysis.numerals import number
 from descent_lab.models.model import Model
 from descent_lab.objective import Array, Objective
 from descent_lab.optimizers.step import Integers
+from descent_lab.problem import Box, Problem
 
 Derive = Callable[[Slope, Array], Array]
 
 
-def scaled(problem: Problem, right: Program, factor: float) -> Mistake:
+def scaled(assignment: Assignment, right: Program, factor: float) -> Mistake:
     program = replace(right, derive=lambda slope, x: factor * slope(x))
     if factor == -1:
         return Mistake("sign", "the gradient has the wrong sign", program)
-    examples = problem.settings.batch(problem.objective) or problem.objective.examples
+    examples = assignment.settings.batch(assignment.objective) or assignment.objective.examples
     hints = {
         examples / 2: "as with half the sum in place of the mean",
         1 / max(examples, 1): "as with a mean that is divided by n again",
@@ -47,8 +48,8 @@ def one_partial(
     return Mistake("partial", cause, replace(right, derive=derive))
 
 
-def gradient_mistakes(problem: Problem, right: Program) -> Iterator[Mistake]:
-    objective = problem.objective
+def gradient_mistakes(assignment: Assignment, right: Program) -> Iterator[Mistake]:
+    objective = assignment.objective
     if isinstance(objective, Model):
         yield from _model_mistakes(objective, right)
     elif objective.dimension > 1:
@@ -65,10 +66,8 @@ def gradient_mistakes(problem: Problem, right: Program) -> Iterator[Mistake]:
 
 def _reordered(right: Program, order: Integers, cause: str) -> Mistake:
     """The student's column k is our variable `order[k]`."""
-    back, settings = np.argsort(order), right.settings
-    if settings.bounds is not None:
-        settings = replace(settings, bounds=settings.bounds[order])
-    program = replace(right, settings=settings, derive=lambda slope, x: slope(x[:, back])[:, order])
+    back, feasible = np.argsort(order), Box(right.feasible.bounds[order])
+    program = replace(right, feasible=feasible, derive=lambda slope, x: slope(x[:, back])[:, order])
     return Mistake("order", cause, program, legitimate=True)
 
 
@@ -111,7 +110,9 @@ def _model_mistakes(model: Model, right: Program) -> Iterator[Mistake]:
             yield mistake(diagnosis, cause, penalised(data, penalty))
 
     if config.standardize and config.degree == 1:
-        raw = Problem(Model(replace(config, standardize=False), model.data), right.settings)
+        raw = Assignment(
+            Problem.of(Model(replace(config, standardize=False), model.data)), right.settings
+        )
         yield mistake("features", "the features are not standardised", lambda _, w: raw.slope(w))
 
     if len(model.data.classes) == 2 and model.outputs == 1 and not config.hidden:
@@ -121,7 +122,7 @@ def _model_mistakes(model: Model, right: Program) -> Iterator[Mistake]:
         cause = "labels of −1 and +1 go into the formula for 0 and 1"
         yield mistake("labels", cause, lambda slope, w: slope(w) + shift)
         if positive.any():
-            ones = Problem(model.on(model.data.take(positive)), right.settings)
+            ones = Assignment(Problem.of(model.on(model.data.take(positive))), right.settings)
             cause = "labels of 0 and 1 go into the formula for −1 and +1"
             yield mistake("labels", cause, lambda _, w: positive.mean() * ones.slope(w) + l2 * w)
         cause = "the other class is taken as the positive one"

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from descent_lab.analysis.checking.replay import Problem, Program, Replay
+from descent_lab.analysis.checking.replay import Assignment, Program, Replay
 from descent_lab.objective import Array
 from descent_lab.optimizers.registry import OPTIMIZERS
 from descent_lab.optimizers.schedules import SCHEDULES
+from descent_lab.problem import Box
 
 # So late that Adam's corrections are exactly 1.
 _LATE = 10**9
@@ -46,6 +47,10 @@ class Mistake:
     legitimate: bool = False
 
 
+def without_projection(program: Program) -> Program:
+    return replace(program, feasible=Box.whole(len(program.feasible.bounds)))
+
+
 def with_settings(program: Program, **changes: Any) -> Program:
     return replace(program, settings=replace(program.settings, **changes))
 
@@ -64,16 +69,16 @@ def _with_options(program: Program, **options: float) -> Program:
     return with_settings(program, options={**program.settings.options, **options})
 
 
-def update_mistakes(problem: Problem, right: Program) -> Iterator[Mistake]:
+def update_mistakes(assignment: Assignment, right: Program) -> Iterator[Mistake]:
     """The likelier come first."""
     settings = right.settings
     cause = "the step is added and not subtracted, or the gradient has the wrong sign"
     yield Mistake("sign", cause, with_rate_times(right, -1))
-    if settings.bounds is not None:
+    if right.feasible.restricts:
         cause = "the point is not put back inside the bounds after each step"
-        yield Mistake("no_projection", cause, with_settings(right, bounds=None))
+        yield Mistake("no_projection", cause, without_projection(right))
     if not settings.optimizer.probes:
-        yield from _in_place(problem, right)
+        yield from _in_place(assignment, right)
         yield from _misplaced_gradients(right)
     if settings.optimizer.name in ("momentum", "nesterov"):
         yield from _momentum_conventions(right)
@@ -96,11 +101,11 @@ def integer_mistakes(right: Program) -> Iterator[Mistake]:
     yield Mistake("integer", cause, truncated)
 
 
-def _in_place(problem: Problem, right: Program) -> Iterator[Mistake]:
-    names = problem.objective.variables
+def _in_place(assignment: Assignment, right: Program) -> Iterator[Mistake]:
+    names = assignment.objective.variables
     axes = list(range(len(names)))
     groupings = [[[axis] for axis in axes]] if 1 < len(axes) <= _MOST_TURNS else []
-    if problem.objective.examples and len(axes) > 2:
+    if assignment.objective.examples and len(axes) > 2:
         groupings.append([axes[:1], axes[1:]])
     for turns in (order for groups in groupings for order in (groups, groups[::-1])):
         first, second = names[turns[0][0]], names[turns[1][0]]

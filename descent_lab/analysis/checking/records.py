@@ -8,7 +8,7 @@ import numpy as np
 from descent_lab.analysis.checking.comparison import Track, compare
 from descent_lab.analysis.checking.diagnosis import Finding
 from descent_lab.analysis.checking.mistakes import Mistake
-from descent_lab.analysis.checking.replay import Problem, Program, Replay
+from descent_lab.analysis.checking.replay import Assignment, Program, Replay
 from descent_lab.analysis.numerals import place
 from descent_lab.objective import Array
 
@@ -18,13 +18,13 @@ _BACKWARD_ROUNDS = 60
 
 
 def check_record(
-    problem: Problem, track: Track, start: Array | None, check: Callable[[Track], Finding]
+    assignment: Assignment, track: Track, start: Array | None, check: Callable[[Track], Finding]
 ) -> Finding:
     """Run `check` on the points, and on what they would be if they had been recorded rightly."""
-    right, points = Program(problem.settings, "seed"), track.points
+    right, points = Program(assignment.settings, assignment.problem.feasible, "seed"), track.points
 
     def follows(rows: list[Array], steps: list[int]) -> bool:
-        return compare(problem, right, Track(np.array(rows), np.array(steps))).whole
+        return compare(assignment, right, Track(np.array(rows), np.array(steps))).whole
 
     def blame(finding: Finding, diagnosis: str, cause: str) -> Finding:
         return replace(finding, mistakes=(Mistake(diagnosis, cause, right),), only_axis=None)
@@ -62,10 +62,10 @@ def check_record(
             return blame(finding, "aliased", _ALIASED)
         if (points[0] == points[1]).all() and follows([*points[1:]], [*track.steps[1:] - 1]):
             return blame(finding, "start_repeated", "the start is listed twice")
-        if start is None and not finding.mistakes and problem.settings.optimizer.state:
-            earlier = _after(_step_back(problem, right, points[0]), track)
+        if start is None and not finding.mistakes and assignment.settings.optimizer.state:
+            earlier = _after(_step_back(assignment, right, points[0]), track)
             earlier = replace(earlier, unsure_start=3 * track.shown.slack[0])
-            if np.isfinite(earlier.points[0]).all() and compare(problem, right, earlier).whole:
+            if np.isfinite(earlier.points[0]).all() and compare(assignment, right, earlier).whole:
                 return blame(finding, "start_left_out", _LEFT_OUT)
     return finding
 
@@ -74,11 +74,11 @@ def _after(start: Array, track: Track) -> Track:
     return Track(np.vstack([start, track.points]), np.append(0, track.steps + 1))
 
 
-def _step_back(problem: Problem, right: Program, point: Array) -> Array:
+def _step_back(assignment: Assignment, right: Program, point: Array) -> Array:
     """A start whose first step may lead to `point`."""
     start = point[None]
     for _ in range(_BACKWARD_ROUNDS):
-        replay = Replay(problem, right, start)
+        replay = Replay(assignment, right, start)
         replay.advance()
         start = start + (point - replay.x)
     return np.asarray(start[0])

@@ -19,6 +19,7 @@ from descent_lab.optimizers.runner import batches, step_cost
 from descent_lab.optimizers.schedules import rate_factors
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.step import FAILED, Integers
+from descent_lab.problem import Box, Problem
 
 Slope = Callable[[Array], Array]  # from rows of points to rows of gradients
 
@@ -28,14 +29,18 @@ _REMEMBERED_GRADIENTS = 64
 
 
 @dataclass
-class Problem:
+class Assignment:
     """What all the programs that are tried on one run share."""
 
-    objective: Objective
+    problem: Problem
     settings: Settings
     ball: int = 0
     _gradients: dict[bytes, Array] = field(default_factory=dict)
     _factors: dict[str, Array] = field(default_factory=dict)
+
+    @property
+    def objective(self) -> Objective:
+        return self.problem.objective
 
     def slope(self, points: Array) -> Array:
         """Most programs fail at their first step, and all ask for the same gradients there."""
@@ -62,9 +67,10 @@ class Problem:
 
 @dataclass(frozen=True)
 class Program:
-    """A way to run an optimizer. With only `settings`, it is the right way."""
+    """A way to run an optimizer. With only `settings` and `feasible`, it is the right way."""
 
     settings: Settings
+    feasible: Box
     # Where a random run's batches and noise come from.
     draws: Literal["seed", "in_order", "none"] = "none"
     # The gradient as the student derived it, given the true one.
@@ -84,28 +90,24 @@ class Program:
 class Replay:
     """Several copies of a run, a row of `x` for each, so that their spread measures rounding."""
 
-    def __init__(self, problem: Problem, program: Program, starts: Array) -> None:
-        self.problem, self.program = problem, program
+    def __init__(self, assignment: Assignment, program: Program, starts: Array) -> None:
+        self.assignment, self.program = assignment, program
         self.x: Array = starts.copy()
-        settings, objective = program.settings, problem.objective
+        settings, objective = program.settings, assignment.objective
         self.optimizer = optimizer = settings.optimizer
         self.state = np.zeros((optimizer.state_rows(objective.dimension), *starts.shape))
         self.t = self.clock = 0
         self.rate, self.options = settings.learning_rate, settings.all_options
-        self.factors = problem.rate_factors(settings.schedule)
+        self.factors = assignment.rate_factors(settings.schedule)
         # For a `feed` that needs the past.
         self.kept: Array | None = None
         self.gradient = np.zeros_like(starts)
 
-        bounds = settings.bounds
-        self._bounds = (
-            np.tile([-np.inf, np.inf], (starts.shape[1], 1)) if bounds is None else bounds
-        )
         self._rule = _RULE(optimizer.compiled.address)
         self._routines = [objective.routine("gradient")] * 2
         if optimizer.uses_hessian:
             self._routines[1] = objective.routine("curvature")
-        self._streams = np.array([open_stream(settings.seed, problem.ball, GRADIENT_STREAM)])
+        self._streams = np.array([open_stream(settings.seed, assignment.ball, GRADIENT_STREAM)])
         self._work = _PYTHON_STEP_WORK + 20 * self.state.size
         if optimizer.probes:
             self._work += len(starts) * int(_PYTHON_STEP_WORK / 3 + step_cost(objective, settings))
@@ -125,17 +127,16 @@ class Replay:
             work.claim(self._work, "the number of points")
             self.gradient = blur(self._with_noise(program.feed(self)))
             x, state = self._apply_rule()
-            if settings.bounds is not None:
-                x = np.clip(x, *settings.bounds.T)
+            x = program.feasible.project(x)
             self.x[:, turn], self.state[..., turn] = program.store(x)[:, turn], state[..., turn]
 
     def _slope(self, points: Array) -> Array:
-        model, draws = self.problem.objective, self.program.draws
+        model, draws = self.assignment.objective, self.program.draws
         size = self.program.settings.batch(model)
         if not (size and isinstance(model, Model)) or draws == "none":
-            return self.problem.slope(points)
+            return self.assignment.slope(points)
         if draws == "seed":
-            rows = self.problem.seeded_batches[self.t - 1]
+            rows = self.assignment.seeded_batches[self.t - 1]
         else:
             first = (self.t - 1) % -(-model.examples // size) * size
             rows = np.arange(first, min(first + size, model.examples))
@@ -157,7 +158,7 @@ class Replay:
         if not self.optimizer.probes:
             self._call(x, 0.0, self.gradient, state)
             return x, state
-        for copy, value in enumerate(self.problem.objective.gradients(x)[0]):
+        for copy, value in enumerate(self.assignment.objective.gradients(x)[0]):
             own = state[:, copy].copy()
             self._call(x[copy], value, self.gradient[copy], own)
             state[:, copy] = own
@@ -170,7 +171,10 @@ class Replay:
         link = np.array(
             [*self._routines[0].addresses, *self._routines[1].addresses, 0, 0], np.int64
         )
-        result, bounds = np.append(value, gradient), np.ascontiguousarray(self._bounds.T)
+        result, bounds = (
+            np.append(value, gradient),
+            np.ascontiguousarray(self.program.feasible.bounds.T),
+        )
         arrays = (x, result, state, row, bounds, np.zeros(8 * x.size), link)
         self._rule(*(a.ctypes.data for a in arrays), self.rate, self.clock, x.size, len(state))
         if link[FAILED]:

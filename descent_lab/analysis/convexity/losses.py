@@ -4,13 +4,13 @@ from copy import copy
 from functools import cache
 
 from descent_lab.analysis.convexity.study import convexity_within
-from descent_lab.analysis.unbounded import all_of_space
 from descent_lab.formula.derivatives import gradient
 from descent_lab.formula.graph import ONE, ZERO, Node, ordered, substitute, variable
 from descent_lab.formula.singularities import corner_of, need_of
 from descent_lab.formula.sums import sum_of, terms_of
 from descent_lab.models.fitting.fit import SolvableModel
 from descent_lab.models.losses import Loss
+from descent_lab.problem import Box
 
 _SCORE, _LABEL = variable(0), variable(1)
 
@@ -24,7 +24,7 @@ def _is_straight(term: Node) -> bool:
 def _is_convex(loss: Loss, graph: Node) -> bool:
     part = copy(loss.formula)
     part.graph = sum_of(pair for pair in terms_of(graph).items() if not _is_straight(pair[0]))
-    found = convexity_within(part, all_of_space(2))
+    found = convexity_within(part, Box.whole(2).bounds)
     return 1 in found.because and found.whole
 
 

@@ -12,15 +12,16 @@ from descent_lab.analysis.convexity.witness import Search, Witness
 from descent_lab.analysis.convexity.wording import shape
 from descent_lab.analysis.numerals import number, place
 from descent_lab.analysis.sampling import between, values_at
-from descent_lab.analysis.unbounded import all_of_space
 from descent_lab.formula.formula import Formula
 from descent_lab.objective import Array, Objective
+from descent_lab.problem import Problem
 
 _LONGEST_POINT = 4
 
 
-def decide(objective: Objective, window: Array, bounds: Array | None = None) -> dict[str, Any]:
-    """`window` must lie within `bounds`."""
+def decide(problem: Problem, window: Array) -> dict[str, Any]:
+    """All of `window` must be feasible."""
+    objective = problem.objective
     work.claim(2e7)
     searches = {side: Search(objective, window, side) for side in (1, -1)}
     chords = {side: search.across() for side, search in searches.items()}
@@ -33,8 +34,7 @@ def decide(objective: Objective, window: Array, bounds: Array | None = None) -> 
     witness = None if 1 in found.because else searches[1].witness(chords[1], suspects)
     beyond = Beyond(False)
     if witness is None:
-        limits = all_of_space(len(window)) if bounds is None else bounds
-        beyond = look_beyond(objective, window, limits, found)
+        beyond = look_beyond(objective, window, problem.feasible.bounds, found)
     if not searches[1].valued.any():
         found.trouble = "f has no finite value at any point that was tried."
     elif beyond.proof and 1 not in found.because:
@@ -48,7 +48,7 @@ def decide(objective: Objective, window: Array, bounds: Array | None = None) -> 
     # A function that is also concave is flat, and so neither strictly nor strongly convex.
     otherwise = False if witness or concave else None
     inside, outside = _described(objective, witness), _described(objective, beyond.witness)
-    wording = _Wording(objective, found, bounded=bounds is not None)
+    wording = _Wording(objective, found, bounded=problem.feasible.restricts)
     return {
         "verdict": "convex" if convex else "not_convex" if witness else "undecided",
         "reason": wording.of_the_window(inside, searches[1].tried),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from descent_lab.analysis.critical.boxes import join, padded, sizes, split
-from descent_lab.analysis.critical.problem import Problem
+from descent_lab.analysis.critical.workspace import Workspace
 from descent_lab.formula.intervals import Interval
 from descent_lab.objective import Array
 
@@ -34,12 +34,12 @@ class Survivors(NamedTuple):
 
 
 class Bounding:
-    def __init__(self, problem: Problem, known: list[Place]) -> None:
-        self.problem = problem
+    def __init__(self, workspace: Workspace, known: list[Place]) -> None:
+        self.workspace = workspace
         self.best = min(known, key=lambda place: place.high, default=None)
-        window = problem.window
-        shares = np.random.default_rng(0).random((_SAMPLES, problem.dimension))
-        found = problem.run(problem.value, Interval.of(window.low + window.width * shares))
+        window = workspace.window
+        shares = np.random.default_rng(0).random((_SAMPLES, workspace.dimension))
+        found = workspace.run(workspace.value, Interval.of(window.low + window.width * shares))
         values = np.sort(found.bounds.middle[np.isfinite(found.bounds.width)])
         self._typical = float(values[len(values) // 4]) if len(values) else -math.inf
 
@@ -61,17 +61,17 @@ class Bounding:
 
     def _round(self, boxes: Interval) -> tuple[Survivors, Array]:
         """Also gives f at the survivors' middles."""
-        problem, window = self.problem, self.problem.window
-        problem.spend(3e5 + 200 * boxes.low.size)
+        workspace, window = self.workspace, self.workspace.window
+        workspace.spend(3e5 + 200 * boxes.low.size)
         # Slightly beyond each box, so that a slope is known to carry on through its faces.
         solid = boxes.high > boxes.low
         margin = solid * (2.0**-52 * boxes.magnitude + 1e-300)
-        found = problem.run(problem.screen, padded(boxes, margin).meet(window))
-        values, central = problem.values(boxes, found)
+        found = workspace.run(workspace.screen, padded(boxes, margin).meet(window))
+        values, central = workspace.values(boxes, found)
         heights = np.where(central.everywhere, central.bounds.high[:, 0], math.inf)
         if central.everywhere[index := int(heights.argmin())]:
             self.offer(Place.of(boxes.middle[index], central.bounds[index]))
-        rising, falling = problem.slope_signs(found)
+        rising, falling = workspace.slope_signs(found)
         # Where f only rises along an axis, its lowest point lies on one face, and it goes on
         # falling beyond that face unless the window ends there. A box without thickness may lie
         # along a kink, where the slope across it means nothing.
@@ -87,13 +87,13 @@ class Bounding:
         self, boxes: Interval, floor: float, allowance: float, beam: int | None = None
     ) -> Survivors:
         """Split down to size `floor`. A `beam` keeps only the lowest few, to find low points."""
-        problem, window = self.problem, self.problem.window
-        until = problem.spent + allowance
+        workspace, window = self.workspace, self.workspace.window
+        until = workspace.spent + allowance
         while len(boxes):
             # Measured first, so that a box which shrinks to a face gets that face's bounds.
-            last, before = sizes(boxes, window).max() <= floor, problem.spent
+            last, before = sizes(boxes, window).max() <= floor, workspace.spent
             (boxes, lows), heights = self._round(boxes)
-            if last or problem.spent + 2 * (problem.spent - before) > until:
+            if last or workspace.spent + 2 * (workspace.spent - before) > until:
                 return Survivors(boxes[lows <= self.ceiling], lows[lows <= self.ceiling])
             if beam:
                 boxes = boxes[np.lexsort([lows, heights])[:beam]]

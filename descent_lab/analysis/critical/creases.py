@@ -11,9 +11,9 @@ import numpy as np
 from descent_lab.analysis.critical.bounding import Bounding, Place
 from descent_lab.analysis.critical.boxes import faces, hull, join, padded
 from descent_lab.analysis.critical.clusters import clusters
-from descent_lab.analysis.critical.problem import Problem
 from descent_lab.analysis.critical.results import Kind
 from descent_lab.analysis.critical.roots import RootSearch
+from descent_lab.analysis.critical.workspace import Workspace
 from descent_lab.formula.derivatives import gradient
 from descent_lab.formula.graph import MINUS_ONE, ONE, Node, fold, rebuild, variable
 from descent_lab.formula.intervals import Interval
@@ -25,16 +25,18 @@ _MOST_KINKS = 3
 _CLASSIFYING = 3e7
 
 
-def _kinks_in(problem: Problem, box: Interval) -> list[Node]:
-    edges = corners_among(problem.nodes)
-    touched = problem.run(problem.tape(list(edges.values())), box).bounds.holds_zero[0]
+def _kinks_in(workspace: Workspace, box: Interval) -> list[Node]:
+    edges = corners_among(workspace.nodes)
+    touched = workspace.run(workspace.tape(list(edges.values())), box).bounds.holds_zero[0]
     return [node for node, touches in zip(edges, touched, strict=True) if touches]
 
 
-def _piece(problem: Problem, box: Interval, sides: dict[Node, int]) -> tuple[Problem, list[Node]]:
+def _piece(
+    workspace: Workspace, box: Interval, sides: dict[Node, int]
+) -> tuple[Workspace, list[Node]]:
     """The system for one choice of sides (0 is on the crease), and what must not be negative."""
     on_crease = [node for node, side in sides.items() if not side]
-    shares = {node: variable(index) for index, node in enumerate(on_crease, problem.dimension)}
+    shares = {node: variable(index) for index, node in enumerate(on_crease, workspace.dimension)}
     zeros: list[Node] = []
     conditions: list[Node] = []
 
@@ -47,51 +49,51 @@ def _piece(problem: Problem, box: Interval, sides: dict[Node, int]) -> tuple[Pro
         conditions.append(size if sides[node] else ONE)
         return with_size(size)
 
-    graph, extra = fold([problem.graph], unfold)[0], np.ones((1, len(on_crease)))
+    graph, extra = fold([workspace.graph], unfold)[0], np.ones((1, len(on_crease)))
     window = Interval(np.hstack([box.low, -extra]), np.hstack([box.high, extra]))
-    return Problem(graph, window, [*gradient(graph, problem.dimension), *zeros]), conditions
+    return Workspace(graph, window, [*gradient(graph, workspace.dimension), *zeros]), conditions
 
 
-def level_points(problem: Problem, box: Interval, until: float) -> Interval | None:
+def level_points(workspace: Workspace, box: Interval, until: float) -> Interval | None:
     """Tiny boxes that hold every local extremum in `box`. None if that could not be shown."""
-    kinks = _kinks_in(problem, box)
+    kinks = _kinks_in(workspace, box)
     if not 0 < len(kinks) <= _MOST_KINKS or not all(row_of(node).with_abs for node in kinks):
         return None
-    if not problem.run(problem.value, box).continuous[0]:
+    if not workspace.run(workspace.value, box).continuous[0]:
         return None
-    found = [problem.nothing]
+    found = [workspace.nothing]
     for sides in product((1, -1, 0), repeat=len(kinks)):
-        piece, conditions = _piece(problem, box, dict(zip(kinks, sides, strict=True)))
+        piece, conditions = _piece(workspace, box, dict(zip(kinks, sides, strict=True)))
         search = RootSearch(piece)
-        left = search.refine(piece.window, 2.0**-12, min(until - problem.spent, 4 * _CLASSIFYING))
+        left = search.refine(piece.window, 2.0**-12, min(until - workspace.spent, 4 * _CLASSIFYING))
         roots = join(search.roots)
         allowed = (piece.run(piece.tape(conditions), roots).bounds.high >= 0).all(axis=1)
-        problem.spent += piece.spent
+        workspace.spent += piece.spent
         if len(join([left, *search.plateaus, *search.creases, *search.broken])):
             return None
-        found.append(roots[allowed][:, : problem.dimension])
+        found.append(roots[allowed][:, : workspace.dimension])
     points = join(found)
-    hulls = [hull(points[group]) for group in clusters(points, problem.window)]
-    points = join([problem.nothing, *hulls]).meet(box)
+    hulls = [hull(points[group]) for group in clusters(points, workspace.window)]
+    points = join([workspace.nothing, *hulls]).meet(box)
     return points[~points.empty.any(axis=1)]
 
 
-def extremum_kind(problem: Problem, points: Interval, index: int, box: Interval) -> Kind:
+def extremum_kind(workspace: Workspace, points: Interval, index: int, box: Interval) -> Kind:
     """Of one of the `level_points` of `box`.
 
     Take a box around it that holds no other. If f's lowest point there is on no face, it is this.
     """
-    point, scale = points[index : index + 1], problem.window.width
+    point, scale = points[index : index + 1], workspace.window.width
     gaps = np.delete((abs(points.middle - point.middle) / scale).max(axis=1), index)
     around = padded(point, scale * min(2.0**-10, gaps.min(initial=1) / 2)).meet(box)
     if not ((around.low < point.low) & (point.high < around.high)).all():
         return "undecided"
-    choices: dict[Kind, Node] = {"minimum": problem.graph, "maximum": -problem.graph}
+    choices: dict[Kind, Node] = {"minimum": workspace.graph, "maximum": -workspace.graph}
     for kind, graph in choices.items():
-        near = Problem(graph, around)
+        near = Workspace(graph, around)
         search = Bounding(near, [Place.of(point.middle[0], near.run(near.value, point).bounds)])
         survivors = search.refine(faces(around), 2.0**-24, _CLASSIFYING)
-        problem.spent += near.spent
+        workspace.spent += near.spent
         if not len(survivors.boxes):
             return kind
     return "undecided"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from descent_lab.analysis.critical.boxes import join, plainest
-from descent_lab.analysis.critical.problem import NODE_COST, Problem
+from descent_lab.analysis.critical.workspace import NODE_COST, Workspace
 from descent_lab.formula import intervals
 from descent_lab.formula.graph import (
     MOST_BITS,
@@ -151,13 +151,16 @@ def _snapped(low: float, high: float, periodic: bool) -> Exact:
     return Exact(rational)
 
 
-def _crossings(problem: Problem, box: Interval, through: list[Exact]) -> Iterator[ExactPoint]:
+def _crossings(workspace: Workspace, box: Interval, through: list[Exact]) -> Iterator[ExactPoint]:
     """Points where a part of the formula changes sign, on a segment along an axis."""
     parts = [
-        part for node in problem.nodes for part in (corner_of(node) or pole_of(node), node) if part
+        part
+        for node in workspace.nodes
+        for part in (corner_of(node) or pole_of(node), node)
+        if part
     ]
-    for axis in range(problem.dimension):
-        problem.spend(3 * NODE_COST * len(parts))
+    for axis in range(workspace.dimension):
+        workspace.spend(3 * NODE_COST * len(parts))
         side = box[0, axis]
         choices = (Exact(Fraction(side.low[0])), Exact(Fraction(side.high[0])), side)
         start, end, segment = ([*through[:axis], x, *through[axis + 1 :]] for x in choices)
@@ -166,27 +169,27 @@ def _crossings(problem: Problem, box: Interval, through: list[Exact]) -> Iterato
             a, b = first[part].bounds, last[part].bounds
             if part.args and (a.high[0] < 0 < b.low[0] or b.high[0] < 0 < a.low[0]):
                 centre = ExactPoint(segment, part)
-                if problem.run(problem.tape([part]), centre.box).continuous[0]:
+                if workspace.run(workspace.tape([part]), centre.box).continuous[0]:
                     yield centre
                 break
 
 
-def exact_points_in(problem: Problem, box: Interval, crossings: bool) -> Iterator[ExactPoint]:
+def exact_points_in(workspace: Workspace, box: Interval, crossings: bool) -> Iterator[ExactPoint]:
     """The points of one box where something special is most likely to happen."""
-    problem.spend(NODE_COST * (10 * problem.dimension + 2 * len(problem.nodes)))
+    workspace.spend(NODE_COST * (10 * workspace.dimension + 2 * len(workspace.nodes)))
     sides = list(zip(box.low[0], box.high[0], strict=True))
     rational = [_snapped(low, high, False) for low, high in sides]
-    if any(node is PI or row_of(node).periodic for node in problem.nodes):
+    if any(node is PI or row_of(node).periodic for node in workspace.nodes):
         periodic = [_snapped(low, high, True) for low, high in sides]
         if periodic != rational:
             yield ExactPoint(periodic)
     yield ExactPoint(rational)
-    if crossings and problem.dimension <= 4:
-        yield from islice(_crossings(problem, box, rational), 2)
+    if crossings and workspace.dimension <= 4:
+        yield from islice(_crossings(workspace, box, rational), 2)
 
 
-def is_singular(problem: Problem, centre: ExactPoint) -> bool:
+def is_singular(workspace: Workspace, centre: ExactPoint) -> bool:
     """Whether a corner, a pole or the end of the domain lies exactly at the centre."""
-    moving = varying(problem.nodes)
-    edges = (corner_of(node) or pole_of(node) for node in problem.nodes if node in moving)
+    moving = varying(workspace.nodes)
+    edges = (corner_of(node) or pole_of(node) for node in workspace.nodes if node in moving)
     return any(centre[edge].is_zero for edge in edges if edge)

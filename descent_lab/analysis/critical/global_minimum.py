@@ -15,17 +15,17 @@ from descent_lab.analysis.critical.bounding import Place
 from descent_lab.analysis.critical.boxes import padded, plainest
 from descent_lab.analysis.critical.lower_points import Hunt
 from descent_lab.analysis.critical.outside import Claim, Method, Outcome, Prover
-from descent_lab.analysis.critical.problem import Problem
 from descent_lab.analysis.critical.results import CriticalPoints
 from descent_lab.analysis.critical.search import find_critical_points
+from descent_lab.analysis.critical.workspace import Workspace
 from descent_lab.analysis.numerals import number, place
 from descent_lab.analysis.sampling import claimed_enclosure
-from descent_lab.analysis.unbounded import all_of_space
-from descent_lab.analysis.windows import allowed_part, as_box, contains
+from descent_lab.analysis.windows import as_box, contains
 from descent_lab.formula.formula import Formula
 from descent_lab.formula.graph import ordered
 from descent_lab.formula.intervals import Interval
-from descent_lab.objective import Array, Objective
+from descent_lab.objective import Array
+from descent_lab.problem import Problem
 
 _FEW_VARIABLES, _MOST_NODES_FOR_RAYS = 3, 600
 # The cache counts the nodes of the graphs that its keys keep alive.
@@ -57,16 +57,13 @@ class Everywhere:
     unbounded: bool = False
 
 
-def lowest_everywhere(
-    objective: Objective, window: Array, bounds: Array | None = None
-) -> Everywhere:
-    """`window` and `bounds` have a [low, high] row for each variable. Bounds may be infinite."""
-    allowed = allowed_part(np.asarray(window, dtype=float), bounds)
+def lowest_everywhere(problem: Problem, window: Array) -> Everywhere:
+    """`window` has a [low, high] row for each variable."""
+    objective, allowed = problem.objective, problem.feasible.within(window)
     if allowed is None:
         return Everywhere(None, "The bounds leave no part of the window to search.")
-    limits = all_of_space(len(allowed)) if bounds is None else np.asarray(bounds, dtype=float)
     if isinstance(objective, Formula):
-        return _remembered(objective, allowed, limits)[0]
+        return _remembered(objective, allowed, problem.feasible.bounds)[0]
     optimum = objective.optimum()
     if optimum and optimum.point is not None and contains(allowed, optimum.point):
         return Everywhere(True, f"No weights give a lower loss. {optimum.reason}")
@@ -151,7 +148,7 @@ def _is_bottomless(formula: Formula, window: Array, bounds: Array, lower: Place)
         return False
     around = padded(Interval.of([lower.at]), np.ptp(window, axis=1) / 4).meet(as_box(bounds))
     broken = not claimed_enclosure([graph], around).everywhere[0]
-    if broken and poles.falls_without_bound(Problem(graph, as_box(bounds)), around):
+    if broken and poles.falls_without_bound(Workspace(graph, as_box(bounds)), around):
         return True
     axes, away = np.eye(size)[:8], lower.at - window.mean(axis=1)
     slants = np.random.default_rng(0).integers(-4, 5, (48, size)) / 4

@@ -8,7 +8,7 @@ import numpy as np
 from descent_lab.analysis.critical.bounding import Bounding, Place
 from descent_lab.analysis.critical.lowest import Lowest
 from descent_lab.analysis.critical.matrices import curvature_signs, finite
-from descent_lab.analysis.critical.problem import Problem
+from descent_lab.analysis.critical.workspace import Workspace
 from descent_lab.formula.intervals import Interval
 from descent_lab.objective import Array
 
@@ -16,11 +16,11 @@ _STARTS, _STEPS, _ALLOWANCE = 6, 200, 7e8
 _LENGTHS = 0.5 ** np.array([0, 1, 2, 3, 5, 8, 12, 20])
 
 
-def _directions(problem: Problem, points: Array) -> Array:
+def _directions(workspace: Workspace, points: Array) -> Array:
     """Newton's, downhill along every eigenvector, in the variables that no edge holds."""
-    window, boxes = problem.window, Interval.of(points)
-    slopes = finite(problem.run(problem.gradient, boxes).bounds[:, 1:].middle)
-    hessians = finite(problem.matrices(problem.run(problem.hessian, boxes)).middle)
+    window, boxes = workspace.window, Interval.of(points)
+    slopes = finite(workspace.run(workspace.gradient, boxes).bounds[:, 1:].middle)
+    hessians = finite(workspace.matrices(workspace.run(workspace.hessian, boxes)).middle)
     free = ~(((points <= window.low) & (slopes > 0)) | ((points >= window.high) & (slopes < 0)))
     curvatures, axes = np.linalg.eigh(hessians * free[:, None] * free[:, :, None])
     along = np.einsum("nij,ni->nj", axes, slopes * free)
@@ -29,35 +29,35 @@ def _directions(problem: Problem, points: Array) -> Array:
     return finite(-np.einsum("nij,nj->ni", axes, along / scales) * free)
 
 
-def low_points(problem: Problem) -> list[Place]:
-    window, until = problem.window, problem.spent + _ALLOWANCE
-    shares = np.random.default_rng(0).random((_STARTS, problem.dimension))
-    points = window.low + window.width * np.vstack([shares, np.full(problem.dimension, 0.5)])
+def low_points(workspace: Workspace) -> list[Place]:
+    window, until = workspace.window, workspace.spent + _ALLOWANCE
+    shares = np.random.default_rng(0).random((_STARTS, workspace.dimension))
+    points = window.low + window.width * np.vstack([shares, np.full(workspace.dimension, 0.5)])
     rows = np.arange(len(points))
     for _ in range(_STEPS):
-        problem.spend(3e5 + len(points) * 400 * problem.dimension**2)
-        steps = _directions(problem, points)[:, None] * np.append(_LENGTHS, 0)[:, None]
+        workspace.spend(3e5 + len(points) * 400 * workspace.dimension**2)
+        steps = _directions(workspace, points)[:, None] * np.append(_LENGTHS, 0)[:, None]
         trials = np.clip(points[:, None] + steps, window.low, window.high)
-        found = problem.run(problem.value, Interval.of(trials.reshape(-1, problem.dimension)))
+        found = workspace.run(workspace.value, Interval.of(trials.reshape(-1, workspace.dimension)))
         values = found.bounds[:, 0].where(found.everywhere, Interval.of(math.inf))
         values = values.reshape(len(points), -1)
         # The longest step that rounding cannot tell from the best one.
         chosen = (values.low <= values.high.min(axis=1, keepdims=True)).argmax(axis=1)
         moved, points = abs(trials[rows, chosen] - points), trials[rows, chosen]
-        if (moved <= 1e-13 * window.width).all() or problem.spent > until:
+        if (moved <= 1e-13 * window.width).all() or workspace.spent > until:
             break
     ends = [Place.of(points[row], values[row, chosen[row]]) for row in rows]
     return [place for place in ends if place.low < math.inf]
 
 
-def lowest_if_convex(problem: Problem, guesses: list[Place]) -> Lowest | None:
+def lowest_if_convex(workspace: Workspace, guesses: list[Place]) -> Lowest | None:
     """A strictly convex f has one lowest point, and lies above its tangent plane there."""
-    search, found = Bounding(problem, guesses), problem.run(problem.hessian, problem.window)
-    if not (search.best and found.smooth[0] and curvature_signs(problem.matrices(found))[0][0]):
+    search, found = Bounding(workspace, guesses), workspace.run(workspace.hessian, workspace.window)
+    if not (search.best and found.smooth[0] and curvature_signs(workspace.matrices(found))[0][0]):
         return None
     at = search.best.at
-    tangent = problem.run(problem.gradient, Interval.of([at])).bounds
-    floor = (tangent[:, 0] + (tangent[:, 1:] * (problem.window - at)).sum()).low.item()
+    tangent = workspace.run(workspace.gradient, Interval.of([at])).bounds
+    floor = (tangent[:, 0] + (tangent[:, 1:] * (workspace.window - at)).sum()).low.item()
     if not search.ceiling - floor <= search.tolerance:
         return None
     return Lowest(floor, search.ceiling, [search.best], True)

@@ -18,9 +18,9 @@ from descent_lab.analysis.critical.boxes import (
 )
 from descent_lab.analysis.critical.clusters import clusters, components
 from descent_lab.analysis.critical.matrices import curvature_signs
-from descent_lab.analysis.critical.problem import Problem
 from descent_lab.analysis.critical.results import Kind
 from descent_lab.analysis.critical.roots import RootSearch
+from descent_lab.analysis.critical.workspace import Workspace
 from descent_lab.formula.intervals import Interval
 from descent_lab.objective import Array
 
@@ -80,28 +80,28 @@ def _beyond_curvature(box: Interval, value: Interval, kind: Kind, smooth: bool) 
     return Found(box, plainest(box)[0], value, kind, smooth, f"{why}, {link} {_NEARBY[kind]}.")
 
 
-def point_of(problem: Problem, finding: local.Finding) -> list[Found]:
+def point_of(workspace: Workspace, finding: local.Finding) -> list[Found]:
     centre, kind = finding.centre, finding.kind
     if kind is None:
         return []
-    found = _beyond_curvature(centre.box, centre[problem.graph].bounds, kind, finding.smooth)
+    found = _beyond_curvature(centre.box, centre[workspace.graph].bounds, kind, finding.smooth)
     return [found._replace(strict=finding.strict)]
 
 
-def _values(problem: Problem, boxes: Interval) -> Interval:
-    return problem.values(boxes, problem.run(problem.gradient, boxes))[0]
+def _values(workspace: Workspace, boxes: Interval) -> Interval:
+    return workspace.values(boxes, workspace.run(workspace.gradient, boxes))[0]
 
 
 def classified_roots(search: RootSearch, until: float) -> list[Found]:
-    problem = search.problem
+    workspace = search.workspace
     roots, surroundings = join(search.roots), join(search.surroundings)
-    distinct = components(roots, problem.window) == np.arange(len(roots))
-    wanted = distinct & overlap(roots, problem.window)
+    distinct = components(roots, workspace.window) == np.arange(len(roots))
+    wanted = distinct & overlap(roots, workspace.window)
     roots, surroundings = roots[wanted], surroundings[wanted]
     if not len(roots):
         return []
-    values, places = _values(problem, roots), plainest(roots)
-    up, down, both = curvature_signs(problem.matrices(problem.run(problem.hessian, roots)))
+    values, places = _values(workspace, roots), plainest(roots)
+    up, down, both = curvature_signs(workspace.matrices(workspace.run(workspace.hessian, roots)))
     points = []
     for index in range(len(roots)):
         box, value = roots[index : index + 1], values[index : index + 1]
@@ -109,43 +109,43 @@ def classified_roots(search: RootSearch, until: float) -> list[Found]:
         if up[index] or down[index] or both[index]:
             points.append(Found(box, places[index], value, kind, True, _BY_CURVATURE[kind]))
         else:
-            kind = _degenerate_kind(problem, box, surroundings[index : index + 1], until)
+            kind = _degenerate_kind(workspace, box, surroundings[index : index + 1], until)
             points.append(_beyond_curvature(box, value, kind, True))
     return points
 
 
-def _degenerate_kind(problem: Problem, root: Interval, around: Interval, until: float) -> Kind:
+def _degenerate_kind(workspace: Workspace, root: Interval, around: Interval, until: float) -> Kind:
     kind: Kind = "undecided"
-    if problem.spent < until:
-        kind = local.kind_from_outside(problem, around)
-    if kind == "undecided" and problem.spent < until:
-        finding = local.examine(problem, root, until, crossings=True, isolate=False)
+    if workspace.spent < until:
+        kind = local.kind_from_outside(workspace, around)
+    if kind == "undecided" and workspace.spent < until:
+        finding = local.examine(workspace, root, until, crossings=True, isolate=False)
         kind = (finding and finding.kind) or kind
     return kind
 
 
 class _Lister:
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
-        self.search = RootSearch(problem)
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.search = RootSearch(workspace)
         self.points: list[Found] = []
-        self.open = [problem.nothing]
-        self.slanted = [problem.nothing]
+        self.open = [workspace.nothing]
+        self.slanted = [workspace.nothing]
         # Clusters whose point is listed as undecided.
         self.doubtful: list[Interval] = []
         self.examining = _EXAMINING
 
     def descend(self, boxes: Interval, first_search: float) -> list[Interval]:
         """Follow compact clusters through every stage, and give back the wide ones."""
-        problem = self.problem
+        workspace = self.workspace
         wide: list[Interval] = []
         for stage, floor in enumerate(_FLOORS):
             allowance = _LATER_SEARCH if stage else first_search
-            left = self.search.refine(boxes, floor, problem.spent + allowance)
-            onward = [problem.nothing]
-            for group in clusters(left, problem.window):
+            left = self.search.refine(boxes, floor, workspace.spent + allowance)
+            onward = [workspace.nothing]
+            for group in clusters(left, workspace.window):
                 cluster = left[group]
-                if sizes(hull(cluster), problem.window)[0] > _COMPACT:
+                if sizes(hull(cluster), workspace.window)[0] > _COMPACT:
                     (onward if floor and len(cluster) <= _FEW else wide).append(cluster)
                 elif not self._settle(cluster, last=not floor):
                     (onward if floor else self.open).append(cluster)
@@ -154,74 +154,74 @@ class _Lister:
 
     def unfold(self, cluster: Interval, until: float) -> list[Interval]:
         """Reduce a cluster along creases to its level points. Gives back what stays wide."""
-        problem = self.problem
-        box = padded(hull(cluster), 2.0**-10 * problem.window.width).meet(problem.window)
-        points = creases.level_points(problem, box, until) if problem.spent < until else None
+        workspace = self.workspace
+        box = padded(hull(cluster), 2.0**-10 * workspace.window.width).meet(workspace.window)
+        points = creases.level_points(workspace, box, until) if workspace.spent < until else None
         if points is None:
             return [cluster]
         self.slanted.append(cluster)
-        others = [problem.nothing]
+        others = [workspace.nothing]
         for index in range(len(points)):
             point = points[index : index + 1]
             kind: Kind = "undecided"
-            if problem.spent < until and not problem.run(problem.value, point).smooth[0]:
-                kind = creases.extremum_kind(problem, points, index, box)
+            if workspace.spent < until and not workspace.run(workspace.value, point).smooth[0]:
+                kind = creases.extremum_kind(workspace, points, index, box)
             if kind == "undecided":
                 others.append(padded(point, 2.0**-44 * point.magnitude + 1e-30).meet(box))
             else:
-                self.points.append(_beyond_curvature(point, _values(problem, point), kind, False))
+                self.points.append(_beyond_curvature(point, _values(workspace, point), kind, False))
         return self.descend(join(others), _LATER_SEARCH)
 
     def _settle(self, cluster: Interval, last: bool) -> bool:
         """Whether the cluster is accounted for. The last stage lists whatever point it can."""
-        problem, box, started = self.problem, hull(cluster), self.problem.spent
+        workspace, box, started = self.workspace, hull(cluster), self.workspace.spent
         if self.examining <= (0 if last else _EXAMINING / 2):
             return False
         until = started + min(self.examining, _EXAMINING / 4)
-        sharp = last and is_sharp(box, problem.window)
-        finding = local.examine(problem, box, until, crossings=sharp, isolate=True)
+        sharp = last and is_sharp(box, workspace.window)
+        finding = local.examine(workspace, box, until, crossings=sharp, isolate=True)
         if finding and (finding.alone or (last and finding.kind != "undecided")):
-            self.points += point_of(problem, finding)
+            self.points += point_of(workspace, finding)
         elif last:
-            kind = local.kind_from_outside(problem, box) if sharp else "undecided"
+            kind = local.kind_from_outside(workspace, box) if sharp else "undecided"
             if kind in ("minimum", "maximum"):
                 # The box holds one, but perhaps beside points of other kinds, as x⁴ − εx² does.
-                smooth = bool(problem.run(problem.value, box).smooth[0])
-                at, value = plainest(box)[0], _values(problem, box)
+                smooth = bool(workspace.run(workspace.value, box).smooth[0])
+                at, value = plainest(box)[0], _values(workspace, box)
                 self.points.append(Found(box, at, value, "undecided", smooth, CLUMP))
                 self.doubtful.append(cluster)
             elif finding:
-                self.points += point_of(problem, finding)
+                self.points += point_of(workspace, finding)
                 self.doubtful.append(cluster)
-        self.examining -= problem.spent - started
-        if finding and finding.alone and not problem.run(problem.value, box).continuous[0]:
+        self.examining -= workspace.spent - started
+        if finding and finding.alone and not workspace.run(workspace.value, box).continuous[0]:
             self.search.broken.append(cluster)
         return bool(finding and finding.alone)
 
 
-def list_points(problem: Problem, guesses: list[Array]) -> Listing:
+def list_points(workspace: Workspace, guesses: list[Array]) -> Listing:
     """`guesses` may lie next to critical points that the search would not reach."""
-    lister, window = _Lister(problem), problem.window
+    lister, window = _Lister(workspace), workspace.window
     search = lister.search
     if guesses:
         search.prove(padded(Interval.of(guesses), 1e-9 * window.width))
-    allowance = _FIRST_SEARCH if problem.dimension <= 4 else _FIRST_SEARCH / 3
+    allowance = _FIRST_SEARCH if workspace.dimension <= 4 else _FIRST_SEARCH / 3
     # Making the programs is a fixed cost, which must not eat the search's allowance.
-    until = search.round_cost(0) + problem.spent + allowance
+    until = search.round_cost(0) + workspace.spent + allowance
     # With many variables the whole window comes first: a quadratic needs no more.
-    start = split(window, window) if problem.dimension <= 2 else window
+    start = split(window, window) if workspace.dimension <= 2 else window
     wide = lister.descend(start, allowance)
-    if problem.dimension in (2, 3):
-        deadline = problem.spent + _EXAMINING
+    if workspace.dimension in (2, 3):
+        deadline = workspace.spent + _EXAMINING
         wide = [rest for cluster in wide for rest in lister.unfold(cluster, deadline)]
         for cluster in lister.doubtful.copy():
             lister.unfold(cluster, deadline)
     # A narrow valley looks like a line of critical points until the boxes are narrower still.
-    if wide and problem.spent < until:
-        spare = min(until - problem.spent, _FIRST_SEARCH / 10)
-        left = search.refine(join(wide), _FLOORS[1], problem.spent + spare)
+    if wide and workspace.spent < until:
+        spare = min(until - workspace.spent, _FIRST_SEARCH / 10)
+        left = search.refine(join(wide), _FLOORS[1], workspace.spent + spare)
         wide = lister.descend(left, 0)
-    points = classified_roots(search, problem.spent + _EXAMINING / 2) + lister.points
+    points = classified_roots(search, workspace.spent + _EXAMINING / 2) + lister.points
     unsettled = join([*lister.open, *wide, *search.plateaus])
     return Listing(
         points, unsettled, join(search.creases), join(lister.slanted), join(search.broken)

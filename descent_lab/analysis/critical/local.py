@@ -10,7 +10,6 @@ from descent_lab.analysis.critical.asymptotics import Term
 from descent_lab.analysis.critical.boxes import faces, join, padded, split
 from descent_lab.analysis.critical.exact_points import ExactPoint, exact_points_in, is_singular
 from descent_lab.analysis.critical.factors import with_same_zeros
-from descent_lab.analysis.critical.problem import Problem
 from descent_lab.analysis.critical.results import Kind
 from descent_lab.analysis.critical.taylor import expansions
 from descent_lab.analysis.critical.views import (
@@ -23,6 +22,7 @@ from descent_lab.analysis.critical.views import (
     plain_view,
     reach_of,
 )
+from descent_lab.analysis.critical.workspace import Workspace
 from descent_lab.formula.derivatives import gradient
 from descent_lab.formula.graph import ordered
 from descent_lab.formula.intervals import Flags, Interval
@@ -56,15 +56,15 @@ def _covers(size: int, settled: Callable[[Interval], Flags]) -> bool:
     return not len(directions)
 
 
-def _weightings(problem: Problem, view: View) -> list[Weights]:
+def _weightings(workspace: Workspace, view: View) -> list[Weights]:
     """First those that make f change at one rate along every axis."""
-    size = problem.dimension
+    size = workspace.dimension
     even = [Fraction(1)] * size
     if not 1 < size <= 8:
         return [even]
     orders = []
     for axis in np.eye(size):
-        approach = approach_to(problem, view, even, Interval.of([axis, -axis]))
+        approach = approach_to(workspace, view, even, Interval.of([axis, -axis]))
         change = approach.expand([view.graph])[0].change
         clear = change.power > 0 and (abs(change.size).low > 0).any()
         orders.append(change.power if clear else None)
@@ -73,7 +73,7 @@ def _weightings(problem: Problem, view: View) -> list[Weights]:
     return [even] if balanced == even else [balanced, even]
 
 
-def _kind(problem: Problem, view: View, weights: Weights) -> tuple[Kind, bool]:
+def _kind(workspace: Workspace, view: View, weights: Weights) -> tuple[Kind, bool]:
     """The kind, and whether it is a strict extremum."""
     rises = falls = False
     # Over all directions, from the first and coarsest look.
@@ -82,7 +82,7 @@ def _kind(problem: Problem, view: View, weights: Weights) -> tuple[Kind, bool]:
 
     def settled(directions: Interval) -> Flags:
         nonlocal rises, falls
-        approach = approach_to(problem, view, weights, directions)
+        approach = approach_to(workspace, view, weights, directions)
         expansion = approach.expand([view.graph])[0]
         change = expansion.change
         if not expansion.from_value:
@@ -94,9 +94,9 @@ def _kind(problem: Problem, view: View, weights: Weights) -> tuple[Kind, bool]:
         signs.update(np.sign(change.size.low[up | down]))
         return np.broadcast_to(up | down | change.size.empty | (rises and falls), len(directions))
 
-    covered = _covers(problem.dimension, settled)
+    covered = _covers(workspace.dimension, settled)
     if rises and falls:
-        return _neither(problem.dimension), False
+        return _neither(workspace.dimension), False
     if covered and len(signs) == 1:
         return ("minimum" if 1 in signs else "maximum"), True
     if not (changes[0].low < 0).any():
@@ -104,36 +104,38 @@ def _kind(problem: Problem, view: View, weights: Weights) -> tuple[Kind, bool]:
     return ("undecided" if (changes[0].high > 0).any() else "maximum"), False
 
 
-def _alone(problem: Problem, view: View, weights: Weights) -> bool:
+def _alone(workspace: Workspace, view: View, weights: Weights) -> bool:
     reach = reach_of(view.offsets, weights)
     if reach > FURTHEST:
         return False
-    slopes = gradient(view.graph, problem.dimension)
+    slopes = gradient(view.graph, workspace.dimension)
     equations = [*slopes, *with_same_zeros(slopes)]
     equation_nodes = len(ordered(equations))
 
     def settled(directions: Interval) -> Flags:
-        approach = approach_to(problem, view, weights, directions, reach)
+        approach = approach_to(workspace, view, weights, directions, reach)
         empty = approach.expand([view.graph])[0].change.size.empty
         smooth, sloping = approach.smooth.copy(), np.zeros(len(directions), bool)
-        problem.spend(expansion_cost(equation_nodes, len(directions)))
+        workspace.spend(expansion_cost(equation_nodes, len(directions)))
         for expansion in approach.expand(equations):
             sloping |= abs(approach.whole(expansion).size).low > 0
         return empty | (smooth & sloping)
 
-    return _covers(problem.dimension, settled)
+    return _covers(workspace.dimension, settled)
 
 
-def _views(problem: Problem, centre: ExactPoint, box: Interval, smooth: bool) -> Iterator[View]:
-    yield plain_view(problem, centre, box)
+def _views(workspace: Workspace, centre: ExactPoint, box: Interval, smooth: bool) -> Iterator[View]:
+    yield plain_view(workspace, centre, box)
     if smooth:
-        yield from expansions(problem, centre, box)
+        yield from expansions(workspace, centre, box)
 
 
-def _has_derivative(problem: Problem, view: View) -> bool:
+def _has_derivative(workspace: Workspace, view: View) -> bool:
     """For a corner of the formula that is none of f, as in x·|x|: f changes less than linearly."""
-    even = [Fraction(1)] * problem.dimension
-    expansion = approach_to(problem, view, even, cube(problem.dimension)).expand([view.graph])[0]
+    even = [Fraction(1)] * workspace.dimension
+    expansion = approach_to(workspace, view, even, cube(workspace.dimension)).expand([view.graph])[
+        0
+    ]
     bounded = expansion.from_value and bool(np.isfinite(expansion.change.size.width).all())
     return bounded and expansion.change.order > (Fraction(1), Fraction(0))
 
@@ -147,49 +149,49 @@ def _is_arbitrary(centre: ExactPoint, box: Interval) -> bool:
 
 
 def examine(
-    problem: Problem, box: Interval, until: float, crossings: bool, isolate: bool
+    workspace: Workspace, box: Interval, until: float, crossings: bool, isolate: bool
 ) -> Finding | None:
     """The special point of a small box, if it can be named exactly.
 
     `crossings` tries irrational points too. `isolate` tries to prove that it is alone.
     """
-    for centre in exact_points_in(problem, box, crossings):
-        value = centre[problem.graph]
-        smooth = bool(problem.run(problem.value, centre.box).smooth[0])
-        if smooth and not all(centre[slope].is_zero for slope in problem.slopes):
+    for centre in exact_points_in(workspace, box, crossings):
+        value = centre[workspace.graph]
+        smooth = bool(workspace.run(workspace.value, centre.box).smooth[0])
+        if smooth and not all(centre[slope].is_zero for slope in workspace.slopes):
             continue
-        if not smooth and not is_singular(problem, centre):
+        if not smooth and not is_singular(workspace, centre):
             continue
         kind: Kind | None = "undecided" if value.defined else None
         strict = alone = False
-        for view in _views(problem, centre, box, smooth):
-            for weights in _weightings(problem, view):
+        for view in _views(workspace, centre, box, smooth):
+            for weights in _weightings(workspace, view):
                 if kind == "undecided" or (kind in ("minimum", "maximum") and not strict):
-                    verdict = _kind(problem, view, weights)
+                    verdict = _kind(workspace, view, weights)
                     kind, strict = (kind, strict) if verdict[0] == "undecided" else verdict
-                alone = alone or (isolate and _alone(problem, view, weights))
-            if (kind != "undecided" and alone == isolate) or problem.spent > until:
+                alone = alone or (isolate and _alone(workspace, view, weights))
+            if (kind != "undecided" and alone == isolate) or workspace.spent > until:
                 break
         if kind == "saddle" and not (smooth or alone) and _is_arbitrary(centre, box):
             kind = "undecided"  # it may be a sloping point of a crease, right beside a minimum
         if not smooth and value.defined:
-            smooth = _has_derivative(problem, plain_view(problem, centre, box))
+            smooth = _has_derivative(workspace, plain_view(workspace, centre, box))
         settled = value.defined or bool(value.bounds.empty[0])
         return Finding(centre, kind, smooth, strict, alone and settled)
     return None
 
 
-def kind_from_outside(problem: Problem, box: Interval) -> Kind:
+def kind_from_outside(workspace: Workspace, box: Interval) -> Kind:
     """The kind of a box's only critical point, from the slopes across the faces of the box.
 
     If f rises outward through every face, its lowest point in the box lies inside.
     """
-    size, sides = problem.dimension, faces(box)
+    size, sides = workspace.dimension, faces(box)
     # Some thickness, so that a face which lies along a kink sees both of its slopes.
     thick = padded(sides, 2.0**-52 * sides.magnitude + 5e-324)
-    found = problem.run(problem.screen, join([thick, box]))
+    found = workspace.run(workspace.screen, join([thick, box]))
     across = (np.arange(2 * size), np.arange(2 * size) % size)
-    rising, falling = (signs[across].reshape(2, size) for signs in problem.slope_signs(found))
+    rising, falling = (signs[across].reshape(2, size) for signs in workspace.slope_signs(found))
     if found.continuous[-1] and (falling[0] & rising[1]).all():
         return "minimum"
     if found.continuous[-1] and (rising[0] & falling[1]).all():

@@ -11,7 +11,7 @@ from descent_lab.analysis.critical.boxes import faces, hull, is_sharp, join, ove
 from descent_lab.analysis.critical.clusters import clusters, gathered
 from descent_lab.analysis.critical.exact_points import exact_points_in, is_singular
 from descent_lab.analysis.critical.listing import Listing, list_points
-from descent_lab.analysis.critical.problem import Problem
+from descent_lab.analysis.critical.workspace import Workspace
 from descent_lab.formula.intervals import Interval
 from descent_lab.objective import Array
 
@@ -34,42 +34,42 @@ class Lowest:
     spots: list[Place] = field(default_factory=list)
 
 
-def _starting_boxes(problem: Problem, listing: Listing) -> Interval:
+def _starting_boxes(workspace: Workspace, listing: Listing) -> Interval:
     """Everywhere that the infimum may be, apart from the listed points."""
-    if problem.dimension > 1 and len(listing.open) > (_FEW if problem.dimension > 2 else _MANY):
-        return problem.window
-    return join([faces(problem.window), listing.open, listing.creases, listing.broken])
+    if workspace.dimension > 1 and len(listing.open) > (_FEW if workspace.dimension > 2 else _MANY):
+        return workspace.window
+    return join([faces(workspace.window), listing.open, listing.creases, listing.broken])
 
 
-def _is_bottomless(problem: Problem, survivors: Survivors) -> bool:
-    boxes, until = survivors.boxes[survivors.lows == -math.inf], problem.spent + _EXAMINING
-    groups = clusters(boxes, problem.window)[:8]
+def _is_bottomless(workspace: Workspace, survivors: Survivors) -> bool:
+    boxes, until = survivors.boxes[survivors.lows == -math.inf], workspace.spent + _EXAMINING
+    groups = clusters(boxes, workspace.window)[:8]
     # Along a line of poles, any one box will do.
     groups += [g[[len(g) * k // 4]] for g in groups if len(g) > 4 for k in (1, 2, 3)]
-    tries = (hull(boxes[group]) for group in groups if problem.spent < until)
-    return any(poles.falls_without_bound(problem, box) for box in tries)
+    tries = (hull(boxes[group]) for group in groups if workspace.spent < until)
+    return any(poles.falls_without_bound(workspace, box) for box in tries)
 
 
 def _floor_of_a_crowd(search: Bounding, boxes: Interval) -> Array:
-    problem = search.problem
-    lows = floors.floor_by_squares(problem, boxes, search.ceiling)
+    workspace = search.workspace
+    lows = floors.floor_by_squares(workspace, boxes, search.ceiling)
     short = lows.min() < search.ceiling - search.tolerance
-    if short and (outer := floors.outer_problem(problem, boxes)):
+    if short and (outer := floors.outer_problem(workspace, boxes)):
         return np.maximum(lows, find_lowest(outer, list_points(outer, []), []).floor)
     return lows
 
 
 def _narrowed(search: Bounding, coarse: Survivors) -> Survivors:
     """Refines all but the lines and plateaus that already lie at the lowest level."""
-    problem, (boxes, lows) = search.problem, coarse
+    workspace, (boxes, lows) = search.workspace, coarse
     if np.isinf(lows).any():
-        lows = np.maximum(lows, floors.floor_by_entropy(problem, boxes))
+        lows = np.maximum(lows, floors.floor_by_entropy(workspace, boxes))
         boxes, lows = boxes[lows <= search.ceiling], lows[lows <= search.ceiling]
     crowded, level = np.zeros((2, len(boxes)), bool)
-    crowds = [group for group in clusters(boxes, problem.window) if len(group) > _FEW]
+    crowds = [group for group in clusters(boxes, workspace.window) if len(group) > _FEW]
     for rank, group in enumerate(reversed(crowds)):
         crowded[group] = True
-        if rank < 3 and problem.dimension <= 8:
+        if rank < 3 and workspace.dimension <= 8:
             search.refine(boxes[group[:: 1 + len(group) // _MANY]], 0, _DIVE, _BEAM)
             if (
                 lows[group].min() < search.ceiling - search.tolerance
@@ -86,13 +86,13 @@ def _narrowed(search: Bounding, coarse: Survivors) -> Survivors:
 
 def _representative(search: Bounding, cluster: Interval) -> Place | None:
     """The plainest of a cluster's lowest points. None if f only tends to its lowest value there."""
-    problem, box = search.problem, hull(cluster)
-    whole = problem.run(problem.value, box)
-    crossings = is_sharp(box, problem.window) and not whole.smooth[0]
-    centres = list(exact_points_in(problem, box, crossings))
-    compact = sizes(box, problem.window)[0] <= _COARSE
-    singular = [centre for centre in centres if compact and is_singular(problem, centre)]
-    values = [(centre.at, centre[problem.graph]) for centre in singular or centres]
+    workspace, box = search.workspace, hull(cluster)
+    whole = workspace.run(workspace.value, box)
+    crossings = is_sharp(box, workspace.window) and not whole.smooth[0]
+    centres = list(exact_points_in(workspace, box, crossings))
+    compact = sizes(box, workspace.window)[0] <= _COARSE
+    singular = [centre for centre in centres if compact and is_singular(workspace, centre)]
+    values = [(centre.at, centre[workspace.graph]) for centre in singular or centres]
     places = [Place.of(at, value.bounds) for at, value in values if value.defined]
     if whole.continuous[0] or not singular:
         middles = cluster.middle
@@ -100,7 +100,7 @@ def _representative(search: Bounding, cluster: Interval) -> Place | None:
             middles = np.vstack([middles, search.best.at])
         for points in (np.round(middles) + 0.0, middles):
             points = np.clip(points, box.low, box.high)
-            found = problem.run(problem.value, Interval.of(points))
+            found = workspace.run(workspace.value, Interval.of(points))
             index = int(np.where(found.everywhere, found.bounds.high[:, 0], math.inf).argmin())
             if found.everywhere[index]:
                 places.append(Place.of(points[index], found.bounds[index]))
@@ -111,22 +111,22 @@ def _representative(search: Bounding, cluster: Interval) -> Place | None:
 
 
 def _conclude(search: Bounding, survivors: Survivors, listed: list[Place]) -> Lowest:
-    problem, (boxes, lows) = search.problem, survivors
+    workspace, (boxes, lows) = search.workspace, survivors
     listed = [place for place in listed if place.low <= search.ceiling]
-    known = Interval.of(np.reshape([place.at for place in listed], (-1, problem.dimension)))
+    known = Interval.of(np.reshape([place.at for place in listed], (-1, workspace.dimension)))
     floor = min((place.low for place in listed), default=math.inf)
     spots: list[Place] = []
     sets: list[Place] = []
-    until = problem.spent + 2 * _EXAMINING
-    for group in sorted(gathered(boxes, problem.window), key=lambda group: lows[group].min()):
+    until = workspace.spent + 2 * _EXAMINING
+    for group in sorted(gathered(boxes, workspace.window), key=lambda group: lows[group].min()):
         box, low = hull(boxes[group]), float(lows[group].min())
-        if low > search.ceiling or problem.spent > until:
+        if low > search.ceiling or workspace.spent > until:
             floor = min(floor, low)
             break
-        continuous = problem.run(problem.value, box).continuous[0]
+        continuous = workspace.run(workspace.value, box).continuous[0]
         if not continuous:
-            low = max(low, poles.floor_near_hole(problem, box))
-        floor, size = min(floor, low), sizes(box, problem.window)[0]
+            low = max(low, poles.floor_near_hole(workspace, box))
+        floor, size = min(floor, low), sizes(box, workspace.window)[0]
         if low > search.ceiling or overlap(known, padded(box, 2.0**-46 * box.magnitude)).any():
             continue
         if place := _representative(search, boxes[group]):
@@ -142,12 +142,12 @@ def _conclude(search: Bounding, survivors: Survivors, listed: list[Place]) -> Lo
     return Lowest(min(floor, ceiling), ceiling, places, proved, spots)
 
 
-def find_lowest(problem: Problem, listing: Listing, guesses: list[Place]) -> Lowest:
+def find_lowest(workspace: Workspace, listing: Listing, guesses: list[Place]) -> Lowest:
     listed = [Place.of(point.at, point.value) for point in listing.points]
-    search = Bounding(problem, listed + guesses)
-    survivors = search.refine(_starting_boxes(problem, listing), _COARSE, _SEARCH)
-    if not _is_bottomless(problem, survivors):
+    search = Bounding(workspace, listed + guesses)
+    survivors = search.refine(_starting_boxes(workspace, listing), _COARSE, _SEARCH)
+    if not _is_bottomless(workspace, survivors):
         survivors = _narrowed(search, survivors)
-        if not _is_bottomless(problem, survivors):
+        if not _is_bottomless(workspace, survivors):
             return _conclude(search, survivors, listed)
     return Lowest(-math.inf, -math.inf, [], False)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from descent_lab.analysis.critical.problem import Problem
+from descent_lab.analysis.critical.workspace import Workspace
 from descent_lab.formula.intervals import EMPTY, EVERYTHING, Flags, Interval
 from descent_lab.objective import Array
 
@@ -38,21 +38,21 @@ def _rough_inverse(matrices: Array) -> Array:
     return finite(np.linalg.inv(nudged) / scale.transpose(0, 2, 1))
 
 
-def krawczyk_cost(problem: Problem, count: int) -> float:
-    size = problem.dimension
+def krawczyk_cost(workspace: Workspace, count: int) -> float:
+    size = workspace.dimension
     return 4e5 + count * (800 + 60 * size**2 + size**3)
 
 
-def krawczyk(problem: Problem, boxes: Interval) -> Interval:
+def krawczyk(workspace: Workspace, boxes: Interval) -> Interval:
     """Boxes that hold every critical point in `boxes`; everything, where f is not smooth.
 
     A result that lies strictly inside its box proves that the box holds exactly one.
     """
-    problem.spend(krawczyk_cost(problem, len(boxes)))
-    middle, size = boxes.middle, problem.dimension
-    residual = problem.run(problem.residual, Interval(middle, middle)).bounds
-    found = problem.run(problem.jacobian, boxes)
-    jacobian = problem.matrices(found)
+    workspace.spend(krawczyk_cost(workspace, len(boxes)))
+    middle, size = boxes.middle, workspace.dimension
+    residual = workspace.run(workspace.residual, Interval(middle, middle)).bounds
+    found = workspace.run(workspace.jacobian, boxes)
+    jacobian = workspace.matrices(found)
     inverse = _rough_inverse(finite(jacobian.middle))
     step = _product(inverse, residual.reshape(-1, size, 1)).reshape(-1, size)
     leftover = (_product(inverse, jacobian) - np.eye(size)).magnitude

@@ -17,8 +17,8 @@ from descent_lab.analysis.critical.clusters import clusters
 from descent_lab.analysis.critical.exact_level import above_exact_level
 from descent_lab.analysis.critical.factors import with_entropy_bounded
 from descent_lab.analysis.critical.matrices import curvature_signs
-from descent_lab.analysis.critical.problem import Problem
 from descent_lab.analysis.critical.separable import parts_of
+from descent_lab.analysis.critical.workspace import Workspace
 from descent_lab.analysis.sampling import claimed_enclosure, scatter
 from descent_lab.analysis.unbounded import halved, is_bounded, lengths, middles, without
 from descent_lab.analysis.windows import as_box
@@ -60,7 +60,7 @@ class Outcome(NamedTuple):
 
 class Prover:
     def __init__(self) -> None:
-        self._problems: list[Problem] = []
+        self._problems: list[Workspace] = []
 
     def prove(self, claim: Claim) -> Outcome:
         outside = without(as_box(claim.bounds), as_box(claim.window))
@@ -77,7 +77,7 @@ class Prover:
         for outcome in self._attempts(claim, value):
             if outcome.method or outcome.suspect is not None:
                 return outcome
-            if sum(problem.spent for problem in self._problems) > _IN_ALL:
+            if sum(workspace.spent for workspace in self._problems) > _IN_ALL:
                 break
         return Outcome(None)
 
@@ -85,21 +85,21 @@ class Prover:
         if parts_of(claim.graph, len(claim.window)):
             yield self._in_parts(claim)
             return
-        if sum(problem.spent for problem in self._problems) > _IN_ALL:
+        if sum(workspace.spent for workspace in self._problems) > _IN_ALL:
             return
-        problem = Problem(claim.graph, as_box(claim.window))
-        self._problems.append(problem)
-        if len(problem.nodes) > _MOST_NODES:
+        workspace = Workspace(claim.graph, as_box(claim.window))
+        self._problems.append(workspace)
+        if len(workspace.nodes) > _MOST_NODES:
             return
-        if innermost := floors.innermost_composition(problem):
-            yield self._through(claim, problem, *innermost)
-        yield _Search(claim, problem, value).outcome()
+        if innermost := floors.innermost_composition(workspace):
+            yield self._through(claim, workspace, *innermost)
+        yield _Search(claim, workspace, value).outcome()
         # The troughs of sin u tie, however unevenly u spaces them.
         angles = [
-            node.args[0] for node in problem.nodes if node.args and OPERATIONS[node.op].periodic
+            node.args[0] for node in workspace.nodes if node.args and OPERATIONS[node.op].periodic
         ]
-        for found in floors.compositions(problem, [u for u in angles[-2:] if u.args]):
-            yield self._through(claim, problem, *found)
+        for found in floors.compositions(workspace, [u for u in angles[-2:] if u.args]):
+            yield self._through(claim, workspace, *found)
 
     def _in_parts(self, claim: Claim) -> Outcome:
         done: dict[tuple[Node, bytes], Outcome] = {}
@@ -115,11 +115,11 @@ class Prover:
                 return Outcome(None, suspect)
         return Outcome("parts" if all(outcome.method for outcome in done.values()) else None)
 
-    def _through(self, claim: Claim, problem: Problem, outer: Node, inner: Node) -> Outcome:
+    def _through(self, claim: Claim, workspace: Workspace, outer: Node, inner: Node) -> Outcome:
         """If f is g(u), the claim follows from that about g and the values that u takes."""
         points = Interval.of(np.vstack([claim.at, claim.window.T, scatter(claim.window, 32)]))
-        boxes = join([problem.window, as_box(claim.bounds), points])
-        values = problem.run(problem.tape([inner]), boxes)
+        boxes = join([workspace.window, as_box(claim.bounds), points])
+        values = workspace.run(workspace.tape([inner]), boxes)
         low, high = values.bounds.low[:, 0], values.bounds.high[:, 0]
         reached = np.array([[high[2:].min(), low[2:].max()]])
         if not (values.continuous[0] and 0 < np.ptp(reached) < 1e150 and np.diff(reached) > 0):
@@ -132,21 +132,21 @@ class Prover:
 class _Search:
     """Branch and bound over all that lies outside the window and its known equals."""
 
-    def __init__(self, claim: Claim, problem: Problem, value: Interval) -> None:
-        self._claim, self._problem = claim, problem
+    def __init__(self, claim: Claim, workspace: Workspace, value: Interval) -> None:
+        self._claim, self._workspace = claim, workspace
         self._ceiling = float(value.high[0])
         self._value = value
-        self._until = problem.spent + _SEARCH
+        self._until = workspace.spent + _SEARCH
         self._suspect: Array | None = None
-        self._settled = [problem.window, *self._convex_surroundings()]
+        self._settled = [workspace.window, *self._convex_surroundings()]
         forms = [with_entropy_bounded(claim.graph)]
-        if exact := above_exact_level(problem, claim.at, float(value.middle[0])):
+        if exact := above_exact_level(workspace, claim.at, float(value.middle[0])):
             forms.append(exact)
-        self._forms = problem.tape(forms)
+        self._forms = workspace.tape(forms)
         self._levels = np.array([self._ceiling, 0.0])[: len(forms)]
 
     def outcome(self) -> Outcome:
-        claim, problem = self._claim, self._problem
+        claim, workspace = self._claim, self._workspace
         method: Method = "intervals"
         boxes = self._refined(self._unsettled(as_box(claim.bounds)), _QUICK_ROUNDS)
         if len(boxes) and self._suspect is None and (rest := self._by_symmetry(boxes)) is not None:
@@ -155,19 +155,19 @@ class _Search:
             boxes = boxes.meet(core)
             boxes = boxes[~boxes.empty.any(axis=1)]
             method = "growth"
-        self._until = problem.spent + _SEARCH
+        self._until = workspace.spent + _SEARCH
         boxes = self._refined(boxes, _ROUNDS)
         return Outcome(None if len(boxes) else method, self._suspect)
 
     def _convex_surroundings(self) -> list[Interval]:
         """Boxes that reach past the window from a minimum in it, and on which f curves up."""
-        problem, window, found = self._problem, self._problem.window, []
+        workspace, window, found = self._workspace, self._workspace.window, []
         radii = 4.0 ** -np.arange(1, 9)[:, None] * window.width
-        for at in self._claim.minima[:4] if problem.has_curvature else []:
+        for at in self._claim.minima[:4] if workspace.has_curvature else []:
             if (np.minimum(at - window.low, window.high - at) < radii[3]).any():
                 boxes = padded(Interval.of([at]), radii + 2.0**-26 * abs(at))
-                hessians = problem.run(problem.hessian, boxes)
-                convex = hessians.smooth & curvature_signs(problem.matrices(hessians))[0]
+                hessians = workspace.run(workspace.hessian, boxes)
+                convex = hessians.smooth & curvature_signs(workspace.matrices(hessians))[0]
                 found += [boxes[convex][:1]] if convex.any() else []
         return found
 
@@ -178,9 +178,13 @@ class _Search:
 
     def _by_symmetry(self, boxes: Interval) -> Interval | None:
         """What is left to search, if f repeats itself."""
-        problem, window = self._problem, self._problem.window
-        images = [image for box in self._settled for image in symmetry.mirror_images(problem, box)]
-        periods = np.array([symmetry.period(problem, axis) for axis in range(problem.dimension)])
+        workspace, window = self._workspace, self._workspace.window
+        images = [
+            image for box in self._settled for image in symmetry.mirror_images(workspace, box)
+        ]
+        periods = np.array(
+            [symmetry.period(workspace, axis) for axis in range(workspace.dimension)]
+        )
         # One period stands for the whole axis, provided that the bounds cut none of it off.
         spare = (Interval.of(periods) - (window.high - Interval.of(window.low))).high
         cell = Interval(window.low, (window.high + Interval.of(np.maximum(spare, 0))).high)
@@ -199,14 +203,14 @@ class _Search:
             level = Fraction(math.ceil(level * 2**200), 2**200)
         scale = float(abs(claim.window).max())
         excess = claim.graph - constant(level)
-        return growth.box_of_negatives(excess, claim.bounds, scale, self._problem.spend)
+        return growth.box_of_negatives(excess, claim.bounds, scale, self._workspace.spend)
 
     def _refined(self, boxes: Interval, rounds: int) -> Interval:
         """Gives back the boxes that may still hold a lower point."""
-        problem, window = self._problem, self._claim.window
+        workspace, window = self._workspace, self._claim.window
         for _ in range(rounds):
-            cost = problem.gradient.cost(2 * len(boxes)) * 2
-            if not len(boxes) or self._suspect is not None or problem.spent + cost > self._until:
+            cost = workspace.gradient.cost(2 * len(boxes)) * 2
+            if not len(boxes) or self._suspect is not None or workspace.spent + cost > self._until:
                 break
             boxes = self._round(halved(boxes, window, _BATCH))
             if len(boxes) and lengths(boxes, window).max() < _TINY:
@@ -214,13 +218,16 @@ class _Search:
         return boxes
 
     def _round(self, boxes: Interval) -> Interval:
-        problem = self._problem
-        problem.spend(6e5 + 400 * boxes.low.size)
+        workspace = self._workspace
+        workspace.spend(6e5 + 400 * boxes.low.size)
         boxes = boxes[self._may_be_lower(boxes)]
         if not len(boxes):
             return boxes
-        found, centres = problem.run(problem.gradient, boxes), middles(boxes, self._claim.window)
-        central, slopes = problem.run(problem.value, Interval.of(centres)), found.bounds[:, 1:]
+        found, centres = (
+            workspace.run(workspace.gradient, boxes),
+            middles(boxes, self._claim.window),
+        )
+        central, slopes = workspace.run(workspace.value, Interval.of(centres)), found.bounds[:, 1:]
         heights = np.where(central.everywhere, central.bounds.high[:, 0], math.inf)
         if heights.min() < self._value.low[0]:
             self._suspect = centres[heights.argmin()]
@@ -239,15 +246,15 @@ class _Search:
         return Interval(low, high)[keep]
 
     def _may_be_lower(self, boxes: Interval) -> Flags:
-        lows = self._problem.run(self._forms, boxes).bounds.low
+        lows = self._workspace.run(self._forms, boxes).bounds.low
         return np.asarray((lows < self._levels).all(axis=1))
 
     def _without_holes(self, boxes: Interval) -> Interval:
-        problem = self._problem
-        groups = clusters(boxes, problem.window)
-        if len(groups) > _MOST_HOLES or problem.run(problem.value, boxes).continuous.any():
+        workspace = self._workspace
+        groups = clusters(boxes, workspace.window)
+        if len(groups) > _MOST_HOLES or workspace.run(workspace.value, boxes).continuous.any():
             return boxes
         # A hole is approached only from within the bounds.
-        allowed = Problem(problem.graph, as_box(self._claim.bounds))
+        allowed = Workspace(workspace.graph, as_box(self._claim.bounds))
         floor = min(poles.floor_near_hole(allowed, hull(boxes[group])) for group in groups)
-        return problem.nothing if floor >= self._ceiling else boxes
+        return workspace.nothing if floor >= self._ceiling else boxes

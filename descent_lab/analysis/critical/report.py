@@ -9,48 +9,48 @@ from descent_lab.analysis.critical.boxes import hull, join, overlap, padded, pla
 from descent_lab.analysis.critical.clusters import components, gathered
 from descent_lab.analysis.critical.listing import CLUMP, Found, Listing, classified_roots, point_of
 from descent_lab.analysis.critical.lowest import Lowest
-from descent_lab.analysis.critical.problem import Problem
 from descent_lab.analysis.critical.results import CriticalPoints, Minimum, Point, Region, RegionKind
 from descent_lab.analysis.critical.roots import RootSearch
+from descent_lab.analysis.critical.workspace import Workspace
 from descent_lab.formula.intervals import Interval
 
 _MOST_REGIONS, _SAMPLES = 64, 128
 _EXAMINING = 1e8
 
 
-def report(problem: Problem, listing: Listing, lowest: Lowest) -> CriticalPoints:
-    found = listing.points + _unlisted_minima(problem, listing, lowest)
+def report(workspace: Workspace, listing: Listing, lowest: Lowest) -> CriticalPoints:
+    found = listing.points + _unlisted_minima(workspace, listing, lowest)
     return CriticalPoints(
-        _points(problem, found, lowest),
-        _regions(problem, listing, lowest),
-        _minimum(problem, found, lowest),
+        _points(workspace, found, lowest),
+        _regions(workspace, listing, lowest),
+        _minimum(workspace, found, lowest),
         lowest.ceiling == -math.inf,
     )
 
 
-def _unlisted_minima(problem: Problem, listing: Listing, lowest: Lowest) -> list[Found]:
+def _unlisted_minima(workspace: Workspace, listing: Listing, lowest: Lowest) -> list[Found]:
     """Lowest points inside what the list left open, such as one on a slanted crease."""
     found: list[Found] = []
-    window, until = problem.window, problem.spent + _EXAMINING
+    window, until = workspace.window, workspace.spent + _EXAMINING
     unsettled = join([listing.open, listing.creases, listing.slanted])
-    listed = join([problem.nothing, *(point.box for point in listing.points)])
+    listed = join([workspace.nothing, *(point.box for point in listing.points)])
     for place in lowest.places[:_MOST_REGIONS] if len(unsettled) else []:
         at = Interval.of([place.at])
         box = padded(at, 2.0**-44 * at.magnitude)
         if not overlap(unsettled, box).any() or overlap(listed, box).any():
             continue
         finding = None
-        if problem.spent < until:
-            search = RootSearch(problem)
-            if problem.has_curvature and not len(search.prove(box)):
+        if workspace.spent < until:
+            search = RootSearch(workspace)
+            if workspace.has_curvature and not len(search.prove(box)):
                 found += classified_roots(search, until)
                 continue
-            finding = local.examine(problem, box, until, crossings=True, isolate=False)
+            finding = local.examine(workspace, box, until, crossings=True, isolate=False)
         inside = ((window.low < box.low) & (box.high < window.high)).all()
         if finding and finding.strict:
-            found += point_of(problem, finding)
+            found += point_of(workspace, finding)
         elif lowest.proved and inside and any(place is spot for spot in lowest.spots):
-            smooth = bool(problem.run(problem.value, padded(at, 1e-9 * window.width)).smooth[0])
+            smooth = bool(workspace.run(workspace.value, padded(at, 1e-9 * window.width)).smooth[0])
             value = Interval.of(place.low, place.high)
             found.append(Found(at, place.at, value, "undecided", smooth, CLUMP))
     return found
@@ -64,39 +64,39 @@ def _has_lower_neighbours(point: Found, window: Interval) -> bool:
     return inside and point.kind in ("saddle", "inflection")
 
 
-def _is_exactly_lowest(problem: Problem, point: Found, lowest: Lowest) -> bool:
+def _is_exactly_lowest(workspace: Workspace, point: Found, lowest: Lowest) -> bool:
     """Inside the window, with no help from the tolerance."""
-    window, found = problem.window, problem.run(problem.value, Interval.of([point.at]))
+    window, found = workspace.window, workspace.run(workspace.value, Interval.of([point.at]))
     inside = ((window.low < point.box.low) & (point.box.high < window.high)).all()
     return bool(inside and found.everywhere[0] and found.bounds.high.item() <= lowest.floor)
 
 
-def _points(problem: Problem, found: list[Found], lowest: Lowest) -> tuple[Point, ...]:
+def _points(workspace: Workspace, found: list[Found], lowest: Lowest) -> tuple[Point, ...]:
     if not found:
         return ()
-    places = np.clip([point.at for point in found], problem.window.low, problem.window.high)
+    places = np.clip([point.at for point in found], workspace.window.low, workspace.window.high)
     values = join([point.value for point in found])
     shown, higher = plainest(values), values.low > lowest.ceiling
     points = []
     # A point may be found twice, by different tests. The first that settled its kind stays.
     boxes = join([point.box for point in found])
-    labels = components(padded(boxes, 2.0**-42 * boxes.magnitude), problem.window)
+    labels = components(padded(boxes, 2.0**-42 * boxes.magnitude), workspace.window)
     ranked = np.argsort([point.kind == "undecided" for point in found], kind="stable")
     kept = ranked[np.unique(labels[ranked], return_index=True)[1]]
     for index in kept[np.lexsort(places[kept].T[::-1])]:
         point, at, value = found[index], places[index], float(shown[index])
-        if point.kind == "undecided" and _is_exactly_lowest(problem, point, lowest):
+        if point.kind == "undecided" and _is_exactly_lowest(workspace, point, lowest):
             point = point._replace(kind="minimum", reason="No point of the window is lower.")
-        beaten = higher[index] or _has_lower_neighbours(point, problem.window)
+        beaten = higher[index] or _has_lower_neighbours(point, workspace.window)
         is_global = False if beaten else (lowest.proved and point.kind != "undecided") or None
         points.append(Point(at, value, point.kind, is_global, point.smooth, point.reason))
     return tuple(points)
 
 
-def _minimum(problem: Problem, found: list[Found], lowest: Lowest) -> Minimum | None:
+def _minimum(workspace: Workspace, found: list[Found], lowest: Lowest) -> Minimum | None:
     if not lowest.places:
         return None
-    window, best = problem.window, min(lowest.places, key=lambda place: place.high)
+    window, best = workspace.window, min(lowest.places, key=lambda place: place.high)
     tied = [point for point in found if point.value.low[0] <= lowest.ceiling]
     beaten = {tuple(point.at) for point in tied if _has_lower_neighbours(point, window)}
     places = [place for place in lowest.places if tuple(place.at) not in beaten] or [best]
@@ -110,28 +110,28 @@ def _minimum(problem: Problem, found: list[Found], lowest: Lowest) -> Minimum | 
     return Minimum(value, at, on_boundary, lowest.proved, (lowest.floor, lowest.ceiling + 0.0))
 
 
-def _region(problem: Problem, boxes: Interval, lowest: Lowest) -> Region:
+def _region(workspace: Workspace, boxes: Interval, lowest: Lowest) -> Region:
     # In proportion to size, so that a swarm of tiny boxes does not stand for the whole.
-    lengths = np.cumsum(sizes(boxes, problem.window))
+    lengths = np.cumsum(sizes(boxes, workspace.window))
     chosen = np.searchsorted(lengths, np.linspace(0, lengths[-1], _SAMPLES, endpoint=False))
     box, some = hull(boxes), boxes[np.unique(chosen)]
-    found = problem.run(problem.value, some)
+    found = workspace.run(workspace.value, some)
     # A box next to a line of minima is often left open too.
-    lows = problem.run(problem.value, padded(some, some.width)).bounds.low[:, 0]
+    lows = workspace.run(workspace.value, padded(some, some.width)).bounds.low[:, 0]
     flat = found.bounds.width[:, 0] == 0
     # Boxes too coarse to bound f would all seem to reach the lowest level.
-    traced = (sizes(some, problem.window) <= 2.0**-6) & (lows <= lowest.ceiling)
+    traced = (sizes(some, workspace.window) <= 2.0**-6) & (lows <= lowest.ceiling)
     low_enough = np.where(flat, found.bounds.low[:, 0] <= lowest.ceiling, traced)
     level = lowest.proved and low_enough.mean() > 0.8
     kind: RegionKind = "crease" if found.corner.mean() > 0.5 else "open"
-    if level and sizes(box, problem.window)[0] > 2.0**-6:
+    if level and sizes(box, workspace.window)[0] > 2.0**-6:
         kind = "minima"
     return Region(np.column_stack([box.low[0], box.high[0]]), kind, some.middle)
 
 
-def _regions(problem: Problem, listing: Listing, lowest: Lowest) -> tuple[Region, ...]:
+def _regions(workspace: Workspace, listing: Listing, lowest: Lowest) -> tuple[Region, ...]:
     boxes = join([listing.open, listing.creases, listing.slanted])
-    groups = gathered(boxes, problem.window)[::-1]
+    groups = gathered(boxes, workspace.window)[::-1]
     if len(groups) > _MOST_REGIONS:
         groups[_MOST_REGIONS - 1 :] = [np.concatenate(groups[_MOST_REGIONS - 1 :])]
-    return tuple(_region(problem, boxes[group], lowest) for group in groups)
+    return tuple(_region(workspace, boxes[group], lowest) for group in groups)

@@ -4,7 +4,7 @@ import numpy as np
 
 from descent_lab.analysis.critical.boxes import join, overlap, padded, sizes, split
 from descent_lab.analysis.critical.matrices import krawczyk, krawczyk_cost
-from descent_lab.analysis.critical.problem import Problem
+from descent_lab.analysis.critical.workspace import Workspace
 from descent_lab.formula.intervals import Flags, Interval
 
 # A box that Krawczyk's operator shrinks to this share very likely holds one simple root.
@@ -20,70 +20,70 @@ _ROOT_COST = 2e5
 class RootSearch:
     """Sorts boxes into piles. A box in no pile holds no critical point."""
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
         # Each root lies in a box of `roots`, and is alone in the matching box of `surroundings`.
-        self.roots = [problem.nothing]
-        self.surroundings = [problem.nothing]
+        self.roots = [workspace.nothing]
+        self.surroundings = [workspace.nothing]
         # Splitting these would teach nothing.
-        self.plateaus = [problem.nothing]
-        self.creases = [problem.nothing]
+        self.plateaus = [workspace.nothing]
+        self.creases = [workspace.nothing]
         # Free of critical points, but f may fall towards a pole or a hole there.
-        self.broken = [problem.nothing]
+        self.broken = [workspace.nothing]
 
     def refine(self, boxes: Interval, floor: float, until: float) -> Interval:
         """Give back what is undecided at size `floor`, or once the work spent nears `until`."""
-        problem, window = self.problem, self.problem.window
-        left, promising = [problem.nothing], [problem.nothing]
-        while len(boxes) and problem.spent + self.round_cost(len(boxes)) <= until:
+        workspace, window = self.workspace, self.workspace.window
+        left, promising = [workspace.nothing], [workspace.nothing]
+        while len(boxes) and workspace.spent + self.round_cost(len(boxes)) <= until:
             boxes, likely = self._narrow(boxes)
             promising.append(likely)
             if not len(boxes) or sizes(boxes, window).max() <= floor:
-                boxes, promising = join([boxes, self.prove(join(promising))]), [problem.nothing]
+                boxes, promising = join([boxes, self.prove(join(promising))]), [workspace.nothing]
             small = sizes(boxes, window) <= floor
             left.append(boxes[small])
             boxes = split(boxes[~small], window)
         return join([*left, boxes, self.prove(join(promising))])
 
     def round_cost(self, count: int) -> float:
-        problem = self.problem
-        cost = problem.screen.cost(count)
-        if problem.has_curvature:
-            cost += (problem.jacobian.cost(count) + krawczyk_cost(problem, count)) / 2
+        workspace = self.workspace
+        cost = workspace.screen.cost(count)
+        if workspace.has_curvature:
+            cost += (workspace.jacobian.cost(count) + krawczyk_cost(workspace, count)) / 2
         return cost
 
     def _narrow(self, boxes: Interval) -> tuple[Interval, Interval]:
         """One round: the boxes to split, and those to prove."""
-        problem = self.problem
-        problem.spend(3e5 + 150 * boxes.low.size)
-        found = problem.run(problem.screen, boxes)
-        slopes = found.bounds[:, 1 : 1 + problem.dimension]
+        workspace = self.workspace
+        workspace.spend(3e5 + 150 * boxes.low.size)
+        found = workspace.run(workspace.screen, boxes)
+        slopes = found.bounds[:, 1 : 1 + workspace.dimension]
         defined = ~found.bounds.empty[:, 0]
         sloping = ~found.bounds[:, 1:].holds_zero.all(axis=1)
         self.broken.append(boxes[defined & sloping & ~found.everywhere & ~found.corner])
         keep = defined & (found.corner | ~sloping)
-        size = sizes(boxes, problem.window)
-        if problem.dimension > 1:
-            crease = keep & sloping & ((size <= _CREASE_SIZE) | (problem.dimension > 3))
+        size = sizes(boxes, workspace.window)
+        if workspace.dimension > 1:
+            crease = keep & sloping & ((size <= _CREASE_SIZE) | (workspace.dimension > 3))
             self.creases.append(boxes[crease])
             keep &= ~crease
         likely = np.zeros(len(boxes), bool)
         tried = np.flatnonzero(keep & found.smooth)
-        if len(tried) and problem.has_curvature:
+        if len(tried) and workspace.has_curvature:
             boxes = Interval.of(boxes.low, boxes.high)
-            image = krawczyk(problem, boxes[tried])
+            image = krawczyk(workspace, boxes[tried])
             narrowed = boxes[tried].meet(image)
             boxes.low[tried], boxes.high[tried] = narrowed.low, narrowed.high
             keep[tried] = ~narrowed.empty.any(axis=1)
             likely[tried] = keep[tried] & (
-                (image.width / problem.window.width).max(axis=1) <= _PROMISING * size[tried]
+                (image.width / workspace.window.width).max(axis=1) <= _PROMISING * size[tried]
             )
         level = found.smooth & (slopes.magnitude < _UNDERFLOWED).all(axis=1)
         # Close to a degenerate point the gradient underflows too.
         level &= (size > 2.0**-12) | slopes.is_zero.all(axis=1)
         constant = found.everywhere & (found.bounds[:, 0].width == 0) & (size > 0)
         flat = keep & ~likely & (level | constant)
-        problem.spend(_ROOT_COST * likely.sum())
+        workspace.spend(_ROOT_COST * likely.sum())
         self.plateaus.append(boxes[flat])
         return boxes[keep & ~likely & ~flat], boxes[likely]
 
@@ -99,7 +99,7 @@ class RootSearch:
             # The margin lets in a root that lies on a face.
             margin = before.width / 4 + 2.0**-50 * before.magnitude + 1e-290
             trial = before.where(known[:, None], padded(before, margin))
-            image = krawczyk(self.problem, trial)
+            image = krawczyk(self.workspace, trial)
             inside = ~known & ((trial.low < image.low) & (image.high < trial.high)).all(axis=1)
             around.low[rows[inside]] = trial.low[inside]
             around.high[rows[inside]] = trial.high[inside]
@@ -115,7 +115,7 @@ class RootSearch:
         return boxes[~proved & ~absent]
 
     def _worth_another_step(self, before: Interval, after: Interval, proved: Flags) -> Flags:
-        scale = self.problem.window.width
+        scale = self.workspace.window.width
         loose = after.width > 2.0**-50 * after.magnitude + 2.0**-70 * np.minimum(scale, 1)
         shrinking = (loose & (after.width < 0.7 * before.width)).any(axis=1)
         growth = (after.width / scale).max(axis=1) / (before.width / scale).max(axis=1)

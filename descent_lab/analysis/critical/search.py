@@ -9,10 +9,10 @@ from descent_lab import work
 from descent_lab.analysis.critical.guesses import low_points, lowest_if_convex
 from descent_lab.analysis.critical.listing import list_points
 from descent_lab.analysis.critical.lowest import find_lowest
-from descent_lab.analysis.critical.problem import Problem
 from descent_lab.analysis.critical.report import report
 from descent_lab.analysis.critical.results import CriticalPoints, Region
 from descent_lab.analysis.critical.separable import Part, combined, parts_of
+from descent_lab.analysis.critical.workspace import Workspace
 from descent_lab.analysis.windows import as_box
 from descent_lab.formula.formula import Formula
 from descent_lab.formula.graph import Node, ordered
@@ -57,12 +57,12 @@ def _is_settled(found: CriticalPoints) -> bool:
 
 def _jointly(graph: Node, window: Array) -> tuple[CriticalPoints, float]:
     """Also gives the work spent."""
-    problem = Problem(graph, as_box(window))
-    guesses = low_points(problem) if problem.dimension > 2 and problem.has_curvature else []
-    listing = list_points(problem, [place.at for place in guesses])
-    lowest = lowest_if_convex(problem, guesses) if guesses else None
-    result = report(problem, listing, lowest or find_lowest(problem, listing, guesses))
-    return result, problem.spent
+    workspace = Workspace(graph, as_box(window))
+    guesses = low_points(workspace) if workspace.dimension > 2 and workspace.has_curvature else []
+    listing = list_points(workspace, [place.at for place in guesses])
+    lowest = lowest_if_convex(workspace, guesses) if guesses else None
+    result = report(workspace, listing, lowest or find_lowest(workspace, listing, guesses))
+    return result, workspace.spent
 
 
 def _in_parts(parts: list[Part], window: Array) -> CriticalPoints:

@@ -6,8 +6,8 @@ from math import factorial, prod
 
 from descent_lab.analysis.critical.boxes import padded
 from descent_lab.analysis.critical.exact_points import Exact, ExactPoint
-from descent_lab.analysis.critical.problem import NODE_COST, Problem
 from descent_lab.analysis.critical.views import View
+from descent_lab.analysis.critical.workspace import NODE_COST, Workspace
 from descent_lab.formula.derivatives import gradient, hessian
 from descent_lab.formula.enclosures import enclose
 from descent_lab.formula.graph import ONE, ZERO, Node, constant, ordered, substitute, variable
@@ -18,15 +18,15 @@ _MOST_NODES = 4000
 
 
 def _completed_squares(
-    problem: Problem, centre: ExactPoint, offsets: Interval
+    workspace: Workspace, centre: ExactPoint, offsets: Interval
 ) -> tuple[list[Node], Interval]:
     """New variables that make the Hessian diagonal, so that its flat directions lie along axes.
 
     Gives the old offsets in terms of the new, and a box that holds `offsets` in the new.
     """
-    size = problem.dimension
+    size = workspace.dimension
     old = [variable(index) for index in range(size)]
-    entries = [[centre[entry].exact for entry in row] for row in hessian(problem.graph, size)]
+    entries = [[centre[entry].exact for entry in row] for row in hessian(workspace.graph, size)]
     matrix = [[x.rational for x in row if x is not None and not x.turns] for row in entries]
     if any(len(row) < size for row in matrix):
         return old, offsets
@@ -60,18 +60,18 @@ def _polynomial(coefficients: dict[tuple[int, ...], Interval], offsets: Interval
     return View(graph, ExactPoint([*[Exact(Fraction(0))] * size, *coefficients.values()]), offsets)
 
 
-def expansions(problem: Problem, centre: ExactPoint, box: Interval) -> Iterator[View]:
+def expansions(workspace: Workspace, centre: ExactPoint, box: Interval) -> Iterator[View]:
     """Ever longer polynomials. The last coefficients hold Lagrange's remainder over the box."""
-    size = problem.dimension
+    size = workspace.dimension
     coordinates = [x.exact for x in centre.coordinates if x.exact is not None]
-    if len(coordinates) < size or size * len(problem.nodes) > _MOST_NODES:
+    if len(coordinates) < size or size * len(workspace.nodes) > _MOST_NODES:
         return
-    problem.spend(10 * NODE_COST * size * len(problem.nodes))
+    workspace.spend(10 * NODE_COST * size * len(workspace.nodes))
     moves, offsets = _completed_squares(
-        problem, centre, padded(box.hull(centre.box) - centre.box, 1e-30)
+        workspace, centre, padded(box.hull(centre.box) - centre.box, 1e-30)
     )
     shift = [x.node for x in coordinates]
-    graph = substitute(problem.graph, {variable(i): shift[i] + moves[i] for i in range(size)})
+    graph = substitute(workspace.graph, {variable(i): shift[i] + moves[i] for i in range(size)})
     if not enclose([graph], offsets).smooth[0]:
         return
     origin = ExactPoint([Exact(Fraction(0))] * size)
@@ -81,7 +81,7 @@ def expansions(problem: Problem, centre: ExactPoint, box: Interval) -> Iterator[
         nodes = sum(len(ordered([node])) for node in layer.values())
         if nodes > _MOST_NODES:
             return
-        problem.spend(4 * NODE_COST * nodes)
+        workspace.spend(4 * NODE_COST * nodes)
         layer = {
             (*powers[:axis], powers[axis] + 1, *powers[axis + 1 :]): slope
             for powers, node in layer.items()

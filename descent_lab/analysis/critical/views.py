@@ -7,7 +7,7 @@ import numpy as np
 
 from descent_lab.analysis.critical.asymptotics import Approach
 from descent_lab.analysis.critical.exact_points import ExactPoint
-from descent_lab.analysis.critical.problem import Problem
+from descent_lab.analysis.critical.workspace import Workspace
 from descent_lab.formula import interval_rules as rules
 from descent_lab.formula.graph import Node, ordered
 from descent_lab.formula.intervals import Interval
@@ -28,8 +28,8 @@ class View(NamedTuple):
     offsets: Interval
 
 
-def plain_view(problem: Problem, centre: ExactPoint, box: Interval) -> View:
-    return View(problem.graph, centre, box - centre.box)
+def plain_view(workspace: Workspace, centre: ExactPoint, box: Interval) -> View:
+    return View(workspace.graph, centre, box - centre.box)
 
 
 def expansion_cost(nodes: int, directions: int) -> float:
@@ -41,9 +41,9 @@ def cube(size: int) -> Interval:
 
 
 def approach_to(
-    problem: Problem, view: View, weights: Weights, directions: Interval, reach: float = _NEAR
+    workspace: Workspace, view: View, weights: Weights, directions: Interval, reach: float = _NEAR
 ) -> Approach:
-    problem.spend(expansion_cost(len(ordered([view.graph])), len(directions)))
+    workspace.spend(expansion_cost(len(ordered([view.graph])), len(directions)))
     return Approach(view.centre, weights, directions, reach)
 
 

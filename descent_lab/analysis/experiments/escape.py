@@ -65,16 +65,15 @@ def batch_sizes(objective: Objective) -> Integers:
 
 
 def escape_odds(
-    objective: Objective, levels: list[Settings], starts: Array, window: Array, first_id: int
+    problem: Problem, levels: list[Settings], starts: Array, window: Array, first_id: int
 ) -> Odds:
     """Every level uses the same random streams, so that the levels differ by nothing else."""
+    objective = problem.objective
     steps = sum((level.steps + 10) * step_cost(objective, level, True) for level in levels)
     work.foresee(len(starts) * steps, "`balls`, `steps` or the number of `levels`")
-    ends = np.array([run_swarm(objective, level, starts, first_id).ends for level in levels])
+    ends = np.array([run_swarm(problem, level, starts, first_id).ends for level in levels])
     lost = np.isnan(ends).any(axis=2).sum(axis=1)
-    wells, basins = find_basins(
-        Problem.of(objective, levels[0].bounds), window, np.concatenate(ends)
-    )
+    wells, basins = find_basins(problem, window, np.concatenate(ends))
     deepest = [index for index, well in enumerate(wells) if well.is_global]
     if deepest:
         target, reached = None, np.isin(basins, deepest).reshape(len(levels), -1)

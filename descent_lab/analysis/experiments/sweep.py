@@ -8,7 +8,7 @@ from descent_lab import work
 from descent_lab.analysis.experiments.trials import heights, short_decimals, variations
 from descent_lab.analysis.runs.basins import Well, find_basins
 from descent_lab.analysis.runs.stability import curvature_at_rest
-from descent_lab.objective import Array, Objective
+from descent_lab.objective import Array
 from descent_lab.optimizers import swarm
 from descent_lab.optimizers.endings import cycle_length
 from descent_lab.optimizers.settings import Settings
@@ -53,16 +53,16 @@ def _is_chaotic(late: Array, twin: Array) -> bool:
     return bool(np.abs(late[recent - lags] - late[recent]).max(axis=(1, 2)).min() > swing / 20)
 
 
-def sweep(objective: Objective, runs: list[Settings], start: Array, first_id: int) -> Sweep:
+def sweep(problem: Problem, runs: list[Settings], start: Array, first_id: int) -> Sweep:
     """`runs` may differ only in what `Settings.row` holds."""
     shared, rows = runs[0], variations(runs)
     frames = np.arange(max(0, shared.steps - WATCHED_STEPS), shared.steps + 1)
     starts = np.tile(start, (len(runs), 1))
-    balls = swarm.run_swarm(objective, shared, starts, first_id, frames, rows)
+    balls = swarm.run_swarm(problem, shared, starts, first_id, frames, rows)
     late = np.where(np.isnan(balls.ends)[:, None], np.nan, balls.paths)
     fates = np.array(["converged", "unsettled", "lost"], object)[balls.statuses]
     periods: list[int | None] = [None] * len(runs)
-    if not shared.is_random(objective):
+    if not shared.is_random(problem.objective):
         moving = np.flatnonzero(balls.statuses == swarm.UNSETTLED)
         work.claim(len(moving) * (1e5 + 3e3 * len(start)), "the number of rates")
         for run in moving:
@@ -70,9 +70,9 @@ def sweep(objective: Objective, runs: list[Settings], start: Array, first_id: in
         fates[[run for run in moving if periods[run]]] = "cycle"
         if len(wandering := np.flatnonzero(fates == "unsettled")):
             nudged = starts[wandering] + 1e-10 * (np.abs(start).max() or 1)
-            twins = swarm.run_swarm(objective, shared, nudged, 0, frames, rows[wandering]).paths
+            twins = swarm.run_swarm(problem, shared, nudged, 0, frames, rows[wandering]).paths
             fates[wandering[list(map(_is_chaotic, late[wandering], twins))]] = "chaos"
-    values = heights(objective, balls.ends)
+    values = heights(problem.objective, balls.ends)
     return Sweep(fates.tolist(), periods, balls.steps, values, balls.ends, late)
 
 
@@ -90,11 +90,11 @@ def limits_at_minima(
 
 
 def even_rates(
-    objective: Objective, settings: Settings, start: Array, limit: float, count: int
+    problem: Problem, settings: Settings, start: Array, limit: float, count: int
 ) -> Array:
     """From near 0 to just past the last rate that keeps its ball, with `limit` in view."""
     trials = limit * np.linspace(1.2, 4, 15)
     rows = variations(replace(settings, learning_rate=rate) for rate in trials)
-    pilot = swarm.run_swarm(objective, settings, np.tile(start, (len(rows), 1)), variations=rows)
+    pilot = swarm.run_swarm(problem, settings, np.tile(start, (len(rows), 1)), variations=rows)
     top = trials[pilot.statuses != swarm.LOST].max(initial=limit) + 0.25 * limit
     return short_decimals(np.linspace(0, top, count + 1)[1:], 5)

@@ -19,7 +19,7 @@ Zone = Literal["slow", "nearly", "settles", "bounces", "lost"]
 def zone_of(problem: Problem, settings: Settings, start: Array, ball: int, rate: float) -> Zone:
     """From the very run that `/trajectory` makes at this rate."""
     settings = replace(settings, learning_rate=rate)
-    run = descend(problem.objective, settings, start, ball)
+    run = descend(problem, settings, start, ball)
     if run.ending.status == "converged":
         return "settles"
     if run.ending.status in ("diverged", "undefined"):

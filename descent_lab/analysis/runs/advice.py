@@ -45,7 +45,7 @@ def _cost(trial: Trial) -> float:
 
 def _try(trial: Trial, ball: int) -> _Tried | None:
     try:
-        run = descend(trial.problem.objective, trial.settings, trial.start, ball)
+        run = descend(trial.problem, trial.settings, trial.start, ball)
     except InvalidInput:  # A start with no value, or a reply past its limit.
         return None
     settles = run.ending.status == "converged"

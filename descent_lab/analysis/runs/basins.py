@@ -13,9 +13,9 @@ from descent_lab.analysis.runs.stationary import StationaryPoint, identify, on_f
 from descent_lab.analysis.windows import contains, within
 from descent_lab.formula.formula import Formula, formula_from
 from descent_lab.native import warm_up
-from descent_lab.objective import Array
+from descent_lab.objective import Array, Flags
 from descent_lab.optimizers.step import Integers
-from descent_lab.problem import Flags, Problem
+from descent_lab.problem import Problem
 
 # Two places this close, in widths of the window, are one.
 _SAME_PLACE = 1e-6
@@ -68,8 +68,7 @@ def _with_reach(problem: Problem, formula: Formula, window: Array, well: Well) -
     lowest = find_critical_points(formula, region).minimum
     if not well.is_global and lowest and lowest.value < well.value:
         return replace(well, everywhere=False, lower_at=lowest.at[0])
-    bounds = problem.feasible.bounds if problem.feasible.restricts else None
-    reach = lowest_everywhere(formula, window, bounds)
+    reach = lowest_everywhere(problem, window)
     if well.is_global:
         return replace(well, everywhere=reach.holds, lower_at=reach.lower_at)
     lower = reach.lower_value is not None and reach.lower_value < well.value

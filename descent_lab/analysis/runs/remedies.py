@@ -54,7 +54,7 @@ class Trial:
 
     @cached_property
     def usual_rates(self) -> list[float]:
-        default = default_learning_rate(self.problem.objective, self.settings, self.start[None])
+        default = default_learning_rate(self.problem, self.settings, self.start[None])
         return [default, *_rates_beyond(default, 1, 3), *_rates_beyond(default, -1, 2)]
 
 

@@ -9,8 +9,8 @@ from descent_lab.analysis.critical import CriticalPoints, find_critical_points
 from descent_lab.analysis.local_shape import hessian_at
 from descent_lab.analysis.windows import contains, within
 from descent_lab.formula.formula import Formula
-from descent_lab.objective import Array
-from descent_lab.problem import Flags, Problem
+from descent_lab.objective import Array, Flags
+from descent_lab.problem import Problem
 
 Kind = Literal["minimum", "saddle", "maximum"]
 

@@ -7,9 +7,9 @@ import mpmath
 import numpy as np
 
 from descent_lab.analysis.convexity.verdict import decide
-from descent_lab.analysis.windows import allowed_part
 from descent_lab.errors import InvalidInput
 from descent_lab.formula.formula import formula_from
+from descent_lab.problem import Problem
 from tests.random_formulas import DIGITS, RandomFormula, case_count, random_bounds, random_formula
 
 
@@ -91,8 +91,11 @@ def check(seed):
     except InvalidInput:  # it holds a constant too large for a float
         return "unjudged", None
     bounds = np.array(random_bounds(seed, case.window) or [[-np.inf, np.inf]] * case.dimension)
-    window = allowed_part(np.array(case.window, float), bounds)
-    case, found = RandomFormula(case.tree, window.tolist()), decide(formula, window, bounds)
+    window = Problem.of(formula, bounds).feasible.within(np.array(case.window, float))
+    case, found = (
+        RandomFormula(case.tree, window.tolist()),
+        decide(Problem.of(formula, bounds), window),
+    )
     claims = [(1, 0)] * (found["verdict"] == "convex") + [(-1, 0)] * bool(found["concave"])
     claims += [(1, found["curvature"]["lower"]), (-1, found["curvature"]["upper"])]
     for side, curvature in claims:

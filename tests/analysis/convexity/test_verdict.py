@@ -5,12 +5,15 @@ import pytest
 
 from descent_lab.analysis.convexity.verdict import decide
 from descent_lab.formula.formula import formula_from
+from descent_lab.problem import Problem
 
 
 def study(text, sides):
     formula = formula_from(text)
     with np.errstate(all="ignore"):
-        return decide(formula, np.broadcast_to(np.array(sides, float), (formula.dimension, 2)))
+        return decide(
+            Problem.of(formula), np.broadcast_to(np.array(sides, float), (formula.dimension, 2))
+        )
 
 
 def over(template, count, joint=" + "):
@@ -168,7 +171,7 @@ def test_convex_here_is_not_always_convex_everywhere(text, sides, everywhere):
 def test_chords_stay_within_the_bounds(least, everywhere):
     window, bounds = np.array([[-2, 2], [0.1, 3]]), np.array([[-np.inf, np.inf], [least, np.inf]])
     with np.errstate(all="ignore"):
-        found = decide(formula_from("x^2/y"), window, bounds)
+        found = decide(Problem.of(formula_from("x^2/y"), bounds), window)
     assert (found["verdict"], found["everywhere"]) == ("convex", everywhere)
     if chord := found["witness_outside"]:
         assert min(chord["a"][1], chord["b"][1]) >= least

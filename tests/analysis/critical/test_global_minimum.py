@@ -9,6 +9,7 @@ from descent_lab.analysis.critical import find_critical_points
 from descent_lab.analysis.critical.global_minimum import lowest_everywhere
 from descent_lab.content.gallery import GALLERY
 from descent_lab.formula.formula import formula_from
+from descent_lab.problem import Problem
 
 FREE, NOT_NEGATIVE = [-math.inf, math.inf], [0, math.inf]
 WITHOUT_A_MINIMUM = {"inflection", "exponential", "monkey_saddle"}
@@ -16,7 +17,7 @@ WITHOUT_A_MINIMUM = {"inflection", "exponential", "monkey_saddle"}
 
 def decide(text, window, bounds=None):
     bounds = None if bounds is None else np.array(bounds, float)
-    return lowest_everywhere(formula_from(text), np.array(window, float), bounds)
+    return lowest_everywhere(Problem.of(formula_from(text), bounds), np.array(window, float))
 
 
 @pytest.mark.parametrize("name", GALLERY)

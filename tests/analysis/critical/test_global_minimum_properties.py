@@ -8,9 +8,10 @@ from scipy.optimize import minimize
 
 from descent_lab.analysis.critical import find_critical_points
 from descent_lab.analysis.critical.global_minimum import lowest_everywhere
-from descent_lab.analysis.windows import allowed_part, within
+from descent_lab.analysis.windows import within
 from descent_lab.errors import InvalidInput
 from descent_lab.formula.formula import formula_from
+from descent_lab.problem import Box, Problem
 from tests.analysis.critical.test_critical_properties import check_kinds
 from tests.random_formulas import RandomFormula, case_count, random_bounds, random_formula
 
@@ -58,10 +59,13 @@ def check(seed):
     except InvalidInput:  # it holds a constant too large for a float
         return "refused"
     bounds = np.array(random_bounds(seed, case.window) or [[-np.inf, np.inf]] * case.dimension)
-    allowed, about = allowed_part(window, bounds), (seed, case.text, case.window, bounds)
+    allowed, about = (
+        Box(bounds).within(window),
+        (seed, case.text, case.window, bounds),
+    )
     found, beyond = (
         find_critical_points(formula, allowed),
-        lowest_everywhere(formula, window, bounds),
+        lowest_everywhere(Problem.of(formula, bounds), window),
     )
     check_kinds(case, found, allowed)
     assert not (beyond.unbounded and has_a_floor), about

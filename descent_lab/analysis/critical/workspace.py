@@ -16,7 +16,7 @@ NODE_COST = 15_000
 _MOST_FOR_ALGEBRA, _MOST_FOR_FACTORS, _MOST_FOR_CURVATURE = 120, 4000, 40_000
 
 
-class Problem:
+class Workspace:
     def __init__(self, graph: Node, window: Interval, slopes: list[Node] | None = None) -> None:
         """`window` has shape (1, dimension). `slopes` replaces the gradient, for a root search."""
         self.graph = graph
