@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from descent_lab.analysis.runs.advice import advise
+from descent_lab.analysis.runs.convergence import Source, measure_convergence
 from descent_lab.analysis.runs.narration import describe
 from descent_lab.analysis.runs.verdict import judge
 from descent_lab.objective import Objective
@@ -35,6 +36,9 @@ class TrajectoryRequest(StartRequest):
         default=False, description="Add `rates`, `used_gradients`, `memory` and `batches`."
     )
     advise: bool = Field(default=False, description="Add `advice`: changes that help, best first.")
+    convergence: bool = Field(
+        default=False, description="Add `convergence`: how far each point is from the minimum."
+    )
 
     model_config = example(_EXAMPLE)
 
@@ -45,6 +49,22 @@ class Advice(Record):
     value: Number
     text: str
     title: str = Field(description="The change in a few words, for a button.")
+
+
+class Reference(Record):
+    value: Number = Field(description="f*, from which the gaps are measured.")
+    source: Source
+    text: str
+
+
+class RunConvergence(Record):
+    """Each list has a number for each recorded point."""
+
+    gaps: Vector = Field(description="f − f*.")
+    distances: Vector | None = Field(description="To the nearest minimiser, if they are isolated.")
+    gradient_norms: Vector = Field(description="Without the parts that a bound holds back.")
+    reference: Reference
+    bound: None = Field(description="No theorem's bound on the gaps is given.")
 
 
 class TrajectoryResult(RunEnding, FunctionResult, OnLandscape):
@@ -63,6 +83,7 @@ class TrajectoryResult(RunEnding, FunctionResult, OnLandscape):
     memory: dict[str, Matrix] | None = None
     batches: list[Counts] | None = None
     advice: list[Advice] | None = None
+    convergence: RunConvergence | None = None
 
     def _repr_html_(self) -> str:
         steps = range(len(self.points)) if self.recorded is None else self.recorded.tolist()
@@ -110,6 +131,8 @@ def trajectory(request: TrajectoryRequest) -> Reply:
         values=run.values,
         gradients=run.gradients,
     )
+    if request.convergence:
+        reply["convergence"] = measure_convergence(problem, run, window, request.classify)
     if request.advise:
         reply["advice"] = advise(problem, settings, run, verdict, request.ball)
     if objective.examples:
