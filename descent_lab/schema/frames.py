@@ -6,19 +6,25 @@ import numpy as np
 
 
 def _cell(value: Any) -> Any:
-    if value is None or isinstance(value, str | int | float):
-        return value
     if isinstance(value, np.number | np.bool_):
-        return value.item()
+        value = value.item()
+    if value is None or isinstance(value, str | int | float):
+        return None if value != value else value
     return None if str(value) in ("<NA>", "NaT") else str(value)
 
 
 def _cells(column: Any) -> list[Any]:
-    return [_cell(value) for value in np.asarray(column, object).ravel().tolist()]
+    values = column if isinstance(column, list) else np.asarray(column, object).ravel().tolist()
+    return [value if isinstance(value, list | dict) else _cell(value) for value in values]
 
 
 def as_columns(table: Any) -> Any:
     """A list for each column's name. Anything that is no such table comes back as it is."""
+    if isinstance(table, dict):
+        return {
+            name: _cells(cells) if isinstance(cells, list) or hasattr(cells, "__array__") else cells
+            for name, cells in table.items()
+        }
     if hasattr(table, "columns") and hasattr(table, "__array__"):
         return {str(name): _cells(table[name]) for name in table.columns}
     if hasattr(table, "__array__") and np.asarray(table).dtype.kind in "OU":

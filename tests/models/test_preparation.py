@@ -70,6 +70,13 @@ def test_a_model_takes_text_columns_and_fits_as_scikit_learn_does(form):
     assert "Dropped 1 of 30 rows" in fit.notes[1]
 
 
+def test_an_empty_cell_survives_in_exported_code(capsys):
+    features = Frame({"x": [0, np.nan, 1, 2]})
+    model = {"model": "least_squares", "features": features, "labels": [1, 9, 3, 5]}
+    exec(dl.code(model, steps=1, language="python").code, {})
+    assert capsys.readouterr().out
+
+
 def test_a_prepared_table_is_a_model():
     line = dl.prepare({"x": [0, 1, 2], "y": [1, 3, 5]})
     np.testing.assert_allclose(dl.fit(line.function()).weights, [1, 2])
