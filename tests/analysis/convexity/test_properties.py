@@ -90,7 +90,9 @@ def check(seed):
         formula = formula_from(case.text)
     except InvalidInput:  # it holds a constant too large for a float
         return "unjudged", None
-    bounds = np.array(random_bounds(seed, case.window) or [[-np.inf, np.inf]] * case.dimension)
+    bounds = np.array(
+        random_bounds(seed, case.window) or [[-np.inf, np.inf]] * case.dimension, float
+    )
     window = Problem.of(formula, bounds).feasible.within(np.array(case.window, float))
     case, found = (
         RandomFormula(case.tree, window.tolist()),
