@@ -8,6 +8,8 @@ from tests.browser.driving import Lab
 
 ACTIONS = int(os.environ.get("WALK_ACTIONS", "40"))
 SEED = int(os.environ.get("WALK_SEED", "0"))
+# Loading the page is most of the cost, so in a long walk a second tab mostly follows the link.
+LOAD_EVERY = 1 if ACTIONS <= 100 else 25
 
 TABLE = b"a,b,note,y\n" + b"".join(
     b"%d,%d,n%d,%d\n" % (k, k * k % 7, k % 3, k * 5 % 11 > 4) for k in range(16)
@@ -85,6 +87,8 @@ STATE = """async () => {
     };
 }"""
 
+NO_PLOTS = "Object.defineProperty(window, 'Plotly', { get: () => ({ react() {} }), set() {} })"
+
 TRAVEL = """(steps) => new Promise((done) => {
     addEventListener("popstate", () => setTimeout(done), { once: true });
     history.go(steps);
@@ -144,7 +148,7 @@ def assert_back_restores(lab, before, after):
         assert lab.run(STATE)["scene"] == expected["scene"], f"history.go({steps})"
 
 
-def check(lab, second, before, reloaded):
+def check(lab, second, before, reloaded, afresh):
     after = lab.run(STATE)
     assert after["uploads"] == [["a", "b", "note", "y"]]
     assert lab.run(SETTINGS_OUT_OF_SIGHT) == []
@@ -152,8 +156,11 @@ def check(lab, second, before, reloaded):
         return after
     shown = numbers_shown(lab)
     lab.await_address()
-    second.goto("about:blank")
-    assert shown == numbers_shown(Lab(second, lab.page.url))
+    if afresh:
+        second.page.goto("about:blank")
+    second.page.goto(lab.page.url)
+    second.settle()
+    assert shown == numbers_shown(second)
     if after["scene"] != before["scene"] and not reloaded:
         assert_back_restores(lab, before, after)
     return lab.run(STATE)
@@ -167,10 +174,11 @@ def test_a_random_walk_keeps_every_promise(page, problems):
     lab.choose("Gallery", "two_wells")
     # The second tab shares the browser's store of tables. It is only read, so it needs no plots.
     second = page.context.new_page()
-    second.add_init_script("Object.defineProperty(window, 'Plotly', { value: { react() {} } })")
+    second.add_init_script(NO_PLOTS)
+    second = Lab(second)
     state = lab.run(STATE)
     for count in range(ACTIONS):
         action = act(lab, draw)
         print(count, action, flush=True)
-        state = check(lab, second, state, action == "reload")
+        state = check(lab, second, state, action == "reload", count % LOAD_EVERY == 0)
         assert not problems

@@ -1,6 +1,6 @@
 /** Keeps the scene in the address, with one history entry for each gesture. */
 
-import { warning } from "../api.js";
+import { warning, working } from "../api.js";
 import { catalogue } from "../catalogue.js";
 import { shelfLoaded } from "../data/state.js";
 import { REPLIES } from "../scene/events.js";
@@ -104,6 +104,7 @@ async function arrive() {
   timer = 0;
   addressBehind.set(false);
   travelling = true;
+  working.set(working.value + 1);
   const earlier = remembered.get(history.state);
   if (earlier) {
     entry = history.state;
@@ -114,6 +115,7 @@ async function arrive() {
     remembered.set(entry, scene);
   }
   travelling = newGesture = false;
+  working.set(working.value - 1);
 }
 
 /** Opens the scene in the address, or the gallery's first, and keeps the two in step from then on. */
