@@ -58,3 +58,8 @@ test("no unpicked column is shared, from any corner of the scene", () => {
     assert.doesNotMatch(JSON.stringify(shareable(scene)), /secret/);
   }
 });
+
+test("a model gets a first ball, but not one in place of those that were removed", () => {
+  assert.equal(after(DEFAULTS, ["uploadTable", TABLE, PICKED], BUILT).balls.length, 1);
+  assert.deepEqual(after(trained, ["clearBalls"], BUILT).balls, []);
+});

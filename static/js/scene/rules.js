@@ -53,7 +53,18 @@ function racersLineUp(scene) {
 const selectionExists = (scene) =>
   scene.selected && scene.selected >= scene.balls.length ? { ...scene, selected: 0 } : scene;
 
-const RULES = [oneSubject, samplesLeave, ownWhatChanged, racersLineUp, selectionExists];
+/** @type {Rule} */
+const removalLapses = (scene) =>
+  scene.balls_removed && scene.balls.length ? { ...scene, balls_removed: false } : scene;
+
+const RULES = [
+  oneSubject,
+  samplesLeave,
+  ownWhatChanged,
+  racersLineUp,
+  selectionExists,
+  removalLapses,
+];
 
 /** @type {Rule} */
 export const enforceRules = (scene, before) =>

@@ -57,11 +57,12 @@ export const moveBall = (scene, index, start) => ({
 export const removeBall = (scene, index) => ({
   ...scene,
   balls: keeping(scene.balls, (_, other) => other !== index),
+  balls_removed: scene.balls.length === 1,
   selected: Math.max(0, index - 1),
 });
 
 /** @param {Scene} scene @returns {Scene} */
-export const clearBalls = (scene) => ({ ...scene, balls: [] });
+export const clearBalls = (scene) => ({ ...scene, balls: [], balls_removed: true });
 
 /** @param {Scene} scene @returns {Scene} */
 export function addRacer(scene) {

@@ -113,7 +113,9 @@ export const editData = (scene, data, implied) => ({ ...scene, data, ...implied 
  * @param {{domain: number[][], start: number[], learning_rate: number | null}} first @returns {Scene} */
 export function modelBuilt(scene, model, { domain, start, learning_rate }) {
   const fits = (/** @type {unknown[] | null | undefined} */ list) => list?.length === start.length;
-  const placed = scene.balls.length && scene.balls.every((ball) => fits(ball.start));
+  const placed = scene.balls.length
+    ? scene.balls.every((ball) => fits(ball.start))
+    : scene.balls_removed;
   const suggestions = {
     ...(!fits(scene.domain) && { domain }),
     ...(!placed && { balls: [{ start }] }),
