@@ -103,7 +103,7 @@ def _table(subject: Subject, rows: Rows, field: str) -> Array:
 
 def _with_lone_point_nested(request: CheckRequest, size: int) -> CheckRequest:
     """To check a gradient at one point, people write [1, 2] for [[1, 2]]."""
-    tables = {"points": request.points, "gradients": request.gradients or []}
+    tables: dict[str, Any] = {"points": request.points, "gradients": request.gradients or []}
     if isinstance(request.points, str) or any(
         [*map(len, t)] != [1] * size for t in tables.values()
     ):

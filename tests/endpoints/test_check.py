@@ -205,6 +205,13 @@ def test_mistakes_on_data(gradient, start, l2, diagnosis):
     assert check(points, MODEL | {"l2": l2}).diagnosis == diagnosis
 
 
+def test_plain_descent_may_be_called_sgd():
+    assert check(RIGHT, optimizer="sgd").agrees
+    exercise = Exercise(np.random.default_rng(0), model=True)
+    points = numpy_run(exercise, "gd", 0.1, 5, "in_place")
+    assert check(points, exercise.function, optimizer="sgd").diagnosis == "in_place"
+
+
 def test_a_random_run_is_undecided_unless_it_can_be_replayed():
     def sgd(order, sign=1):
         points, used = [np.zeros(2)], []

@@ -43,10 +43,10 @@ class Track:
     def start_slack(self) -> Array:
         """A start that ends in many zeros was typed, and not rounded. But 0.000 may be 0.0001."""
         shown, start = self.shown, self.points[0]
-        units = start / (2 * shown.slack[0]) / 10.0 ** np.arange(1, 4)[:, None]
+        units = start / (2 * shown.slack[0]) / 10.0 ** np.arange(1, 5)[:, None]
         zeros = (np.abs(units - units.round()) < 1e-6).sum(axis=0)
-        typed = zeros.all() and zeros[start != 0].sum() >= (1 if shown.digits < 3 else 3)
-        exact = shown.whole | (typed & (start != 0))
+        typed = zeros.all() and zeros[start != 0].sum() >= (1 if shown.digits < 3 else 4)
+        exact = (shown.whole & (start % 1 == 0)) | (typed & (start != 0))
         return np.asarray(shown.slack[0] * ~exact + self.unsure_start)
 
     @cached_property
@@ -128,7 +128,7 @@ def predictions(
             if copies:
                 replay.advance()
                 continue
-            replay.x *= 1 + 2 * shown.epsilon * _signs(size, replay.t)
+            replay.x *= 1 + 4 * shown.epsilon * _signs(size, replay.t)
             before = replay.x.copy()
             replay.advance(blur)
             if track.step_error:
@@ -140,7 +140,7 @@ def predictions(
         large = not (np.abs([replay.x, replay.gradient]) < limit).all()
         yield Prediction(centre, spread, large)
         if reading in (Reading.STEPWISE, Reading.BY_HAND):
-            slack = shown.slack[row] * (reading is Reading.STEPWISE)
+            slack = shown.reach[row] * (reading is Reading.STEPWISE)
             replay.x = track.points[row] + slack * _signs(size, row)
 
 
@@ -159,7 +159,7 @@ def _follow(assignment: Assignment, program: Program, track: Track, reading: Rea
         point, slack = track.points[row], shown.slack[row]
         if reading is Reading.ROUNDED_START and not (prediction.spread <= _AMPLIFIED * slack).all():
             break
-        if not rounded and _misses(point, slack, prediction).any():
+        if not rounded and _misses(point, shown.reach[row], prediction).any():
             rounded = Match(row, prediction.centre)
         # What is cut off is less than a whole unit.
         middle = point + 0.99 * slack * np.sign(prediction.centre)
@@ -195,7 +195,7 @@ def _rows(match: Match) -> int:
 def wrong_moves(assignment: Assignment, program: Program, track: Track) -> Flags:
     """For each step and coordinate, whether it is wrong given the student's own point before."""
     found = predictions(assignment, program, track, Reading.STEPWISE)
-    rows = zip(track.points[1:], track.shown.slack[1:], found, strict=True)
+    rows = zip(track.points[1:], track.shown.reach[1:], found, strict=True)
     return np.array([_misses(*row) for row in rows])
 
 

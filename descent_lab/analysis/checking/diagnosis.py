@@ -184,7 +184,7 @@ def check_points(assignment: Assignment, track: Track, gradients: Shown | None =
     if not certain and compare(assignment, right, replace(track, step_error=SINGLE)).whole:
         note = "The steps agree to about 6 digits, as with float32 or a numerical gradient."
         return Finding("points", True, notes=(note,))
-    if mistakes:
+    if any(mistake.diagnosis not in _LAST_RESORTS for mistake in mistakes):
         # Beside an exact explanation, a fitted constant is only that explanation blurred.
         factors = usual_factors(assignment)
     mistakes += _reproducing(_constant_factors(assignment, right, factors), fits)
@@ -240,4 +240,9 @@ def check_random_points(assignment: Assignment, track: Track, used: Shown | None
             families += _constant_factors(assignment, right, usual_factors(assignment))
             if mistakes := _reproducing(families, partial(_reproduces, assignment, track)):
                 return Finding("points", False, match.rows, match.expected, mistakes, notes=(note,))
+    # Many digits leave no room for chance. PyTorch calls plain descent SGD.
+    if len(track.points) > 2 and track.shown.digits >= 8:
+        plain = check_points(assignment, track)
+        if plain.mistakes or plain.agrees:
+            return replace(plain, notes=(*plain.notes, ways[-1][1]))
     return Finding("points", None)

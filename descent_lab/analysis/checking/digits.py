@@ -1,6 +1,7 @@
 """How far a table of numbers may be from the truth, judged by the digits that it shows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +21,11 @@ class Shown:
     unit: float  # the finest decimal place of any number
     epsilon: float  # the relative rounding of the arithmetic that may have made them
     whole: bool
+
+    @cached_property
+    def reach(self) -> Array:
+        """The slack after rounding twice, by which 0.12345 becomes 0.1235 and then 0.124."""
+        return self.slack * (1.11 if self.digits >= 3 and not self.whole else 1)
 
     def rounding(self, numbers: Array) -> Array:
         """The slack that other numbers would have if they were written like these."""
@@ -52,9 +58,10 @@ def as_shown(values: Array, given_rows: int = 0) -> Shown:
         given_rows = 0
     computed = slice(given_rows, None)
     single = numbers.astype(np.float32)
+    # A float32 that prints as 1.28 may also reach us as 1.2799999713897705.
+    printed = single.astype(str).astype(float)
     if (single == numbers)[computed].all():
-        # A float32 that holds 1.28 reaches us as 1.2799999713897705.
-        numbers = np.where(single == numbers, single.astype(str).astype(float), numbers)
+        numbers = np.where(single == numbers, printed, numbers)
     digits = significant_digits(numbers)
     last_place = np.where(digits > 0, _leading_place(numbers) * 10.0 ** (1 - digits), np.inf)
 
@@ -66,7 +73,9 @@ def as_shown(values: Array, given_rows: int = 0) -> Shown:
     # A printout that diverges has a few long numbers too.
     in_full = np.mean(digits[computed] >= MOST_DIGITS - 2) > 0.9
     slack = slack if in_full else np.maximum(slack, _own_slack(digits, last_place))
-    could_be_single = (np.abs(single - numbers) <= 1.001 * slack)[computed].all()
+    could_be_single = ((printed == numbers) | (abs(single - numbers) <= 1.001 * slack))[
+        computed
+    ].all()
     return Shown(values, slack, most, unit, SINGLE if could_be_single else _DOUBLE, bool(whole))
 
 

@@ -60,7 +60,8 @@ def check_record(
     if len(points) > 2:
         if (points[1:] == points[1]).all() and follows([points[0], points[1]], [0, last]):
             return blame(finding, "aliased", _ALIASED)
-        if (points[0] == points[1]).all() and follows([*points[1:]], [*track.steps[1:] - 1]):
+        repeated = (points[0] == points[1]).all() and not finding.mistakes
+        if repeated and follows([*points[1:]], [*track.steps[1:] - 1]):
             return blame(finding, "start_repeated", "the start is listed twice")
         if start is None and not finding.mistakes and assignment.settings.optimizer.state:
             earlier = _after(_step_back(assignment, right, points[0]), track)

@@ -192,11 +192,15 @@ def right_homework(seed):
         else:
             rounded = PRINTS[printing if tool == "hand" else "full"]
             points = numpy_run(exercise, optimizer, rate, steps, rounded=rounded)
+        gradients = None
+        if tool != "float32" and seed % 4 == 0:
+            gradients = PRINTS[printing](np.array([exercise.gradient(p) for p in points]))
         points = PRINTS[printing](points)
     if random.random() < 0.3:
         printed = torch.tensor if tool == "float32" else np.array
         points = "\n".join(f"step {t}: x = {printed(p.tolist())}" for t, p in enumerate(points))
     keywords = {"optimizer": optimizer, "learning_rate": rate, "points": points}
+    keywords["gradients"] = gradients
     return {"function": exercise.function, **keywords}, f"{tool}, {printing}"
 
 

@@ -7,7 +7,11 @@ from tests.analysis.checking.students import MISTAKES, right_homework, wrong_hom
 from tests.random_formulas import case_count
 
 
-@pytest.mark.parametrize("seed", range(case_count(60)))
+# These have a stalled hand calculation, float32 in a short form, or numbers rounded twice.
+HARD = [511, 575, 1597, 1816, 2496, 2508, 2647, 2961]
+
+
+@pytest.mark.parametrize("seed", sorted({*range(case_count(60)), *HARD}))
 def test_a_right_run_is_never_accused(seed):
     keywords, how = right_homework(seed)
     result = dl.check(**keywords)
