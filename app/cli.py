@@ -19,7 +19,7 @@ import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
-from app.warming import warm_up_aloud
+from .warming import warm_up_aloud
 
 # The rest of the app is imported late: it takes a second, and reads the variables set here.
 
@@ -102,8 +102,8 @@ def _writable_cache() -> Iterator[None]:
 
 def stoppable_app() -> ASGIApp:
     """Each worker's app. Uvicorn waits for open requests, so a signal must end their jobs."""
-    from app.api.scheduling import cancel_all
-    from app.main import app
+    from .api.scheduling import cancel_all
+    from .main import app
 
     shut_down = signal.getsignal(signal.SIGTERM)
 
@@ -131,7 +131,7 @@ def _announce_when_healthy(host: str, port: int, open_browser: bool) -> None:
 
 def _serve(listener: socket.socket, workers: int) -> None:
     config = uvicorn.Config(
-        "app.cli:stoppable_app",
+        f"{__package__}.cli:stoppable_app",
         factory=True,
         workers=workers,
         backlog=_BACKLOG,
@@ -156,7 +156,7 @@ def _start(options: argparse.Namespace) -> None:
         os.environ.update(DESCENT_LAB_HOST=host, DESCENT_LAB_PORT=str(port))
         _allow_many_connections()
         warm_up_aloud()
-        from app.api.routes.lessons import check_own_lessons
+        from .api.routes.lessons import check_own_lessons
 
         check_own_lessons()
         announcement = (host, port, not options.no_browser)

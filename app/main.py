@@ -9,14 +9,15 @@ from contextlib import asynccontextmanager
 
 from fastapi import FastAPI
 
-from app.api import routes
-from app.api.body_limit import BodyLimit
-from app.api.errors import handle_errors
-from app.api.headers import SafeHeaders
-from app.api.logs import keep_logs_private
-from app.api.routes.lessons import check_own_lessons
-from app.api.scheduling import cancel_all
 from descent_lab import native
+
+from .api import routes
+from .api.body_limit import BodyLimit
+from .api.errors import handle_errors
+from .api.headers import SafeHeaders
+from .api.logs import keep_logs_private
+from .api.routes.lessons import check_own_lessons
+from .api.scheduling import cancel_all
 
 
 @asynccontextmanager

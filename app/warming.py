@@ -12,8 +12,9 @@ _LOADING_SECONDS = 1.0
 
 def _steps() -> list[Callable[[], object]]:
     # Late, because importing takes a second. It also registers the steps.
-    import app.main  # noqa: F401
     from descent_lab.native import warm_ups
+
+    from . import main  # noqa: F401
 
     return warm_ups()
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -17,7 +18,7 @@ from app import cli
 from descent_lab import limits
 
 ROOT = Path(__file__).parents[1]
-MODULE = [sys.executable, "-m", "app.cli"]
+MODULE = [sys.executable, "-m", "descent_lab"]
 DESCENT = {"function": "x^2", "start": 1, "learning_rate": 0.25, "steps": 2}
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals or a shell script")
@@ -48,14 +49,68 @@ def running(command, *options, cwd=ROOT, **variables):
             process.terminate()
 
 
-def install_wheel(folder):
+def install(source, folder, *options):
     """Returns its command. The dependencies are those of the running environment."""
-    python = [sys.executable, "-m"]
-    build = ["hatchling", "build", "--target", "wheel", "--directory", folder]
-    subprocess.run([*python, *build], cwd=ROOT, check=True)
-    install = ["pip", "install", "--quiet", "--no-deps", "--no-index", "--target", folder / "site"]
-    subprocess.run([*python, *install, *folder.glob("*.whl")], check=True)
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-index", *options]
+    subprocess.run([*pip, "--target", folder / "site", source], check=True)
     return next((folder / "site").glob("*/descent-lab*"))
+
+
+def install_wheel(folder):
+    build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", folder]
+    subprocess.run(build, cwd=ROOT, check=True)
+    return install(next(folder.glob("*.whl")), folder)
+
+
+def install_from_git(folder):
+    """From a repository of the files as they are now, committed or not."""
+    if not shutil.which("git"):
+        pytest.skip("needs git")
+    repository = folder / "repository"
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    subprocess.run([*git, "init", "--quiet", repository], check=True)
+    git += ["--git-dir", repository / ".git", "--work-tree", ROOT]
+    subprocess.run([*git, "add", "."], cwd=ROOT, check=True)
+    subprocess.run([*git, "commit", "--quiet", "--no-gpg-sign", "-m", "All"], cwd=ROOT, check=True)
+    return install(f"git+{repository.as_uri()}", folder, "--no-build-isolation")
+
+
+def test_a_git_url_installs_the_same_files_as_the_wheel(tmp_path):
+    def files(folder):
+        site = folder / "site"
+        own = [
+            path
+            for name in ("descent_lab", "descent_lab_server")
+            for path in (site / name).rglob("*.*")
+        ]
+        return {p.relative_to(site): p.read_bytes() for p in own if p.suffix != ".pyc"}
+
+    assert install_from_git(tmp_path / "git").name == install_wheel(tmp_path / "wheel").name
+    assert files(tmp_path / "git") == files(tmp_path / "wheel") != {}
+
+
+def test_an_installed_copy_works_beside_a_students_own_app(tmp_path):
+    command, homework = install_wheel(tmp_path), tmp_path / "homework"
+    assert not (tmp_path / "site" / "app").exists()
+    homework.mkdir()
+    (homework / "app.py").write_text("raise SystemExit('This is the homework.')")
+    variables = {"PYTHONPATH": os.pathsep.join([str(homework), str(tmp_path / "site")])}
+    program = (
+        "import descent_lab as dl; run = dl.trajectory(lambda x: x**2, start=1, steps=1);"
+        "run.plot(), run.link(), print(dl.__file__)"
+    )
+    python = [sys.executable, "-c", program]
+    said = subprocess.check_output(python, cwd=homework, env=os.environ | variables, text=True)
+    assert said.startswith(str(tmp_path / "site"))
+    for start in ([command, "--workers", "2"], [sys.executable, "-m", "descent_lab"]):
+        with running(start, "--no-browser", cwd=homework, **variables) as (_, client, _):
+            assert client.post("/trajectory", json=DESCENT).json()["points"][-1] == [0.25]
+            assert client.get("/").is_success and client.get("/lessons").is_success
+
+
+def test_the_server_never_imports_itself_as_app():
+    for path in (ROOT / "app").rglob("*.py"):
+        assert not re.search(r"^ *(from|import) app\b", path.read_text("utf-8"), re.M), path
 
 
 def test_the_wheel_serves_the_whole_page_outside_the_checkout_with_no_cache(tmp_path):

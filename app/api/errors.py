@@ -7,9 +7,10 @@ from fastapi.exceptions import RequestValidationError
 from pydantic_core import ErrorDetails
 from starlette.exceptions import HTTPException
 
-from app.api.scheduling import json_response
 from descent_lab.errors import InvalidInput
 from descent_lab.schema.strict import explain
+
+from .scheduling import json_response
 
 _MOST_PROBLEMS = 10
 

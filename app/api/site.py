@@ -7,9 +7,10 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from app.api.assets import Asset, fingerprint
 from descent_lab.native import warm_up
 from descent_lab.scene import SCHEMA
+
+from .assets import Asset, fingerprint
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds static/ and templates/ inside the package; a checkout holds them beside it.

@@ -6,15 +6,16 @@ from typing import Literal, cast
 from fastapi import APIRouter, Request, Response
 from pydantic import AnyHttpUrl
 
-from app.api.query import from_query, query_schema
-from app.api.routing import QuickRoute, serving
-from app.api.scheduling import answer
 from descent_lab.endpoints import all_endpoints
 from descent_lab.endpoints.code import CodeRequest
 from descent_lab.endpoints.trajectory import TrajectoryRequest
 from descent_lab.export.spreadsheet import as_csv
 from descent_lab.schema.endpoint import Endpoint
 from descent_lab.schema.replies import Reply
+
+from ..query import from_query, query_schema
+from ..routing import QuickRoute, serving
+from ..scheduling import answer
 
 router = APIRouter(route_class=QuickRoute)
 

@@ -5,8 +5,6 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
 from starlette.requests import ClientDisconnect
 
-from app.api.routing import serving
-from app.api.scheduling import answer, json_response
 from descent_lab import limits
 from descent_lab.endpoints import all_endpoints
 from descent_lab.endpoints.dataset import TOO_LARGE, DatasetQuery, DatasetRequest
@@ -16,6 +14,9 @@ from descent_lab.models import datasets
 from descent_lab.models.families import FAMILIES
 from descent_lab.models.generators import GENERATORS
 from descent_lab.schema.records import Record
+
+from ..routing import serving
+from ..scheduling import answer, json_response
 
 router = APIRouter()
 

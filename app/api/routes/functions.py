@@ -1,5 +1,6 @@
-from app.api.routing import new_router
 from descent_lab.content.gallery import GALLERY, Entry
+
+from ..routing import new_router
 
 router = new_router("Functions")
 

@@ -1,8 +1,9 @@
 from fastapi import Response
 
-from app.api.routing import new_router
-from app.api.scheduling import json_response
 from descent_lab import limits
+
+from ..routing import new_router
+from ..scheduling import json_response
 
 router = new_router("Server")
 

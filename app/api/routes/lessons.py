@@ -8,8 +8,6 @@ from typing import Annotated, Any
 from fastapi import HTTPException, Request, Response
 from fastapi import Path as InPath
 
-from app.api.routing import new_router
-from app.api.scheduling import answer, json_response
 from descent_lab import work
 from descent_lab.errors import InvalidInput
 from descent_lab.lessons.challenges import Judgement
@@ -18,6 +16,9 @@ from descent_lab.lessons.files import LessonFile, read_folder, with_built_in
 from descent_lab.lessons.requests import JudgeRequest, SearchRequest
 from descent_lab.lessons.results import CheckedLesson, LessonListing
 from descent_lab.lessons.solving import Search, search
+
+from ..routing import new_router
+from ..scheduling import answer, json_response
 
 router = new_router("Lessons")
 

@@ -3,13 +3,14 @@ from typing import Any
 
 from fastapi import Response
 
-from app.api.routing import new_router
-from app.api.scheduling import json_response
 from descent_lab.optimizers.registry import OPTIMIZERS, Optimizer
 from descent_lab.optimizers.schedules import SCHEDULES
 from descent_lab.optimizers.typesetting import symbolic_rule, typeset
 from descent_lab.schema.records import Record
 from descent_lab.schema.results import Typeset
+
+from ..routing import new_router
+from ..scheduling import json_response
 
 router = new_router("Descent")
 

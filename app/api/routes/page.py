@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from app.api.assets import FOREVER, REVALIDATE, Asset
-from app.api.site import current_site, libraries, site_at
+from ..assets import FOREVER, REVALIDATE, Asset
+from ..site import current_site, libraries, site_at
 
 router = APIRouter(include_in_schema=False)
 

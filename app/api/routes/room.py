@@ -7,12 +7,13 @@ from typing import Any
 from fastapi import Request, Response
 from pydantic import Field
 
-from app.api.room import addresses_of
-from app.api.routing import new_router
-from app.api.scheduling import answer
 from descent_lab import limits, work
 from descent_lab.schema.records import Record
 from descent_lab.schema.strict import Strict, example
+
+from ..room import addresses_of
+from ..routing import new_router
+from ..scheduling import answer
 
 router = new_router("Server")
 
