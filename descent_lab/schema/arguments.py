@@ -31,7 +31,7 @@ def _a_point_in(fields: dict[str, Any]) -> Array | None:
     """Any point of the request. A malformed field is left for validation to report."""
     for name in ("start", "point", "a", "points", "starts", "domain", "bounds"):
         with suppress(TypeError, ValueError, IndexError):
-            if (given := fields.get(name)) is None:
+            if isinstance(given := fields.get(name), str | None):
                 continue
             if name in ("domain", "bounds"):
                 pairs = [[None, None] if pair is None else pair for pair in given]

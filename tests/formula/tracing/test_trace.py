@@ -156,6 +156,10 @@ def test_variables_take_their_names_from_the_function(function, fields, variable
     assert dl.trajectory(function, steps=1, **fields).variables == variables
 
 
+def test_printed_points_do_not_pass_for_a_vector_of_one():
+    assert dl.check(lambda x: x @ x, points="2 4\n1 2", learning_rate=0.25).agrees
+
+
 def test_a_guessed_length_is_noted():
     assert "length, so it is 2" in dl.convexity(lambda x: x @ x).notes[0]
     assert dl.convexity(lambda x: x @ x, domain=[[0, 1]] * 2).notes == []
