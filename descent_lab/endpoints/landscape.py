@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from descent_lab import limits
-from descent_lab.analysis.pictures.landscape import curve, suggest_starts, surface
+from descent_lab.analysis.pictures.landscape import curve, curve_backdrop, suggest_starts, surface
 from descent_lab.analysis.pictures.planes import Plane, plane_of_path, plane_of_variables
 from descent_lab.analysis.windows import within
 from descent_lab.errors import InvalidInput
@@ -44,6 +44,12 @@ class LandscapeRequest(FunctionRequest):
         "On unless `resolution` is given.",
     )
     heights: bool = Field(default=False, description="Add the values on the scale of `levels`.")
+    aspect: float | None = Field(
+        default=None,
+        ge=0.1,
+        le=10,
+        description="Add a `backdrop` that fills a picture this many times as wide as it is high.",
+    )
     slice: Slice | None = None
 
     model_config = example({"function": "himmelblau", "resolution": 5})
@@ -63,6 +69,16 @@ class DrawnSlice(Record):
     directions: Matrix
 
 
+class Backdrop(Record):
+    """The window and what lies around it: a curve's `values`, or a map's `heights` and `light`."""
+
+    axes: list[Vector]
+    values: Vector | None = None
+    heights: Matrix | None = None
+    light: Matrix | None = None
+    stepped: bool | None = None
+
+
 class LandscapeResult(FunctionResult, OnLandscape):
     domain: Matrix
     suggestion: Suggestion
@@ -71,6 +87,7 @@ class LandscapeResult(FunctionResult, OnLandscape):
     range: Vector
     levels: Vector | None = None
     heights: Matrix | None = None
+    backdrop: Backdrop | None = None
     slice: DrawnSlice | None = None
 
 
@@ -102,7 +119,10 @@ def _curve(request: LandscapeRequest, subject: Subject, window: Array) -> dict[s
             "A function of one variable has no plane to slice. Remove `slice`.", "slice"
         )
     refine = request.resolution is None if request.refine is None else request.refine
-    return curve(subject.objective, window, request.resolution, refine)
+    picture = curve(subject.objective, window, request.resolution, refine)
+    if request.aspect:
+        picture["backdrop"] = curve_backdrop(subject.objective, picture, refine)
+    return picture
 
 
 def _surface(request: LandscapeRequest, subject: Subject, window: Array) -> dict[str, Any]:
@@ -111,7 +131,7 @@ def _surface(request: LandscapeRequest, subject: Subject, window: Array) -> dict
         raise InvalidInput(f"A surface takes a resolution of at most {most:,}.", "resolution")
     wanted = request.slice or Slice.model_validate({})
     plane, echo = (_path_plane if wanted.path else _variables_plane)(wanted, subject, window)
-    picture = surface(subject.objective, plane, request.resolution, request.heights)
+    picture = surface(subject.objective, plane, request.resolution, request.heights, request.aspect)
     if request.slice or subject.objective.dimension > 2:
         picture["slice"] = echo | {"origin": plane.origin, "directions": plane.directions}
     return picture

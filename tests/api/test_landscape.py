@@ -115,3 +115,53 @@ def test_levels_stay_in_range_when_most_values_are_too_large_to_show(client):
     reply = client.post("/landscape", json=request).json()
     assert reply["range"] == pytest.approx([1e16 + 90, (1e8 + 4) ** 2 + 90], rel=1e-15)
     assert all(reply["range"][0] < level < reply["range"][1] for level in reply["levels"])
+
+
+def test_a_backdrop_surrounds_the_window_in_the_shape_of_the_picture(client):
+    window = [[0, 1], [0, 1]]
+    picture = landscape(client, "x + 0 y", domain=window, resolution=11, aspect=2)
+    xs, ys = picture["backdrop"]["axes"]
+    assert [xs[0], xs[-1], ys[0], ys[-1]] == pytest.approx([-1, 2, -0.25, 1.25])
+    # The window's values span heights 0 to 17, and the ground goes on for 8 more each way.
+    assert picture["backdrop"]["heights"][0] == pytest.approx(
+        np.clip(17 * np.array(xs), -8, 25), abs=0.01
+    )
+    plain = landscape(client, "x + 0 y", domain=window, resolution=11)
+    assert picture == plain | {"backdrop": picture["backdrop"]}
+
+
+@pytest.mark.parametrize(("function", "sign"), [("x - y", 1), ("y - x", -1), ("x + y", 0)])
+def test_the_light_comes_from_the_upper_left(client, function, sign):
+    picture = landscape(client, function, domain=[[0, 1], [0, 1]], resolution=10, aspect=1)
+    assert np.sign(picture["backdrop"]["light"][7][6]) == sign
+
+
+@pytest.mark.parametrize(
+    ("function", "stepped"),
+    [
+        ({"model": "zero_one", "features": [[-2], [-1], [1], [3]], "labels": [0, 1, 0, 1]}, True),
+        ("x^2 + y^2", False),
+        ("x^2 + 0 y", False),
+        ("max(0, x + y)", False),
+    ],
+)
+def test_only_terraces_are_stepped(client, function, stepped):
+    picture = landscape(client, function, domain=[[-2, 2], [-2, 2]], aspect=1)
+    assert picture["backdrop"]["stepped"] is stepped
+
+
+def test_a_curve_goes_on_past_its_window_and_breaks_at_a_pole_there(client):
+    backdrop = landscape(client, "1/x", domain=[[0.1, 1.1]], aspect=1)["backdrop"]
+    xs = backdrop["axes"][0]
+    assert xs == sorted(set(xs))
+    assert (xs[0], xs[-1]) == pytest.approx((-0.15, 1.35))
+    assert breaks(backdrop) == pytest.approx([0], abs=1e-3)
+
+
+@pytest.mark.parametrize("function", ["sqrt(-1 - x^2 - y^2)", "0 x y", "exp(900 x y)", "1/(x y)"])
+@pytest.mark.parametrize("aspect", [0.1, 10])
+def test_any_ground_has_a_light_for_each_height(client, function, aspect):
+    window = [[-1, 1], [-1, 1]]
+    backdrop = landscape(client, function, domain=window, resolution=2, aspect=aspect)["backdrop"]
+    assert np.shape(backdrop["light"]) == np.shape(backdrop["heights"])
+    assert np.abs(backdrop["light"]).max() <= 100

@@ -1,11 +1,14 @@
 """What a picture of a function needs: samples, a value axis, contour levels and good starts."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from descent_lab import work
 from descent_lab.analysis.pictures.planes import Plane
+from descent_lab.analysis.pictures.relief import hillshade, is_stepped, surroundings
 from descent_lab.analysis.sampling import claimed_enclosure, grid, rounded, scatter, values_at
 from descent_lab.analysis.sections import Section
 from descent_lab.analysis.windows import as_box
@@ -16,6 +19,9 @@ _LEVELS = 16
 _CURVE_SAMPLES = 601
 _LARGEST_SIDE, _SMALLEST_SIDE = 121, 21
 _USUAL_WORK = 3e8
+_CURVE_MARGIN = 0.25
+_BACKDROP_SAMPLES = 1.4  # along an axis, for each sample of the window
+_LEVELS_BEYOND = 8  # that a backdrop may have above and below those of the window
 _LARGEST_SHOWN = 1e300  # differences of values must stay finite
 
 
@@ -31,25 +37,60 @@ def curve(objective: Objective, window: Array, count: int | None, refine: bool) 
     return {"axes": [places], "values": values, "range": limits}
 
 
-def surface(objective: Objective, plane: Plane, side: int | None, heights: bool) -> dict[str, Any]:
-    side = side or _affordable(objective, _LARGEST_SIDE, 2)
-    work.claim_reply(side**2 * (1 + heights), "the resolution")
-    work.claim(side**2 * objective.dimension * 10, "the resolution")
-    axes = [np.linspace(low, high, side) for low, high in plane.window]
-    values = np.concatenate(
-        [
-            values_at(objective, plane.points(rows))
-            for rows in np.array_split(
-                grid(axes), min(side, 1 + side**2 * objective.dimension // 2**20)
-            )
-        ]
+def curve_backdrop(objective: Objective, picture: dict[str, Any], refine: bool) -> dict[str, Any]:
+    """The curve in `picture`, carried on to both sides."""
+    places = picture["axes"][0]
+    low, high = places[0], places[-1]
+    margin = _CURVE_MARGIN * (high - low)
+    count = 2 + int(_CURVE_MARGIN * min(len(places), _CURVE_SAMPLES))
+    left, right = (
+        curve(objective, np.array([side]), count, refine)
+        for side in ([low - margin, low], [high, high + margin])
     )
+    return {
+        "axes": [np.concatenate([left["axes"][0][:-1], places, right["axes"][0][1:]])],
+        "values": np.concatenate([left["values"][:-1], picture["values"], right["values"][1:]]),
+    }
+
+
+def surface(
+    objective: Objective, plane: Plane, side: int | None, heights: bool, aspect: float | None
+) -> dict[str, Any]:
+    """With an `aspect`, there is also a backdrop of that shape."""
+    grids = 1 + _BACKDROP_SAMPLES**2 if aspect else 1
+    side = side or _affordable(objective, _LARGEST_SIDE, 2, grids)
+    work.claim_reply(int(side**2 * (heights + 2 * grids - 1)), "the resolution")
+    axes, values = _sample(objective, plane, [side, side])
     corners = plane.points(grid(list(plane.window))).reshape(4, -1)
     box = np.stack([corners.min(axis=0), corners.max(axis=0)], axis=1)
     limits = value_range(values, values, _may_be_unbounded(objective, box))
     scale = _Scale(values, *limits)
     picture = {"axes": axes, "values": values, "range": limits, "levels": scale.levels()}
-    return picture | {"heights": scale.heights(values)} if heights else picture
+    if heights:
+        picture["heights"] = scale.heights(values).clip(0, _LEVELS + 1).round(4)
+    if aspect:
+        counts = np.ceil(_BACKDROP_SAMPLES * side * aspect ** np.array([0.5, -0.5])).clip(2)
+        wider = replace(plane, window=surroundings(plane.window, aspect))
+        picture["backdrop"] = _backdrop(*_sample(objective, wider, counts.astype(int)), scale)
+    return picture
+
+
+def _sample(objective: Objective, plane: Plane, counts: Iterable[int]) -> tuple[list[Array], Array]:
+    axes = [np.linspace(*side, count) for side, count in zip(plane.window, counts, strict=True)]
+    size = len(axes[0]) * len(axes[1]) * objective.dimension
+    work.claim(size * 10, "the resolution")
+    batches = np.array_split(grid(axes), min(len(axes[1]), 1 + size // 2**20))
+    return axes, np.concatenate([values_at(objective, plane.points(rows)) for rows in batches])
+
+
+def _backdrop(axes: list[Array], values: Array, scale: "_Scale") -> dict[str, Any]:
+    heights = scale.heights(values).clip(-_LEVELS_BEYOND, _LEVELS + 1 + _LEVELS_BEYOND)
+    return {
+        "axes": axes,
+        "heights": heights.round(3),
+        "light": hillshade(heights),
+        "stepped": is_stepped(values),
+    }
 
 
 def _may_be_unbounded(objective: Objective, window: Array) -> bool:
@@ -59,9 +100,10 @@ def _may_be_unbounded(objective: Objective, window: Array) -> bool:
     return not np.isfinite(claimed_enclosure([objective.graph], box).bounds.magnitude).all()
 
 
-def _affordable(objective: Objective, most: int, dimension: int) -> int:
+def _affordable(objective: Objective, most: int, dimension: int, grids: float = 1) -> int:
     """Samples per axis. A loss on much data gets fewer, so that its picture still comes soon."""
-    return int(np.clip((_USUAL_WORK / objective.cost) ** (1 / dimension), _SMALLEST_SIDE, most))
+    samples = _USUAL_WORK / objective.cost / grids
+    return int(np.clip(samples ** (1 / dimension), _SMALLEST_SIDE, most))
 
 
 def value_range(even: Array, values: Array, poles: bool) -> tuple[float, float]:
@@ -97,8 +139,10 @@ class _Scale:
         return np.asarray(self._low + self._span * shares)
 
     def heights(self, values: Array) -> Array:
-        shares = np.clip((values - self._low) / self._span, 0, 1)
-        return np.asarray(np.log1p(self._bend * shares) / self._step).round(4)
+        """In levels above the bottom of the range, and negative below it."""
+        with np.errstate(over="ignore"):
+            shares = (values - self._low) / self._span
+            return np.asarray(np.sign(shares) * np.log1p(self._bend * abs(shares)) / self._step)
 
 
 def suggest_starts(objective: Objective, window: Array) -> Array:

@@ -1,0 +1,41 @@
+"""What makes a map look like land: ground beyond the window, and light that falls on slopes."""
+
+import numpy as np
+
+from descent_lab.objective import Array
+
+# Enough for ticks and keys on every side of the window.
+_LEAST_GROWTH = 1.5
+# A window much thinner than its picture is stretched to fit, and needs no more ground.
+_MOST_GROWTH = 4.0
+# Few values among many samples can only be flat terraces.
+_SAMPLES_PER_TERRACE = 12
+_TERRACE_SHARE = 0.3
+_GENTLEST = 8  # levels across the whole picture
+
+
+def surroundings(window: Array, aspect: float) -> Array:
+    """A larger window around this one, `aspect` times as wide as it is high."""
+    sides = window[:, 1] - window[:, 0]
+    with np.errstate(over="ignore", divide="ignore"):
+        wider = np.array([aspect * sides[1] / sides[0], sides[0] / sides[1] / aspect])
+    growth = _LEAST_GROWTH * np.maximum(wider, 1) if wider.max() < _MOST_GROWTH else _LEAST_GROWTH
+    return np.asarray(window + np.outer(sides * (growth - 1) / 2, [-1, 1]))
+
+
+def is_stepped(values: Array) -> bool:
+    """Whether the samples are terraces, as those of a count of mistakes are."""
+    distinct = len(np.unique(values))
+    level = np.mean(np.diff(values, axis=0) == 0), np.mean(np.diff(values, axis=1) == 0)
+    return bool(1 < distinct < values.size / _SAMPLES_PER_TERRACE and min(level) > _TERRACE_SHARE)
+
+
+def hillshade(heights: Array) -> Array:
+    """From -100 to 100: how much more light a slope gets than level ground, from the upper left."""
+    north, east = (np.nan_to_num(slope) for slope in np.gradient(heights))
+    steepness = np.hypot(north, east)
+    if not steepness.any():
+        return np.zeros(heights.shape, int)
+    # Ripples too shallow to colour must not cast the shadows of hills.
+    usual = max(np.median(steepness[steepness > 0]), _GENTLEST / len(heights))
+    return np.asarray(100 * (east - north) / np.sqrt(2) / np.hypot(steepness, usual)).astype(int)
