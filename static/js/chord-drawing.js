@@ -10,7 +10,7 @@ export const verdictColour = (holds) => (holds === null ? "muted" : holds ? "goo
  * @param {import("./picture/painter.js").Painter} paint
  * @param {(lambda: number, value: number | null) => number[]} pixelAt
  * @param {any} result A reply of POST /chord.
- * @param {(label: import("./picture/shapes.js").Label) => void} label
+ * @param {(label: import("./picture/labels.js").Label) => void} label
  */
 export function drawSection(paint, pixelAt, result, label) {
   const { lambdas, lambda, a_value, b_value } = result;
@@ -32,7 +32,7 @@ export function drawSection(paint, pixelAt, result, label) {
   }
 
   if (scene.tangent) {
-    paint.path(line("tangent_line"), { stroke: "ball-3", width: 3.5 });
+    paint.path(line("tangent_line"), { stroke: "pink", width: 3.5 });
     compare(
       0,
       [

@@ -1,13 +1,16 @@
 /** The function as the stage shows it: a curve, contours, or contours of a slice. */
 
 import { follow } from "./api.js";
-import { formatVariable } from "./format.js";
+import { byId } from "./dom.js";
+import { clamp, formatVariable } from "./format.js";
+import { stageShape } from "./layout.js";
 import { dot } from "./picture/frame.js";
 import { isObject } from "./scene/validation.js";
 import { dispatch, SUBJECT, scene, subject } from "./scene.js";
 import { signal } from "./signal.js";
 
 const COARSE_SAMPLES = 31;
+const ASPECT_STEP = 1.1;
 const SHARPEN_AFTER_MS = 150;
 const RESCALE_AFTER_MS = 450;
 const LEAST_HEIGHT_SHARE = 0.15;
@@ -64,7 +67,8 @@ export class View {
 
   /** The drawn curve's height, good for placing a mark but not for showing as a number. @param {number} x */
   heightAt(x) {
-    const [xs, ys] = [this.reply.axes[0], this.reply.values];
+    const { axes, values: ys } = this.reply.backdrop;
+    const [xs] = axes;
     let [low, high] = [0, xs.length - 1];
     if (!(xs[low] <= x && x <= xs[high])) return NaN;
     while (high - low > 1) {
@@ -89,9 +93,18 @@ function widened(held, [low, high]) {
 /** The window of the last picture. @type {unknown} */
 let lastDomain = null;
 
-follow([...SUBJECT, "domain", "slice"], async (ask) => {
+// In steps of a tenth, so that a stage that changes its shape a little asks for nothing.
+const aspect = signal(shapeOfStage());
+new ResizeObserver(() => aspect.set(shapeOfStage())).observe(byId("stage"));
+
+function shapeOfStage() {
+  const steps = Math.round(Math.log(stageShape()) / Math.log(ASPECT_STEP));
+  return clamp(ASPECT_STEP ** steps, 0.1, 10);
+}
+
+follow([...SUBJECT, "domain", "slice", aspect], async (ask) => {
   const [{ domain, slice }, about, before] = [scene, subject(), view.value];
-  const body = { ...about, domain, slice, heights: true };
+  const body = { ...about, domain, slice, heights: true, aspect: aspect.value };
   const same = before?.subject.function === about.function;
   // Axes that followed a parameter would hide what it does, so they wait until its slider rests.
   const tuned =

@@ -1,13 +1,12 @@
-/** The Descend panel's fold of switches for what is drawn. */
+/** The Descend panel's switches for what is drawn. */
 
-import { fold, toggle } from "./controls.js";
+import { toggle } from "./controls.js";
 import { el } from "./dom.js";
 import { addSection, insertInOrder } from "./panels.js";
 import { subscribe } from "./scene.js";
 
-const switches = fold("Show more");
-switches.id = "overlays";
-addSection("descend", 70, switches).classList.add("folds");
+const switches = el("div", { id: "overlays", class: "pills", role: "group", "aria-label": "Show" });
+addSection("descend", 70, switches);
 
 /**
  * @param {string} label
@@ -26,6 +25,6 @@ export function addOverlay(label, target, order, displacedBy) {
   showNote();
   subscribe(showNote);
   const element = el("div", { class: "contents" }, control, note);
-  insertInOrder(/** @type {HTMLElement} */ (switches.lastElementChild), element, order);
+  insertInOrder(switches, element, order);
   return element;
 }

@@ -1,8 +1,9 @@
 /** The side panels, one shown at a time, and the places for tools and sentences. */
 
-import { button, showWhen } from "./controls.js";
+import { button, iconButton, showWhen } from "./controls.js";
+import { openPanel } from "./demonstration.js";
 import { byId, el } from "./dom.js";
-import { dispatch, render, scene } from "./scene.js";
+import { render, scene } from "./scene.js";
 
 /** @type {Map<string, HTMLElement>} */
 const bodies = new Map();
@@ -45,9 +46,10 @@ function moveBetweenTabs(event) {
   next.click();
 }
 
-/** @param {{name: string, title: string, order: number}} panel */
-export function addPanel({ name, title, order }) {
-  const tab = button(title, () => dispatch("choose", { panel: name }), {
+/** @param {{name: string, title: string, order: number, demonstrate?: () => void}} panel
+ *   `demonstrate` puts something on show if the panel would open on nothing. */
+export function addPanel({ name, title, order, demonstrate }) {
+  const tab = button(title, () => openPanel(name, demonstrate), {
     id: `tab-${name}`,
     role: "tab",
     "aria-controls": bodyOf(name).id,
@@ -71,6 +73,13 @@ export function addSection(panel, order, ...children) {
   insertInOrder(bodyOf(panel), section, order);
   return section;
 }
+
+const more = iconButton("More tools", "M5 12h.5M11.75 12h.5M18.5 12h.5", () =>
+  more.setAttribute("aria-expanded", String(byId("tools").classList.toggle("open"))),
+);
+more.id = "more-tools";
+more.setAttribute("aria-expanded", "false");
+insertInOrder(byId("tools"), more, 100);
 
 /** Adds a button or menu to the top right of the page. @param {HTMLElement} element @param {number} order */
 export const addTool = (element, order) => insertInOrder(byId("tools"), element, order);

@@ -5,28 +5,21 @@ import { byId, el } from "./dom.js";
 import { view } from "./landscape.js";
 import { ZOOM_STEP, zoom } from "./picture/gestures.js";
 import { Picture } from "./picture/picture.js";
+import { crossSection, mapPlot } from "./picture/terrain.js";
 import { dispatch, scene } from "./scene.js";
 import { showsSurface, surfacePlot } from "./surface.js";
-import { colour, colourScale, typeface } from "./theme.js";
+import { colour, typeface } from "./theme.js";
 
-/** The colours of low and high ground, as a Plotly colour scale. */
-export const groundColours = () => colourScale(["ground-low", "ground-middle", "ground-high"]);
-
-/** @param {any} reply */
-function curveTrace({ axes, values }) {
-  const line = { color: colour("curve"), width: 3.5 * typeface().scale, simplify: false };
-  return { type: "scatter", mode: "lines", x: axes[0], y: values, line };
-}
-
-/** `heights` counts the levels below each value, so equal steps of it follow the data. @param {any} reply */
-export function contourTrace({ axes, heights, levels }) {
+/** @param {import("./landscape.js").View} view @returns {import("./picture/picture.js").Plot} */
+function curvePlot({ reply: { backdrop }, names, ranges }) {
+  const line = { color: colour("curve"), width: 3 * typeface().scale, simplify: false };
+  const axis = { gridcolor: colour("ground-grid"), zerolinecolor: colour("ground-axis") };
   return {
-    ...{ type: "contour", x: axes[0], y: axes[1], z: heights, zmin: 0, zmax: levels.length + 1 },
-    contours: { start: 1, end: Math.max(1, levels.length), size: 1 },
-    line: { color: colour("contour"), width: 1, smoothing: 0 },
-    colorscale: groundColours(),
-    autocontour: false,
-    showscale: false,
+    ranges,
+    titles: [names[0], `f(${names[0]})`],
+    traces: [{ type: "scatter", mode: "lines", x: backdrop.axes[0], y: backdrop.values, line }],
+    terrain: crossSection(backdrop, ranges[1]),
+    axes: [axis, axis],
   };
 }
 
@@ -35,19 +28,9 @@ function plot() {
   if (!view.value) return null;
   if (showsSurface(view.value)) return surfacePlot(view.value);
   const { reply, names, dimension, shown, ranges } = view.value;
-  if (dimension === 1) {
-    return { ranges, titles: [names[0], `f(${names[0]})`], traces: [curveTrace(reply)] };
-  }
+  if (dimension === 1) return curvePlot(view.value);
   const titles = shown?.map((index) => names[index]) ?? ["along the path", "across the path"];
-  const axis = { showgrid: false, zeroline: false };
-  return {
-    ranges,
-    titles,
-    traces: [contourTrace(reply)],
-    equal: true,
-    slow: true,
-    axes: [axis, axis],
-  };
+  return { ranges, titles, equal: true, ...mapPlot(reply) };
 }
 
 export const stage = new Picture("The function's landscape", [view, "surface", "camera"], plot);
@@ -65,9 +48,9 @@ stage.navigation = {
 
 /**
  * Adds a layer whose functions also get the `View`, and run only once there is one.
- * @param {Pick<import("./picture/picture.js").Layer, "order" | "on" | "when" | "flat"> &
+ * @param {Pick<import("./picture/picture.js").Layer, "order" | "on" | "when" | "flat" | "recolours"> &
  *   {draw?: (paint: import("./picture/painter.js").Painter, frame: import("./picture/frame.js").Frame,
- *     view: import("./landscape.js").View, label: (label: import("./picture/shapes.js").Label) => void) => void,
+ *     view: import("./landscape.js").View, label: (label: import("./picture/labels.js").Label) => void) => void,
  *   handles?: (view: import("./landscape.js").View) => import("./picture/handles.js").Handle[],
  *   click?: (point: number[]) => unknown}} layer `click` gets a point of the function.
  */
@@ -80,12 +63,16 @@ export function addStageLayer({ draw, handles, click, ...layer }) {
   });
 }
 
-/** The buttons in the stage's corner. */
+/** Lays a card of buttons or text on the stage. @param {HTMLElement} element */
+export const addPlate = (element) => stage.addPlate(element);
+
+/** The buttons that move the window. */
 export const stageTools = el(
   "div",
-  { class: "stage-tools" },
+  { class: "contents" },
   iconButton("Zoom in", "plus", () => zoom(stage, ZOOM_STEP)),
   iconButton("Zoom out", "minus", () => zoom(stage, 1 / ZOOM_STEP)),
 );
+stage.tools.prepend(stageTools);
 
-byId("stage").append(stage.element, stageTools);
+byId("stage").append(stage.element);

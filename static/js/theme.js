@@ -24,9 +24,8 @@ export function colour(name) {
   return /** @type {string} */ (resolved.get(name));
 }
 
-/** Evenly spaced colours, as a Plotly colour scale. @param {string[]} names */
-export const colourScale = (names) =>
-  names.map((name, index) => [index / (names.length - 1), colour(name)]);
+/** Red, green and blue, from 0 to 255. @param {string} name */
+export const channels = (name) => (colour(name).match(/[\d.]+/g) ?? []).slice(0, 3).map(Number);
 
 /** @param {number} index */
 export const ballColour = (index) => `ball-${index % BALL_COLOURS}`;
@@ -43,4 +42,6 @@ function refresh() {
 }
 
 systemIsDark.addEventListener("change", refresh);
+// A canvas does not write its text again by itself when the font arrives.
+document.fonts.addEventListener("loadingdone", refresh);
 new MutationObserver(refresh).observe(document.documentElement, { attributes: true });

@@ -15,7 +15,7 @@ _DRAWN = """async ([module, name]) => {
 class DataLab(Lab):
     def __init__(self, page, url="/"):
         super().__init__(page, url)
-        self.press("Data", "tab")
+        self.update(panel="data")
 
     def show(self, data, **fields):
         return self.restore({"data": data, "panel": "data"} | fields)

@@ -53,6 +53,11 @@ class Lab:
         patch = {"function": function, "balls": [{"start": start} for start in starts]} | fields
         self.dispatch("openFunction", patch)
 
+    def open_example(self, name):
+        self.press("Examples")
+        self.page.locator(f"[data-example='{name}']").click()
+        self.settle()
+
     def restore(self, saved):
         """Opens a scene as a link does. Gives the fields that were refused."""
         refused = self.run(_RESTORE, saved)

@@ -8,7 +8,6 @@ from tests.browser.driving import Lab
 def lab(open_lasting_page):
     page = open_lasting_page()
     shared = Lab(page)
-    shared.unfold("Show more")
     page.get_by_role("switch", name="Solve by calculus").check()
     return shared
 

@@ -26,7 +26,7 @@ def test_the_first_load_rolls_into_a_local_and_a_global_minimum_on_one_screen(la
 
 
 def test_the_table_and_the_step_buttons_match_hand_calculation(lab):
-    lab.choose("Gallery", "parabola")
+    lab.open_example("parabola")
     assert table(lab)[:4] == [
         ["0", "2", "4", "4"],
         ["1", "1.6", "2.56", "3.2"],
@@ -42,7 +42,7 @@ def test_the_table_and_the_step_buttons_match_hand_calculation(lab):
 
 
 def test_a_rate_past_the_stable_one_cycles_and_then_diverges(lab):
-    lab.choose("Gallery", "parabola")
+    lab.open_example("parabola")
     expect(lab.page.locator("#rate-limit")).to_have_text("limit 1")
     lab.fill("Learning rate η", "1")
     assert "never settles" in lab.texts
@@ -64,8 +64,10 @@ def test_a_click_drops_a_ball_and_a_drag_moves_its_path(lab):
 def test_the_overlay_agrees_with_plotly_and_has_equal_scales(lab):
     lab.open("x^2 + y^2", domain=[[-4, 4], [-2, 2]])
     (left, top), (right, bottom) = lab.pixel((-4, 2)), lab.pixel((4, -2))
-    drawn = lab.page.locator("#stage .contourbg path").bounding_box()
-    assert list(drawn.values()) == pytest.approx([left, top, right - left, bottom - top], abs=1)
+    level = lab.run("async () => (await load('landscape.js')).view.value.reply.levels[11]")
+    (west, north), (east, south) = (lab.pixel((s * level**0.5, -s * level**0.5)) for s in (-1, 1))
+    circle = lab.page.locator("#stage .contourlevel").nth(11).bounding_box()
+    assert list(circle.values()) == pytest.approx([west, north, east - west, south - north], abs=3)
     assert right - left == pytest.approx(2 * (bottom - top), abs=2)
 
 

@@ -11,7 +11,7 @@ def test_a_typed_formula_is_framed_typeset_and_descended(page):
     ((low, high),) = lab.scene["domain"]
     assert low < 29.75 < high
     assert "global minimum" in lab.texts
-    expect(page.locator(".equations math")).to_have_count(2)
+    expect(page.locator(".equations .math")).to_have_count(2)
     expect(page.locator("#reading-notes")).not_to_be_empty()
 
 

@@ -67,7 +67,6 @@ def test_during_a_race_descend_shows_and_changes_the_selected_racer(lab):
 
 def test_a_switch_shows_its_view_or_says_where_it_is(lab):
     page = lab.page
-    lab.unfold("Show more")
     lab.press("One step, explained", "switch")
     lab.press("Solve by calculus", "switch")
     expect(page.locator("#calculus")).to_be_visible()

@@ -129,7 +129,7 @@ def test_back_and_forward_undo_one_gesture_at_a_time(page):
         after(lab, action)
         scenes.append(lab.scene)
 
-    gesture(lambda: page.get_by_label("Gallery").select_option("himmelblau"))
+    gesture(lambda: lab.open_example("himmelblau"))
     gesture(lambda: lab.drag(scenes[-1]["balls"][0]["start"], [1, 1]))
     # The server then picks a rate, which belongs to the same gesture.
     gesture(lambda: lab.choose("Optimizer", "adam"))

@@ -9,12 +9,12 @@ DATA = {"model": "logistic", "features": [[-2], [-1], [0], [1], [2]], "labels": 
 @pytest.fixture
 def lab(page):
     lab = Lab(page)
-    lab.press("Many balls", "tab")
+    lab.update(panel="many")
     return lab
 
 
 def click_chart(lab, name, across, down):
-    canvas = lab.page.locator(f"#{name}-figure .picture canvas")
+    canvas = lab.page.locator(f"#{name}-figure .picture > canvas")
     box = canvas.bounding_box()
     canvas.click(position={"x": across * box["width"], "y": down * box["height"]})
     lab.settle()
@@ -91,7 +91,6 @@ def test_a_race_is_edited_tuned_and_put_away(lab):
 def test_one_step_is_explained_with_its_numbers(lab):
     lab.press("Descend", "tab")
     lab.open("x^2 + 25y^2", [[3, 1]], optimizer="momentum", learning_rate=0.01)
-    lab.unfold("Show more")
     for switch in ("One step, explained", "Curvature", "Downhill arrows"):
         lab.press(switch, "switch")
     lab.press("Step forward")

@@ -9,7 +9,6 @@ def test_keys_present_switch_the_theme_and_list_themselves(page):
     unused = page.get_by_role("switch", name="Downhill arrows")
     page.get_by_label("Function", exact=True).press("t")
     assert root.get_attribute("data-theme") is None
-    lab.unfold("Show more")
     size = rate.bounding_box()["height"]
     lab.press("Present")
     expect(unused).to_be_hidden()

@@ -171,7 +171,7 @@ def test_a_random_walk_keeps_every_promise(page, problems):
     lab = DataLab(page)
     lab.upload("walk.csv", TABLE)
     lab.press("Train")
-    lab.choose("Gallery", "two_wells")
+    lab.open_example("two_wells")
     # The second tab shares the browser's store of tables. It is only read, so it needs no plots.
     second = page.context.new_page()
     second.add_init_script(NO_PLOTS)

@@ -96,7 +96,7 @@ def test_the_hatching_lies_where_the_function_curves_down(lab):
     xs = lab.run("""async () => {
         const { stage } = await load("stage.js");
         const xs = [];
-        const path = (pixels, { stroke }) => stroke === "ball-5" &&
+        const path = (pixels, { stroke }) => stroke === "violet" &&
             xs.push(...pixels.map((pixel) => stage.frame.value.toData(pixel)[0]));
         stage.paint({ path, circles() {}, text() {}, clip: (_, draw) => draw() });
         return xs.filter(Number.isFinite);

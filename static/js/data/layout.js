@@ -92,12 +92,14 @@ watch([problem, "data_axes"], () => {
   layout.set(problem.value && layOut(problem.value));
 });
 
+/** From −0.5 to 0.5, and far from its neighbours'. @param {number} row */
+export const spreadOf = (row) => ((row * GOLDEN_RATIO) % 1) - 0.5;
+
 /** Each example's place. Those in a strip are spread across it, so that they can be told apart.
  * @param {Problem} one @param {Layout} layout @param {any} prediction @returns {number[][]} */
 export function placesOf({ features, labels, about }, { kind, over }, prediction) {
   const width = kind === "odds" ? 0.8 : features.length > FEW_TO_JITTER ? JITTER : 0;
-  const strip = (/** @type {number} */ i) =>
-    about.classes.indexOf(labels[i]) + width * (((i * GOLDEN_RATIO) % 1) - 0.5);
+  const strip = (/** @type {number} */ i) => about.classes.indexOf(labels[i]) + width * spreadOf(i);
   /** @type {Record<Layout["kind"], (row: number[], i: number) => number[]>} */
   const place = {
     plane: (row) => [row[over[0]], row[over[1]]],

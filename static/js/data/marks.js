@@ -15,7 +15,7 @@ import { colour } from "../theme.js";
  */
 
 // The first ball's colour is kept for its boundary.
-const COLOURS = ["ball-1", "ball-3", "ball-2", "ball-4", "ball-5", "muted"];
+const COLOURS = ["blue", "pink", "green", "ochre", "ball-5", "muted"];
 /** @type {[Look["shape"], string][]} */
 const SHAPES = [
   ["circle", "●"],

@@ -5,9 +5,10 @@ import { addCompanion } from "../companions.js";
 import { formatNumber } from "../format.js";
 import { view } from "../landscape.js";
 import { Picture } from "../picture/picture.js";
+import { mapPlot } from "../picture/terrain.js";
 import { scene } from "../scene.js";
 import { signal } from "../signal.js";
-import { addStageLayer, contourTrace } from "../stage.js";
+import { addStageLayer } from "../stage.js";
 import { ballColour } from "../theme.js";
 import { readable } from "../wording.js";
 import { rangeOf } from "./layout.js";
@@ -56,12 +57,16 @@ const truth = new Picture("The true risk over the weights", [regret], () => {
   const heights = true_values.map((row) =>
     row.map((risk) => (LEVELS + 1) * Math.sqrt((risk - low) / (high - low))),
   );
-  const traces = [contourTrace({ axes, heights, levels: Array(LEVELS) })];
-  return { ranges: axes.map((axis) => rangeOf(axis, 0)), titles: ["w₀", "w₁"], traces };
+  const levels = Array.from(
+    { length: LEVELS },
+    (_, k) => low + (high - low) * ((k + 1) / (LEVELS + 1)) ** 2,
+  );
+  const map = mapPlot({ levels, backdrop: { axes, heights } });
+  return { ranges: axes.map((axis) => rangeOf(axis, 0)), titles: ["w₀", "w₁"], ...map };
 });
 
 /** @param {import("./marks.js").Painter} paint @param {import("./marks.js").Frame} frame
- * @param {(label: import("../picture/shapes.js").Label) => void} label */
+ * @param {(label: import("../picture/labels.js").Label) => void} label */
 function drawMinimisers(paint, frame, label) {
   /** @type {{fits: {weights: number[] | null}[], best: {weights: number[]}}} */
   const { fits, best } = regret.value;

@@ -3,21 +3,20 @@
 import { follow } from "../api.js";
 import { clock } from "../clock.js";
 import { addCompanion } from "../companions.js";
-import { percent } from "../format.js";
+import { clamp, percent } from "../format.js";
 import { view } from "../landscape.js";
 import { Picture } from "../picture/picture.js";
+import { mapPlot } from "../picture/terrain.js";
 import { requestFor, runs, selectedRun, settingsChanged } from "../runs.js";
 import { dispatch, scene } from "../scene.js";
 import { signal } from "../signal.js";
-import { contourTrace, groundColours } from "../stage.js";
 import { ballColour } from "../theme.js";
 import { dataFigure, pin, RIVAL, strong } from "./marks.js";
 import { pointNow, predictions, settledProblem } from "./predictions.js";
 import { problem, showing } from "./problem.js";
 
-const SHARP_SIDE = 200;
+const SHARP_SIDE = 180;
 const MOST_SHARP_ROWS = 1000;
-const MOST_OUTLINED_ROWS = 50;
 
 /** @param {any} spec */
 const counting = (spec) => ({ ...spec, model: "zero_one", l2: 0 });
@@ -30,9 +29,12 @@ follow([view, problem], async (ask) => {
   if (!showing("staircase")) return stairs.set(null);
   if (!one || !seen || seen.subject.function !== one.spec) return;
   const { domain, slice } = seen.reply;
+  const [across, up] = seen.ranges.map(([low, high]) => high - low);
   const reply = await ask("landscape", {
     function: counting(one.spec),
     domain,
+    // Its axes are stretched to fill the picture, so the ground keeps the shape of the window.
+    aspect: clamp(across / up, 0.1, 10),
     slice: slice?.variables ? { variables: slice.variables, through: slice.through } : scene.slice,
     resolution: seen.dimension > 1 && one.rows.length <= MOST_SHARP_ROWS ? SHARP_SIDE : null,
   });
@@ -50,20 +52,15 @@ follow([problem, "balls", "selected", settingsChanged], async (ask) => {
 
 export const picture = new Picture("The 0/1 loss over the same weights", [stairs], () => {
   if (!stairs.value) return null;
-  /** @type {{axes: number[][], values: number[][], examples: number}} */
-  const { axes, values, examples } = stairs.value.reply;
+  /** @type {{axes: number[][], values: number[][]}} */
+  const { axes, values } = stairs.value.reply;
   const { ranges, names, shown, dimension } = stairs.value.view;
   if (dimension === 1) {
     const traces = [{ type: "scatter", mode: "lines", x: axes[0], y: values }];
     return { ranges: [ranges[0], [0, 1]], titles: [names[0], "0/1 loss"], traces };
   }
-  const heatmap = { type: "heatmap", x: axes[0], y: axes[1], z: values, showscale: false };
   const titles = shown?.map((k) => names[k]) ?? ["along the path", "across the path"];
-  if (examples > MOST_OUTLINED_ROWS)
-    return { ranges, titles, traces: [{ ...heatmap, colorscale: groundColours() }] };
-  // Each further mistake is a step up, and gets a line of its own.
-  const heights = values.map((row) => row.map((share) => share * examples + 0.5));
-  return { ranges, titles, traces: [contourTrace({ axes, heights, levels: Array(examples) })] };
+  return { ranges, titles, ...mapPlot(stairs.value.reply) };
 });
 
 picture.addLayer({

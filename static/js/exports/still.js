@@ -4,7 +4,7 @@ import { el } from "../dom.js";
 import { canvasPainter } from "../picture/painter.js";
 import { scene } from "../scene.js";
 import { stage } from "../stage.js";
-import { typeface } from "../theme.js";
+import { colour, typeface } from "../theme.js";
 import { opening, svgPainter, tag } from "./svg-painter.js";
 
 const PNG_WIDTH = 2000;
@@ -28,7 +28,10 @@ export async function captureGround() {
     stage.plotElement,
     turn ? { format: "png", ...size, scale: PNG_WIDTH / width } : { format: "svg", ...size },
   );
-  const markup = turn ? tag("image", { ...size, href: url }) : await (await fetch(url)).text();
+  const traces = turn ? tag("image", { ...size, href: url }) : await (await fetch(url)).text();
+  const under = [tag("rect", { ...size, fill: colour("paper") })];
+  stage.paintTerrain(svgPainter(under, typeface()));
+  const markup = [...under, traces].join("");
   return { url, markup, size, crop: { left, top, width: right - left, height: bottom - top } };
 }
 
@@ -36,7 +39,7 @@ export async function captureGround() {
 export function layerMarks() {
   /** @type {string[]} */
   const marks = [];
-  stage.paint(svgPainter(marks, typeface()));
+  stage.paintOver(svgPainter(marks, typeface()));
   return marks;
 }
 
@@ -69,11 +72,12 @@ export async function easel({ url, size, crop }, width, footer = 0) {
   context.setTransform(zoom, 0, 0, zoom, -crop.left * zoom, -crop.top * zoom);
   const paint = canvasPainter(context, typeface());
   paint.circles([[crop.left, crop.top]], 2 * (crop.width + crop.height), { fill: "paper" });
+  stage.paintTerrain(paint);
   context.drawImage(image, 0, 0, size.width, size.height);
   const bare = context.getImageData(0, 0, width, canvas.height);
   const draw = () => {
     context.putImageData(bare, 0, 0);
-    stage.paint(paint);
+    stage.paintOver(paint);
   };
   return { context, paint, draw };
 }

@@ -27,7 +27,7 @@ function addSomewhere() {
   const frame = stage.frame.value?.ground;
   if (!frame || !view.value) return;
   const [x, y] = SPREAD.map((stride) => 0.1 + 0.8 * (((scene.balls.length + 1) * stride) % 1));
-  const { left, top, width, height } = frame.box;
+  const { left, top, width, height } = frame.window.box;
   dispatch("addBall", view.value.lift(frame.pick([left + x * width, top + y * height])));
 }
 

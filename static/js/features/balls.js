@@ -16,8 +16,9 @@ import { ballColour } from "../theme.js";
 
 // With more balls than this, all but the selected one are drawn small and unlabelled.
 const CROWD = 8;
+const MOST_NUMBERED = 99;
 const MOST_DOTS = 100;
-const DOT_SPACING = 4;
+const DOT_SPACING = 9;
 // A crowd's full paths would hide the landscape, and cost a frame to draw.
 const TAIL_POINTS = 5;
 // A run cut this short is an exercise in the rule, not a search for a minimum.
@@ -64,9 +65,10 @@ function drawRun(paint, frame, view, run, colour) {
   const pixels = pixelsOf(run, view, frame);
   const now = frame.toPixel(placeNow(run, view));
   const behind = pixels.slice(0, Math.floor(indexAt(run, clock.step)) + 1);
-  trail(paint, [...behind, now], { stroke: colour, width: 3.5, alpha: 0.85 });
-  paint.circles(thinned(behind.slice(0, MOST_DOTS), DOT_SPACING), 3.5, { fill: colour });
-  if (frame.contains(now)) paint.circles([now], 10, { fill: colour, stroke: "paper", width: 2.5 });
+  trail(paint, [...behind, now], { stroke: colour, width: 3 });
+  const dots = thinned(behind.slice(0, MOST_DOTS), DOT_SPACING);
+  paint.circles(dots, 3.4, { fill: colour, stroke: "casing", width: 0.8 });
+  if (frame.contains(now)) paint.circles([now], 11, { fill: colour, stroke: "white", width: 2.5 });
   else {
     const centre = frame.toPixel(frame.ranges.map(([low, high]) => (low + high) / 2));
     const edge = frame.clamp(now);
@@ -84,13 +86,24 @@ function drawCrowd(paint, frame, view, crowd, colour) {
     return [...tail, balls[index], [NaN, NaN]];
   });
   paint.path(tails, { stroke: colour, width: 1, alpha: 0.7 });
-  paint.circles(balls, 5, { fill: colour, stroke: "paper", width: 1 });
+  paint.circles(balls, 5, { fill: colour, stroke: "casing", width: 1 });
 }
 
 /** @param {View} view @param {number} index */
 function startPlace(view, index) {
   const [{ start }, run] = [scene.balls[index], runs.value[index]];
   return view.place(start, run?.request.start === start ? recordAt(run, 0).value : null);
+}
+
+/** A ring with the ball's number, since colour alone must not tell the balls apart.
+ * @param {Painter} paint @param {number[]} at @param {number} index */
+function drawStart(paint, at, index) {
+  const numbered =
+    scene.balls.length > 1 && index < MOST_NUMBERED && !givenName(scene.balls[index]);
+  const radius = numbered ? 9.5 : 6.5;
+  paint.circles([at], radius + 2.2, { fill: "casing" });
+  paint.circles([at], radius, { fill: "white", stroke: ballColour(index), width: 3 });
+  if (numbered) paint.text(at, String(index + 1), { fill: "casing", size: 12, weight: 700 });
 }
 
 /** @param {Run} run */
@@ -126,15 +139,6 @@ addStageLayer({
       const crowd = small.filter(({ index }) => ballColour(index) === colour).map(({ run }) => run);
       drawCrowd(paint, frame, view, crowd, colour);
     }
-    scene.balls.forEach((ball, index) => {
-      const [start, name] = [ball.start, givenName(ball)];
-      if (!prominent(index) || start.length !== view.dimension) return;
-      const [at, fill] = [frame.toPixel(startPlace(view, index)), ballColour(index)];
-      paint.circles([at], 7, { fill: "paper", stroke: fill, width: 3 });
-      // Colour alone must not tell the balls apart.
-      if (name || scene.balls.length === 1 || !frame.contains(at)) return;
-      label({ at, text: String(index + 1), style: { fill, weight: 700 } });
-    });
     const said = new Set();
     for (const { run, index } of all.filter(({ index }) => prominent(index))) {
       const at = drawRun(paint, frame, view, run, ballColour(index));
@@ -143,9 +147,13 @@ addStageLayer({
       const key = [text, ...at.map((pixel) => Math.round(pixel / 8))].join();
       if (!text || said.has(key)) continue;
       said.add(key);
-      const style = { fill: ballColour(index), weight: 700, size: all.length > 2 ? 15 : 17 };
+      const style = { fill: ballColour(index), weight: 700, size: all.length > 2 ? 14 : 15 };
       label({ at, text, style, below: view.dimension === 1 });
     }
+    scene.balls.forEach((ball, index) => {
+      if (!prominent(index) || ball.start.length !== view.dimension) return;
+      drawStart(paint, frame.toPixel(startPlace(view, index)), index);
+    });
   },
   handles(view) {
     const rolling = drawableRuns(view).map(({ run, index }) =>

@@ -108,9 +108,10 @@ const image = keptImage((result, frame) => {
 addStageLayer({
   order: 10,
   flat: "the basin map",
+  recolours: true,
   on: [...ACTIVE, map.result, "answers"],
   when: () => map.active() && map.result.value && scene.answers,
-  draw: (paint, frame) => paint.image(image(map.result.value, frame), frame.box, { alpha: 0.78 }),
+  draw: (paint, frame) => paint.image(image(map.result.value, frame), frame.box, { alpha: 0.88 }),
 });
 
 addStageLayer({

@@ -47,6 +47,18 @@ function drawCurve(paint, pixelAt, { lambdas, curve }) {
   paint.path(pixels, { stroke: "curve", width: 3.5 });
 }
 
+/** The upright plane through the chord, from the floor of the picture up to the chord or the surface.
+ * @param {import("../picture/painter.js").Painter} paint
+ * @param {(lambda: number, value: number | null) => number[]} pixelAt
+ * @param {{lambdas: number[], curve: (number | null)[], chord_line: (number | null)[]}} result @param {number} floor */
+function drawCut(paint, pixelAt, { lambdas, curve, chord_line }, floor) {
+  const top = lambdas.map((lambda, k) =>
+    pixelAt(lambda, Math.max(curve[k] ?? floor, chord_line[k] ?? floor)),
+  );
+  const feet = [lambdas[lambdas.length - 1], lambdas[0]].map((lambda) => pixelAt(lambda, floor));
+  paint.path([...top, ...feet], { fill: "paper", stroke: "accent", width: 1, alpha: 0.4 });
+}
+
 addStageLayer({
   order: 60,
   on: [chordResult, ...CHORD_SHOWN, "chord", "tangent", "answers"],
@@ -60,6 +72,7 @@ addStageLayer({
     if (result?.a?.length === view.dimension) {
       if (view.dimension === 1) drawSection(paint, pixelAt, result, label);
       else if (frame.turn) {
+        drawCut(paint, pixelAt, result, view.heightRange[0]);
         drawCurve(paint, pixelAt, result);
         drawSection(paint, pixelAt, result, label);
       } else {

@@ -8,7 +8,7 @@ import { scene } from "../scene.js";
 import { addStageLayer } from "../stage.js";
 import { VERDICT_SHOWN, verdict, verdictShown } from "../verdict.js";
 
-const COLOUR = "ball-5";
+const COLOUR = "violet";
 const HATCH = { stroke: COLOUR, width: 1.25, alpha: 0.5 };
 const HATCH_PIXELS = 11;
 const NARROWEST_PIXELS = 3;

@@ -4,7 +4,6 @@ import { button, fold, named, showWhen, slider, toggle } from "../controls.js";
 import { batchHint } from "../data/batches.js";
 import { editable, unedited } from "../data/edits.js";
 import { dispatch } from "../scene.js";
-import { ownTables } from "../share/own-tables.js";
 import "../data/first-slice.js";
 import { heldOutScores } from "../data/held-out.js";
 import { compares, hasThreshold, layout } from "../data/layout.js";
@@ -23,10 +22,13 @@ import { risks, SIZES, withoutMinimiser } from "../data/regret.js";
 import * as controls from "../data/settings.js";
 import "../data/staircase.js";
 import { entryOf, shelf } from "../data/state.js";
+import { dataTiles } from "../data/tiles.js";
 import { askForColumns, askForFile } from "../data/upload.js";
-import { byId, el, fill } from "../dom.js";
+import { displaced } from "../demonstration.js";
+import { byId, el } from "../dom.js";
 import { addPanel, addSection } from "../panels.js";
-import { render, scene } from "../scene.js";
+import { scene } from "../scene.js";
+import { openDialog } from "../share/handing.js";
 import { signal } from "../signal.js";
 
 const { when } = controls;
@@ -38,31 +40,28 @@ const stack = (...children) => el("div", { class: "stack" }, ...children);
 const inViews = (views, ...children) =>
   when(({ view }) => views.includes(view), stack(...children));
 
-addPanel({ name: "data", title: "Data", order: 40 });
+function demonstrate() {
+  const [first] = shelf.value.datasets;
+  if (first && !scene.data) controls.openBuiltIn(first.name);
+}
+
+addPanel({ name: "data", title: "Data", order: 40, demonstrate });
 byId("stage").prepend(when(() => true, stageCaption));
 
-const sets = el("div", { class: "data-shelf" });
-render([shelf, ownTables], () => {
-  const own = ownTables.value.map((table) =>
-    button(controls.titleOfOwn(table), () => controls.openOwn(table)),
-  );
-  const buttons = shelf.value.datasets.map(({ name, title, description }) =>
-    button(title, () => controls.openBuiltIn(name), { title: description }),
-  );
-  fill(sets, ...own, ...buttons);
-});
-
 showWhen(
-  ["data"],
-  () => !scene.data,
+  ["data", displaced],
+  () => !scene.data || displaced.value,
   addSection(
     "data",
     10,
     el("p", {}, "A loss on data is a landscape too. Pick some data, and the ball learns from it."),
-    sets,
+    dataTiles(),
     button("Your own file…", askForFile, { class: "primary" }),
   ),
 );
+
+const moreSets = dataTiles();
+const browse = button("Sets…", () => openDialog("Data sets", moreSets));
 
 const undo = button("Undo edits", () => unedited.value && dispatch("editData", unedited.value));
 
@@ -80,6 +79,7 @@ showWhen(
       el(
         "div",
         { class: "buttons" },
+        browse,
         button("Columns…", askForColumns),
         button("Your file…", askForFile),
         showWhen([unedited], () => unedited.value, undo),

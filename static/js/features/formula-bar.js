@@ -9,6 +9,7 @@ import { insertInOrder } from "../panels.js";
 import { REPLIES } from "../scene/events.js";
 import { wholeScene } from "../scene/schema.js";
 import { dispatch, render, scene, subscribe } from "../scene.js";
+import { typesetOver } from "../typeset-formula.js";
 
 const TYPING_PAUSE_MS = 180;
 // A new variable is often the first letter of a function's name, so it waits for a longer pause.
@@ -157,6 +158,7 @@ render([view], () => {
   fill(offers, constants.length > 0 && others.length > 0 && button(label, declare));
 });
 
-const symbol = el("span", { class: "symbol", "aria-hidden": "true" }, "f =");
+const symbol = el("span", { class: "symbol", "aria-hidden": "true" }, "𝑓 =");
 const box = el("div", { class: "formula-box" }, symbol, input, error);
 insertInOrder(byId("formula-bar"), named("function", box), 10);
+typesetOver(input, box);

@@ -1,36 +1,53 @@
-/** The menu of example functions. */
+/** The example functions, chosen by their pictures. */
 
 import { catalogue, exampleNamed } from "../catalogue.js";
-import { showWhen } from "../controls.js";
-import { byId, el, fill } from "../dom.js";
+import { button, showWhen } from "../controls.js";
+import { byId, el, fill, icon } from "../dom.js";
 import { addSection, insertInOrder } from "../panels.js";
 import { dispatch, render, scene } from "../scene.js";
+import { openDialog } from "../share/handing.js";
+import { landscapeDrawing, thumbnail, tile } from "../thumbnails.js";
 
 const GROUPS = ["One variable", "Two variables", "More variables"];
+const GRID_ICON = "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z";
 
-const select = el("select", { id: "gallery", "aria-label": "Gallery" });
-select.addEventListener("change", () => {
-  const example = exampleNamed(select.value);
-  if (example) dispatch("openExample", example);
-});
-insertInOrder(byId("formula-bar"), select, 20);
+/** Made at the first need, and kept with their pictures. @type {HTMLElement[] | undefined} */
+let shelves;
 
-render([catalogue], () => {
-  const groups = GROUPS.map((label, index) => {
-    const members = catalogue.value.functions.filter(
+/** @param {(typeof catalogue.value.functions)[number]} example */
+function tileFor(example) {
+  const { name, title, point, domain } = example;
+  const picture = thumbnail(() => landscapeDrawing(name, domain.length));
+  const element = tile(picture, title, point, () => {
+    element.closest("dialog")?.close();
+    dispatch("openExample", example);
+  });
+  element.dataset.example = name;
+  render(["example"], () => element.setAttribute("aria-current", String(scene.example === name)));
+  return element;
+}
+
+function showExamples() {
+  const { functions } = catalogue.value;
+  if (!functions.length) return;
+  shelves ??= GROUPS.flatMap((heading, index) => {
+    const members = functions.filter(
       ({ domain }) => Math.min(domain.length, GROUPS.length) === index + 1,
     );
-    const options = members.map(({ name, title }) => el("option", { value: name }, title));
-    return options.length > 0 && el("optgroup", { label }, ...options);
+    if (!members.length) return [];
+    return [el("h3", {}, heading), el("div", { class: "tiles" }, ...members.map(tileFor))];
   });
-  fill(select, el("option", { value: "", disabled: true }, "Gallery"), ...groups);
-});
+  openDialog("Examples", ...shelves).classList.add("gallery");
+}
+
+const opener = button("", showExamples, { id: "gallery", class: "with-icon" });
+fill(opener, icon(GRID_ICON), el("span", {}, "Examples"));
+insertInOrder(byId("formula-bar"), opener, 20);
 
 const point = el("p", { class: "hint", "data-answer": true });
 showWhen(["example"], () => scene.example, addSection("descend", 95, point));
 
 render([catalogue, "example"], () => {
   const example = exampleNamed(scene.example);
-  select.value = example?.name ?? "";
   fill(point, example && el("b", {}, `${example.title}. `), example?.point);
 });

@@ -43,7 +43,7 @@ addStageLayer({
       gradient.every(Number.isFinite) ? view.direction(gradient) : [0],
     );
     const steepest = Math.max(...slopes.map((slope) => Math.hypot(...slope)));
-    const cell = Math.min(frame.box.width, frame.box.height) / SIDE;
+    const cell = Math.min(frame.window.box.width, frame.window.box.height) / SIDE;
     field.value.places.forEach((place, index) => {
       const [x, y = 0] = slopes[index];
       // Divided by the scales, an arrow is normal to the contours even on stretched axes.
@@ -54,7 +54,7 @@ addStageLayer({
       const [from, to] = [-1, 1].map((sign) =>
         frame.toPixel(place).map((pixel, axis) => pixel + sign * half[axis]),
       );
-      arrow(paint, from, to, { stroke: "muted", width: 1.2, alpha: 0.75 });
+      arrow(paint, from, to, { stroke: "ink", width: 1.2, alpha: 0.75 });
     });
   },
 });

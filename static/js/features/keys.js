@@ -49,5 +49,4 @@ function showKeys() {
 
 addShortcut({ group: "Presenting", keys: ["?"], does: "This list", run: showKeys });
 const tool = iconButton(TITLE, QUESTION_ICON, showKeys);
-tool.classList.add("needs-room");
 addTool(tool, 60);

@@ -2,7 +2,7 @@
 
 import { analysis, bounds } from "../analysis.js";
 import { button } from "../controls.js";
-import { byId, el, fill } from "../dom.js";
+import { el, fill } from "../dom.js";
 import { formatPoint } from "../format.js";
 import { KINDS, kindOf } from "../landmark-kinds.js";
 import { view } from "../landscape.js";
@@ -12,7 +12,7 @@ import { canvasPainter } from "../picture/painter.js";
 import { arrow, marker } from "../picture/shapes.js";
 import { derived, render, scene } from "../scene.js";
 import { signal } from "../signal.js";
-import { addStageLayer } from "../stage.js";
+import { addPlate, addStageLayer } from "../stage.js";
 import { theme, typeface } from "../theme.js";
 
 // Beyond this many, marks shrink and only minima keep theirs.
@@ -133,7 +133,6 @@ addStageLayer({
     for (const { at, value, kind } of marks.value) {
       const small = marks.value.length > CROWD && KINDS[kind].shape !== "star";
       drawMark(paint, pixelOf(at, value), kind, small ? 2.5 : 5.5);
-      if (marks.value.length <= CROWD) label({ at: pixelOf(at, value), text: "" });
     }
   },
 });
@@ -151,7 +150,7 @@ const legend = el("ul", {
   "data-answer": true,
   "aria-label": "Marks on the picture",
 });
-byId("stage").append(legend);
+addPlate(legend);
 
 /** @param {string} words @param {string} action @param {number[][]} places */
 const wayOut = (words, action, places) =>

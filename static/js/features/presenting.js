@@ -1,7 +1,7 @@
 /** Full screen, with large type and only the controls in use. */
 
-import { iconButton } from "../controls.js";
-import { byId, fill, icon } from "../dom.js";
+import { button } from "../controls.js";
+import { byId, el, fill, icon } from "../dom.js";
 import { addTool } from "../panels.js";
 import { toast } from "../share/handing.js";
 import { addShortcut } from "../shortcuts.js";
@@ -26,8 +26,8 @@ function markIdleControls() {
 function present(on) {
   root.toggleAttribute("data-presenting", on);
   tool.title = on ? "Stop presenting" : "Present";
-  tool.setAttribute("aria-label", tool.title);
-  fill(tool, icon(on ? SHRINK_ICON : SCREEN_ICON));
+  fill(tool, icon(on ? SHRINK_ICON : SCREEN_ICON), el("span", {}, tool.title));
+  tool.classList.toggle("primary", !on);
   if (on) {
     markIdleControls();
     // Space should now play the run, not press this button again.
@@ -39,9 +39,9 @@ function present(on) {
 }
 
 const toggle = () => present(!presenting());
-const tool = iconButton("Present", SCREEN_ICON, toggle);
-tool.classList.add("needs-room");
-addTool(tool, 80);
+const tool = button("", toggle, { id: "present", class: "with-icon" });
+addTool(tool, 95);
+present(false);
 
 document.addEventListener("fullscreenchange", () => document.fullscreenElement || present(false));
 document.addEventListener("keydown", (event) => {

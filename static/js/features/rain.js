@@ -62,7 +62,7 @@ rain.narrate([clock], ({ reply }) =>
 function drawCounts(paint, frame, view, label) {
   const { reply } = rain.result.value;
   const wells = wellLooks(reply)
-    .map(({ fill }, index) => ({ ...reply.minima[index], fill: `${fill}-deep` }))
+    .map(({ fill }, index) => ({ ...reply.minima[index], fill: `${fill}-bright` }))
     .filter((well) => well.count)
     .sort((a, b) => Number(a.global) - Number(b.global) || a.count - b.count);
   for (const [index, { at, value, count, share, fill }] of wells.entries()) {
@@ -91,7 +91,7 @@ addStageLayer({
       });
     const now = indexAt(timing, clock.step);
     for (const [colour, paths] of byColour) {
-      const fill = scene.answers ? `${colour}-deep` : "accent";
+      const fill = scene.answers ? `${colour}-bright` : "accent";
       if (over()) paint.circles(pixelsAt(paths, 0), 2.5, { fill, alpha: 0.6 });
       paint.circles(pixelsAt(paths, now), 4, { fill });
     }

@@ -3,7 +3,6 @@
 import { clock } from "../clock.js";
 import { formatNumber, formatPoint } from "../format.js";
 import { addOverlay } from "../overlays.js";
-import { between } from "../picture/frame.js";
 import { arrow } from "../picture/shapes.js";
 import { recordAt, runs, selectedRun } from "../runs.js";
 import { scene } from "../scene.js";
@@ -56,7 +55,6 @@ addStageLayer({
     // On a surface the arrow is level, since the gradient has no upright part.
     const tip = frame.toPixel([...frame.ground.toData(flatTip), value ?? null]);
     arrow(paint, at, tip, { stroke: "ink", width: 2.5 });
-    label({ at: between(at, tip, 0.5), text: "" });
     label({ at: frame.clamp(tip), text: `∇f = ${formatPoint(gradient, 3)}`, below: y < 0 });
   },
 });

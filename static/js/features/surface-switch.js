@@ -2,10 +2,10 @@
 
 import { working } from "../api.js";
 import { iconButton, showWhen, toggle } from "../controls.js";
-import { byId, el } from "../dom.js";
+import { el } from "../dom.js";
 import { view } from "../landscape.js";
 import { render, scene, subscribe } from "../scene.js";
-import { stage } from "../stage.js";
+import { addPlate, stage } from "../stage.js";
 import { hasWebGL, moveCamera, showsSurface } from "../surface.js";
 
 const DEGREES = 15;
@@ -13,23 +13,17 @@ const SHOWN = [view, "surface"];
 
 const turners = el(
   "div",
-  { class: "row" },
+  { id: "surface-tools" },
   iconButton("Turn left", "back", () => moveCamera(DEGREES, 0)),
   iconButton("Turn right", "forward", () => moveCamera(-DEGREES, 0)),
   iconButton("Look from higher", "M6 15l6-6 6 6", () => moveCamera(0, DEGREES)),
   iconButton("Look from lower", "M6 9l6 6 6-6", () => moveCamera(0, -DEGREES)),
 );
-const tools = el(
-  "div",
-  { id: "surface-tools", class: "stage-tools" },
-  toggle("3-D", "surface"),
-  showWhen(SHOWN, () => showsSurface(view.value), turners),
-);
-const note = el("p", { id: "surface-note", class: "hint", role: "status" });
-byId("stage").append(
-  showWhen([view], () => view.value?.dimension === 2, tools),
-  note,
-);
+const note = el("p", { id: "surface-note", role: "status" });
+const choice = toggle("3-D", "surface");
+stage.tools.prepend(showWhen([view], () => view.value?.dimension === 2, choice));
+addPlate(showWhen(SHOWN, () => showsSurface(view.value), turners));
+addPlate(note);
 
 function noteText() {
   if (!scene.surface || view.value?.dimension !== 2) return "";

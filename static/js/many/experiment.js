@@ -17,9 +17,13 @@ const BETWEEN_ROUNDS_MS = 120;
 // A further round is left out if it would take longer than this.
 const PATIENCE_MS = 6000;
 
-addPanel({ name: "many", title: "Many balls", order: 30 });
-const switches = addSection("many", 10);
-switches.classList.add("switches");
+function demonstrate() {
+  if (!scene.experiment) dispatch("choose", { experiment: "rain" });
+}
+
+addPanel({ name: "many", title: "Many balls", order: 30, demonstrate });
+const switches = el("div", { class: "pills" });
+addSection("many", 10, switches);
 
 /**
  * @typedef {import("../scene.js").Dependency} Dependency

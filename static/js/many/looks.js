@@ -1,7 +1,7 @@
 /** Colours with patterns, so that regions can be told apart without seeing colour. */
 
 import { el } from "../dom.js";
-import { colour, theme } from "../theme.js";
+import { channels, theme } from "../theme.js";
 
 /**
  * @typedef {{fill: string, stripes?: boolean, dots?: boolean, cross?: boolean, strength?: number}} Look
@@ -10,9 +10,6 @@ import { colour, theme } from "../theme.js";
 
 const SWATCH_SIZE = 22;
 const PATTERN_INK = 0.42;
-
-/** @param {string} name */
-const channels = (name) => (colour(name).match(/[\d.]+/g) ?? []).slice(0, 3).map(Number);
 
 /** One opaque pixel between two colours. @param {string} from @param {string} to @param {number} share */
 function mix(from, to, share) {

@@ -81,7 +81,7 @@ function rows(reply, patterned) {
     el(
       "tr",
       {},
-      el("td", {}, look && swatch(patterned ? look : { fill: `${look.fill}-deep` })),
+      el("td", {}, look && swatch(patterned ? look : { fill: `${look.fill}-bright` })),
       el("th", { scope: "row" }, name, place && el("small", {}, place)),
       el("td", {}, formatCount(count)),
       el("td", {}, el("b", {}, percent(count / balls))),

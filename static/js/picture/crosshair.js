@@ -1,7 +1,7 @@
 /** The keyboard's pointer on a picture: it clicks, pans and zooms. */
 
 import { announce, el } from "../dom.js";
-import { formatPoint } from "../format.js";
+import { clamp, formatPoint } from "../format.js";
 import { distance } from "./frame.js";
 import { clickAt, pan, ZOOM_STEP, zoom } from "./gestures.js";
 import { strideOf } from "./handles.js";
@@ -11,7 +11,7 @@ const ZOOMS = { "+": ZOOM_STEP, "=": ZOOM_STEP, "-": 1 / ZOOM_STEP };
 const PAN_STRIDES = 3;
 
 export class Crosshair {
-  /** Across and down the plotting area, so that it holds still through a zoom. */
+  /** Across and down the window, so that it holds still through a zoom. */
   #shares = [0.5, 0.5];
 
   /** @param {import("./picture.js").Picture} picture @param {string} description */
@@ -24,6 +24,7 @@ export class Crosshair {
       "aria-label": `Pointer on: ${description}`,
       "aria-describedby": "crosshair-help",
       hidden: true,
+      onblur: () => picture.pointer.set(null),
       onkeydown: (/** @type {KeyboardEvent} */ event) => this.#press(event),
     });
   }
@@ -37,17 +38,19 @@ export class Crosshair {
   }
 
   /** @param {import("./frame.js").Frame} frame */
-  #pixelIn({ box }) {
+  #pixelIn({ window: { box } }) {
     return [box.left + this.#shares[0] * box.width, box.top + this.#shares[1] * box.height];
   }
 
   /** @param {import("./frame.js").Frame} frame @param {number[]} stride */
   #move(frame, stride) {
     const from = this.#pixelIn(frame);
-    const [x, y] = frame.clamp(from.map((value, axis) => value + stride[axis]));
-    const { left, top, width, height } = frame.box;
+    const { left, top, width, height } = frame.window.box;
+    const x = clamp(from[0] + stride[0], left, left + width);
+    const y = clamp(from[1] + stride[1], top, top + height);
     this.#shares = [(x - left) / width, (y - top) / height];
     this.show();
+    this.picture.pointer.set([x, y]);
     if (distance(from, [x, y]) < 1) {
       pan(this.picture, [-PAN_STRIDES * stride[0], -PAN_STRIDES * stride[1]]);
     } else if (this.picture.navigation && frame.canPick([x, y])) {

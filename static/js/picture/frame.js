@@ -11,9 +11,10 @@ export class Frame {
   /**
    * @param {number[][]} ranges Horizontal and vertical.
    * @param {import("./painter.js").Box} room
-   * @param {{equal?: boolean, scale: number, family: string}} options `equal` asks for one scale on both axes.
+   * @param {{equal?: boolean, bleed?: import("./painter.js").Box, scale: number, family: string}} options
+   *   `equal` asks for one scale on both axes. With `bleed`, the picture goes on past `ranges` to fill that box.
    */
-  constructor(ranges, room, { equal, scale, family }) {
+  constructor(ranges, room, { equal, bleed, scale, family }) {
     const [across, up] = ranges.map(([low, high]) => high - low);
     const unit = Math.min(room.width / across, room.height / up);
     const share = (unit * across * unit * up) / (room.width * room.height);
@@ -23,11 +24,19 @@ export class Frame {
         : [room.width, room.height];
     const left = room.left + Math.round((room.width - width) / 2);
     const top = room.top + Math.round((room.height - height) / 2);
-    this.ranges = ranges;
+    /** The ranges that were asked for, and their pixels. */
+    this.window = { ranges, box: { left, top, width, height } };
     /** The plotting area. */
-    this.box = { left, top, width, height };
+    this.box = bleed ?? this.window.box;
     /** Pixels per unit along each axis. */
     this.units = [width / across, height / up];
+    const before = [left - this.box.left, this.box.top + this.box.height - top - height];
+    const spare = [this.box.width - width, this.box.height - height];
+    /** The ranges of the plotting area. */
+    this.ranges = ranges.map(([low, high], axis) => [
+      low - before[axis] / this.units[axis],
+      high + (spare[axis] - before[axis]) / this.units[axis],
+    ]);
     /** How much larger than usual the page's type is. */
     this.scale = scale;
     this.family = family;

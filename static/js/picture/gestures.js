@@ -21,12 +21,12 @@ const WIDEST = 1e100;
 function shift(picture, from, to, factor) {
   const frame = picture.frame.value;
   if (!frame || !picture.navigation) return;
-  const { left, top, width, height } = frame.box;
+  const { left, top, width, height } = frame.window.box;
   // In perspective a pixel is no fixed share of the window, so the centre holds still.
   const shares = (/** @type {number[]} */ [x, y]) =>
     frame.turn ? [0.5, 0.5] : [(x - left) / width, 1 - (y - top) / height];
   const axes = picture.navigation.axes();
-  const ranges = (picture.preview ?? frame.ranges).map(([low, high], axis) => {
+  const ranges = (picture.preview ?? frame.window.ranges).map(([low, high], axis) => {
     if (!axes.includes(axis)) return [low, high];
     const span = (high - low) / factor;
     const start = low + shares(from)[axis] * (high - low) - shares(to)[axis] * span;
@@ -50,7 +50,7 @@ function commit(picture) {
 
 /** @param {Picture} picture @param {number} factor @param {number[]} [about] A pixel; else the centre. */
 export function zoom(picture, factor, about) {
-  const box = picture.frame.value?.box;
+  const box = picture.frame.value?.window.box;
   if (!box) return;
   const centre = about ?? [box.left + box.width / 2, box.top + box.height / 2];
   shift(picture, centre, centre, factor);
@@ -107,6 +107,7 @@ export function listenForGestures(picture) {
     if (event.button !== 0) return;
     canvas.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, pixelOf(event));
+    picture.pointer.set(null);
     moved = pointers.size > 1;
     held = moved ? undefined : handleUnder(picture, event);
     clickedGround = [clickedGround[1], !held];
@@ -119,6 +120,7 @@ export function listenForGestures(picture) {
     const frame = picture.frame.value;
     if (!before || !frame) {
       canvas.style.cursor = handleUnder(picture, event) ? "grab" : "";
+      picture.pointer.set(now);
       return;
     }
     moved ||= distance(before, now) > CLICK_SLOP[toolOf(event)];
@@ -135,6 +137,7 @@ export function listenForGestures(picture) {
     }
   }
   canvas.addEventListener("pointermove", move);
+  canvas.addEventListener("pointerleave", () => picture.pointer.set(null));
   // A `pointermove` waits for the next frame. With this one, the request for the path is off sooner.
   canvas.addEventListener("pointerrawupdate", (event) => {
     if (held && event instanceof PointerEvent) move(event);

@@ -15,6 +15,7 @@ import { colour } from "../theme.js";
  * @property {(at: number[], text: string, style: TextStyle) => void} text
  * @property {(source: HTMLCanvasElement, box: Box, style: {alpha?: number, smooth?: boolean}) => void} image
  * @property {(box: Box, draw: () => void) => void} clip
+ * @property {(pixel: number[]) => boolean} [hides] In perspective, whether a hill stands in front.
  */
 
 export const TEXT_SIZE = 15;

@@ -5,14 +5,17 @@ import { watch } from "../scene.js";
 import { oncePerFrame, signal } from "../signal.js";
 import { colour, theme, typeface } from "../theme.js";
 import { Crosshair } from "./crosshair.js";
+import { enlargeButton } from "./enlarging.js";
 import { Frame } from "./frame.js";
 import { listenForGestures } from "./gestures.js";
 import { Ghost } from "./ghost.js";
 import { HandleButtons } from "./handles.js";
+import { inked } from "./inking.js";
+import { Labels } from "./labels.js";
 import { canvasPainter } from "./painter.js";
 import { plotlyLoaded, sketch } from "./plotly.js";
 import { ReliefFrame } from "./relief.js";
-import { placeLabels } from "./shapes.js";
+import { colourBar, paintRulers, ticksOf } from "./rulers.js";
 
 /**
  * @typedef {object} Plot What Plotly draws.
@@ -22,6 +25,9 @@ import { placeLabels } from "./shapes.js";
  * @property {boolean} [equal] One scale on both axes.
  * @property {boolean} [slow] A pan or zoom moves a copy of the traces instead of drawing them again.
  * @property {object[]} [axes] Further Plotly settings for each axis.
+ * @property {import("./terrain.js").Terrain} [terrain] Lies under the traces. The picture then runs from edge to
+ *   edge, with its ticks on it, and what is beyond `ranges` is dimmed.
+ * @property {number[]} [levels] The values at which the map's colours change, for a colour bar.
  * @property {import("./relief.js").Relief} [relief] Shows the traces in 3-D, with a third title.
  *
  * @typedef {object} Layer
@@ -29,15 +35,26 @@ import { placeLabels } from "./shapes.js";
  * @property {import("../scene.js").Dependency[]} on When to redraw.
  * @property {() => unknown} [when]
  * @property {string} [flat] Names a layer that cannot lie on a surface, and is left out in 3-D.
+ * @property {boolean} [recolours] It hides the colours of the terrain, so their key is left out.
  * @property {(paint: import("./painter.js").Painter, frame: Frame,
- *   label: (label: import("./shapes.js").Label) => void) => void} [draw]
+ *   label: (label: import("./labels.js").Label) => void) => void} [draw]
  * @property {(frame: Frame) => import("./handles.js").Handle[]} [handles]
  * @property {(at: number[]) => unknown} [click] Truthy if it took the click.
  */
 
 // The default configuration has a button that uploads the chart.
 const PLOTLY_CONFIG = { displayModeBar: false, showSendToCloud: false };
-const MARGIN = { left: 58, right: 12, top: 10, bottom: 44 };
+const CLEAR = "rgba(0, 0, 0, 0)";
+// On a terrain the rulers write the ticks, and Plotly adds only the grid.
+const BARE_AXIS = { title: { text: "" }, showticklabels: false, showline: false, ticklen: 0 };
+// A picture lower than this needs all of its width more than it needs equal scales.
+const LOWEST_EQUAL = 170;
+const LEAST_ROOM = 96;
+const MARGIN = { left: 52, right: 10, top: 8, bottom: 40 };
+const INSET = { left: 36, right: 56, top: 12, bottom: 24 };
+// A curve's ends would otherwise lie under the key and the tools.
+const CURVE_INSET = { left: 42, right: 46, top: 36, bottom: 24 };
+const NO_MARGIN = { left: 0, right: 0, top: 0, bottom: 0 };
 
 // Without it, −2×10²³ loses its sign.
 const LONG_TICK_ROOM = 34;
@@ -46,8 +63,18 @@ const LONG_TICK_ROOM = 34;
 const hasLongTicks = ({ ranges: [, [low, high]], relief }) =>
   !relief && (Math.max(-low, high) >= 1e4 || high - low < 0.05);
 
+/** The room around a plot's ranges, before scaling. @param {Plot} plot @param {number} width */
+function marginsOf(plot, width) {
+  if (plot.terrain) return plot.levels ? INSET : CURVE_INSET;
+  const extra = hasLongTicks(plot) ? Math.min(LONG_TICK_ROOM, width / 5) : 0;
+  return { ...MARGIN, left: MARGIN.left + extra };
+}
+
 /** Plotly reads a subset of HTML in its labels. @param {string} text */
 export const plotlyText = (text) => el("span", {}, text).innerHTML;
+
+/** Every picture on the page. @type {Picture[]} */
+export const pictures = [];
 
 export class Picture {
   /** @type {Layer[]} */
@@ -57,6 +84,19 @@ export class Picture {
   /** The pixels of the lines that Plotly draws. @type {number[][]} */
   #curve = [];
   #ghost = new Ghost();
+  #land = el("div", { class: "land", "aria-hidden": "true" });
+  /** @type {Plot | null} */
+  #shown = null;
+  /** The elements that lie on the picture, and their pixels. @type {Map<Element, import("./painter.js").Box>} */
+  #plates = new Map();
+  #plateSizes = new ResizeObserver(() => {
+    this.#measurePlates();
+    this.redraw();
+  });
+  /** The pixel that a resting pointer is on. */
+  pointer = signal(/** @type {number[] | null} */ (null));
+  /** The buttons in its corner. */
+  tools = el("div", { class: "picture-tools plate" });
   #buttons;
   /** Null until there is a plot and room to show it. */
   frame = signal(/** @type {Frame | null} */ (null));
@@ -81,14 +121,17 @@ export class Picture {
     this.plot = plot;
     this.#buttons = new HandleButtons(this, new Crosshair(this, description));
     this.canvas.setAttribute("aria-label", description);
-    const parts = [this.plotElement, this.#ghost.element, this.canvas, this.#buttons.element];
-    this.element = el("div", { class: "picture" }, ...parts);
+    const still = [this.#land, this.plotElement, this.#ghost.element];
+    this.element = el("div", { class: "picture" }, ...still, this.canvas, this.#buttons.element);
+    this.tools.append(enlargeButton(this.element, description));
+    this.addPlate(this.tools);
     watch(on, () => {
       this.awaited = null;
     });
     watch([...on, theme, plotlyLoaded], this.replot);
     new ResizeObserver(this.replot).observe(this.element);
     listenForGestures(this);
+    pictures.push(this);
   }
 
   /** @param {Layer} layer */
@@ -96,6 +139,22 @@ export class Picture {
     this.#layers = [...this.#layers, layer].sort((a, b) => a.order - b.order);
     watch(layer.on, this.redraw);
     this.redraw();
+  }
+
+  /** Lays an element on the picture. Labels keep clear of it. @param {HTMLElement} element */
+  addPlate(element) {
+    element.classList.add("plate");
+    this.element.append(element);
+    this.#plates.set(element, { left: 0, top: 0, width: 0, height: 0 });
+    this.#plateSizes.observe(element);
+  }
+
+  #measurePlates() {
+    const origin = this.element.getBoundingClientRect();
+    for (const element of this.#plates.keys()) {
+      const { left, top, width, height } = element.getBoundingClientRect();
+      this.#plates.set(element, { left: left - origin.left, top: top - origin.top, width, height });
+    }
   }
 
   get #wanted() {
@@ -117,16 +176,38 @@ export class Picture {
     return frame ? this.layers.flatMap((layer) => layer.handles?.(frame) ?? []) : [];
   }
 
-  /** Draws every layer with any painter. @param {import("./painter.js").Painter} paint */
-  paint(paint) {
+  /** Draws what lies under Plotly's traces. @param {import("./painter.js").Painter} paint */
+  paintTerrain(paint) {
+    const [frame, terrain] = [this.frame.value, this.#shown?.terrain];
+    if (!frame || !terrain) return;
+    paint.image(terrain.image, frame.boxOf(terrain.ranges), { smooth: !terrain.stepped });
+  }
+
+  /** Draws all that lies over Plotly's traces. @param {import("./painter.js").Painter} paint */
+  paintOver(paint) {
+    const [frame, plot] = [this.frame.value, this.#shown];
+    if (!frame || !plot) return;
+    const plates = [...this.#plates.values()];
+    const levels = !this.layers.some((layer) => layer.recolours) && plot.levels;
+    const key = levels ? colourBar(frame, levels) : null;
+    if (key) plates.push(key.box);
+    const ticks = plot.terrain ? paintRulers(paint, frame, plot.titles, plates) : [];
+    key?.draw(paint);
+    this.paint(paint, [...plates, ...ticks]);
+  }
+
+  /** Draws every layer with any painter.
+   * @param {import("./painter.js").Painter} paint @param {import("./painter.js").Box[]} [taken] Closed to labels. */
+  paint(paint, taken = []) {
     const frame = this.frame.value;
     if (!frame) return;
-    /** @type {import("./shapes.js").Label[]} */
-    const labels = [];
+    const labels = new Labels(frame, taken, this.#curve);
+    const onGround = Boolean(this.#shown?.terrain || frame.turn);
+    const pen = onGround ? inked(labels.watch(paint), frame) : labels.watch(paint);
     paint.clip(frame.box, () => {
-      for (const layer of this.layers) layer.draw?.(paint, frame, (label) => labels.unshift(label));
+      for (const layer of this.layers) layer.draw?.(pen, frame, labels.add);
     });
-    placeLabels(paint, frame, labels, this.#curve);
+    labels.write(paint, onGround);
   }
 
   replot = () => {
@@ -138,13 +219,14 @@ export class Picture {
     if (this.#stale) this.#layOut();
     const context = this.canvas.getContext("2d");
     if (!context) return;
-    context.reset();
+    context.resetTransform();
+    context.clearRect(0, 0, this.canvas.width, this.canvas.height);
     context.scale(devicePixelRatio, devicePixelRatio);
     const paint = canvasPainter(context, this.#face);
     if (!plotlyLoaded.value && this.frame.value) {
-      sketch(paint, this.frame.value, this.plot()?.traces ?? []);
+      sketch(paint, this.frame.value, this.#shown?.traces ?? []);
     }
-    this.paint(paint);
+    this.paintOver(paint);
     this.#buttons.show(this.handles);
   });
 
@@ -153,25 +235,33 @@ export class Picture {
     const { clientWidth: width, clientHeight: height } = this.element;
     this.#face = typeface();
     const { scale } = this.#face;
-    const room = {
-      left: Math.round(MARGIN.left * scale),
-      top: Math.round(MARGIN.top * scale),
-      width: Math.round(width - (MARGIN.left + MARGIN.right) * scale),
-      height: Math.round(height - (MARGIN.top + MARGIN.bottom) * scale),
-    };
-    const plot = room.width > 10 && room.height > 10 ? this.plot() : null;
-    const extra = plot && hasLongTicks(plot) ? Math.min(LONG_TICK_ROOM, room.width / 2 / scale) : 0;
-    this.margin = { ...MARGIN, left: MARGIN.left + extra };
-    room.left += Math.round(extra * scale);
-    room.width -= Math.round(extra * scale);
+    const plot = width > LEAST_ROOM * scale && height > LEAST_ROOM * scale ? this.plot() : null;
+    this.#shown = plot;
     this.plotElement.hidden = !plot;
+    this.element.classList.toggle("on-ground", Boolean(plot?.terrain || plot?.relief));
+    if (!plot?.terrain) this.#land.replaceChildren();
     if (!plot) return this.frame.set(null);
+    const sides = marginsOf(plot, width / scale);
+    const room = {
+      left: Math.round(sides.left * scale),
+      top: Math.round(sides.top * scale),
+      width: Math.round(width - (sides.left + sides.right) * scale),
+      height: Math.round(height - (sides.top + sides.bottom) * scale),
+    };
+    this.margin = plot.terrain ? NO_MARGIN : sides;
+    this.#measurePlates();
     this.canvas.width = Math.round(width * devicePixelRatio);
     this.canvas.height = Math.round(height * devicePixelRatio);
     this.#curve = [];
     if (plot.relief) return this.#layOutRelief(plot, plot.relief, room, width, height);
     const moved = this.preview ?? this.awaited;
-    const frame = new Frame(moved ?? plot.ranges, room, { equal: plot.equal, ...this.#face });
+    const bleed = plot.terrain && { left: 0, top: 0, width, height };
+    const frame = new Frame(moved ?? plot.ranges, room, {
+      equal: plot.equal && height > LOWEST_EQUAL * scale,
+      bleed,
+      ...this.#face,
+    });
+    if (plot.terrain) this.#layOutTerrain(plot.terrain, frame);
     this.#curve = (plot.traces ?? [])
       .filter(({ mode }) => mode === "lines")
       .flatMap(({ x, y }) => [...x].map((at, k) => frame.toPixel([at, y[k] ?? NaN])));
@@ -188,6 +278,16 @@ export class Picture {
     this.frame.set(frame);
   }
 
+  /** The browser scales the image, so a pan or zoom only moves it.
+   * @param {import("./terrain.js").Terrain} terrain @param {Frame} frame */
+  #layOutTerrain({ image, ranges, stepped }, frame) {
+    for (const [side, pixels] of Object.entries(frame.boxOf(ranges))) {
+      image.style.setProperty(side, `${pixels}px`);
+    }
+    image.classList.toggle("stepped", stepped);
+    if (image.parentNode !== this.#land) this.#land.replaceChildren(image);
+  }
+
   /** @param {Plot} plot @param {import("./relief.js").Relief} relief
    * @param {import("./painter.js").Box} room @param {number} width @param {number} height */
   #layOutRelief(plot, relief, room, width, height) {
@@ -195,7 +295,7 @@ export class Picture {
     const frame = new ReliefFrame(ground, { left: 0, top: 0, width, height }, relief);
     const { xaxis, yaxis, ...layout } = this.#layout(plot, frame, width, height);
     const axes = plot.titles.map((title) => ({
-      title: { text: plotlyText(title), font: xaxis.title.font },
+      title: { text: plotlyText(title), font: { color: colour("ink") } },
       ...{
         gridcolor: colour("rule"),
         zeroline: false,
@@ -213,10 +313,15 @@ export class Picture {
 
   /** Fixed margins and ranges are what let `Frame` agree with Plotly to the pixel.
    * @param {Plot} plot @param {Frame} frame @param {number} width @param {number} height */
-  #layout(plot, { box, ranges, scale }, width, height) {
+  #layout(plot, frame, width, height) {
+    const { box, ranges, scale } = frame;
     const [xaxis, yaxis] = [0, 1].map((axis) => ({
       range: [...ranges[axis]],
-      title: { text: plotlyText(plot.titles[axis]), standoff: 6, font: { color: colour("ink") } },
+      title: {
+        text: plotlyText(plot.titles[axis]),
+        standoff: 6,
+        font: { color: colour("ink"), size: 13.5 * scale },
+      },
       gridcolor: colour("grid"),
       zerolinecolor: colour("rule"),
       linecolor: colour("rule"),
@@ -226,15 +331,16 @@ export class Picture {
       tickcolor: colour("rule"),
       nticks: Math.max(4, Math.round([box.width / 80, box.height / 50][axis] / scale)),
       exponentformat: /** @type {const} */ ("power"),
+      ...(plot.terrain && { ...BARE_AXIS, tickvals: ticksOf(frame, axis).map(({ at }) => at) }),
       ...plot.axes?.[axis],
     }));
     const [r, b] = [width - box.left - box.width, height - box.top - box.height];
     return {
       ...{ width, height, xaxis, yaxis, showlegend: false },
       margin: { l: box.left, t: box.top, r, b, autoexpand: false },
-      font: { family: this.#face.family, size: 14 * scale, color: colour("muted") },
-      paper_bgcolor: colour("paper"),
-      plot_bgcolor: colour("paper"),
+      font: { family: this.#face.family, size: 12.5 * scale, color: colour("muted") },
+      paper_bgcolor: CLEAR,
+      plot_bgcolor: CLEAR,
     };
   }
 }

@@ -2,7 +2,7 @@
  * that layers paint on the surface as quickly as on a flat picture. */
 
 import { clamp } from "../format.js";
-import { dot, Frame } from "./frame.js";
+import { between, dot, Frame } from "./frame.js";
 
 /**
  * @typedef {{turn: number, tilt: number}} Camera In degrees: round from the front, and up from the level.
@@ -15,18 +15,24 @@ import { dot, Frame } from "./frame.js";
 
 // Plotly's field of view is 45° from top to bottom.
 const FOCAL_LENGTH = 1 / Math.tan(Math.PI / 8);
-const TALLNESS = 0.55;
+const TALLNESS = 0.56;
 const LONGEST_SIDE = 1.25;
 // Far enough for the box and its tick labels to fit at any turn.
-const DISTANCE = { upright: 2.15, across: 2.55 };
-const CENTRE = [0, 0, -0.2];
+const DISTANCE = { upright: 1.98, across: 2.25 };
+const CENTRE = [0, 0, -0.16];
 const HORIZON = 1.9;
 const RAY_STEPS = 1200;
+// In sides of the box: the stride along a line of sight, and how far under the surface still shows.
+const SIGHT_STRIDE = 0.02;
+const SKIN = 0.006;
 
 /** @param {number[]} vector */
 const xyz = ([x, y, z]) => ({ x, y, z });
 
 export class ReliefFrame extends Frame {
+  /** The place in the box that each pixel of `toPixel` shows. @type {WeakMap<number[], number[]>} */
+  #places = new WeakMap();
+
   /** @param {Frame} ground @param {import("./painter.js").Box} box @param {Relief} relief */
   constructor(ground, box, relief) {
     super(ground.ranges, box, ground);
@@ -67,10 +73,40 @@ export class ReliefFrame extends Frame {
     );
     // A runaway ball is drawn no further than this, so that it cannot pass behind the eye.
     const shrink = Math.min(1, HORIZON / Math.hypot(...offset));
-    const seen = offset.map((part, k) => shrink * part - this.eye[k]);
+    return this.#project(offset.map((part) => shrink * part));
+  };
+
+  /** @param {number[]} offset From the centre of the box. */
+  #project(offset) {
+    const seen = offset.map((part, k) => part - this.eye[k]);
     const size = this.zoom / dot(seen, this.forward);
     const [x, y] = this.middle;
-    return [x + size * dot(seen, this.right), y - size * dot(seen, this.up)];
+    const pixel = [x + size * dot(seen, this.right), y - size * dot(seen, this.up)];
+    this.#places.set(pixel, offset);
+    return pixel;
+  }
+
+  /** The pixel `share` of the way along the straight line, in space, between two others.
+   * @param {number[]} from @param {number[]} to @param {number} share */
+  along(from, to, share) {
+    const [a, b] = [this.#places.get(from), this.#places.get(to)];
+    return a && b ? this.#project(between(a, b, share)) : between(from, to, share);
+  }
+
+  /** Whether the surface stands between the eye and what a pixel of `toPixel` shows. @param {number[]} pixel */
+  hides = (pixel) => {
+    const place = this.#places.get(pixel);
+    if (!place) return false;
+    const [[left, right], [near, far], [low, high]] = this.sides;
+    const stride = SIGHT_STRIDE / Math.hypot(...place.map((part, k) => this.eye[k] - part));
+    let [u, v, w] = place.map((part, k) => part / this.aspect[k] + 0.5);
+    const [du, dv, dw] = place.map((part, k) => (stride * (this.eye[k] - part)) / this.aspect[k]);
+    for (let gone = 0; gone < 1 && w < 1; gone += stride) {
+      [u, v, w] = [u + du, v + dv, w + dw];
+      const height = this.relief.heightAt([left + u * (right - left), near + v * (far - near)]);
+      if ((height - low) / (high - low) > w + SKIN / TALLNESS) return true;
+    }
+    return false;
   };
 
   /** Where the line of sight first meets the surface or, if it misses, passes nearest. @param {number[]} pixel */

@@ -1,10 +1,11 @@
 /** Marks made from a painter's few strokes. */
 
-import { clamp } from "../format.js";
 import { distance } from "./frame.js";
-import { TEXT_SIZE, textWidth } from "./painter.js";
 
 /** @typedef {import("./painter.js").Painter} Painter @typedef {import("./painter.js").Style} Style */
+
+/** How much shows of what lies behind a hill. */
+export const HIDDEN_ALPHA = 0.3;
 
 /** Corners, the first one's angle in turns, and the radius of each as a share of the size. */
 const POLYGONS = {
@@ -26,7 +27,7 @@ export function marker(paint, at, shape, size, style) {
     const radius = size * paint.scale * radii[index % radii.length];
     return [at[0] + radius * Math.cos(angle), at[1] + radius * Math.sin(angle)];
   });
-  paint.path(outline, style);
+  paint.path(outline, paint.hides?.(at) ? { ...style, alpha: HIDDEN_ALPHA } : style);
 }
 
 /** @param {Painter} paint @param {number[]} from @param {number[]} to @param {Style} style */
@@ -46,6 +47,23 @@ export function rectangle(paint, { left, top, width, height }, style) {
   const [right, bottom] = [left + width, top + height];
   const corners = [left, right, right, left, left].map((x, i) => [x, i & 2 ? bottom : top]);
   paint.path(corners, style);
+}
+
+const PLATE_RADIUS = 6;
+
+/** A rounded card of paper, on which text can be read over any ground.
+ * @param {Painter} paint @param {import("./painter.js").Box} box */
+export function plate(paint, { left, top, width, height }) {
+  const radius = PLATE_RADIUS * paint.scale;
+  const outline = [0, 1, 2, 3].flatMap((corner) => {
+    const x = corner % 3 ? left + radius : left + width - radius;
+    const y = corner < 2 ? top + height - radius : top + radius;
+    return [0, 1, 2, 3].map((part) => {
+      const angle = (Math.PI / 2) * (corner + part / 3);
+      return [x + radius * Math.cos(angle), y + radius * Math.sin(angle)];
+    });
+  });
+  paint.path(outline, { fill: "paper", stroke: "plate-edge", width: 1 });
 }
 
 /** Drops the points within `spacing` of the last one kept. @param {number[][]} pixels @param {number} spacing */
@@ -78,56 +96,4 @@ export function trail(paint, pixels, style) {
   const bold = length > TANGLED_PIXELS ? BOLD_SEGMENTS : kept.length;
   paint.path(kept.slice(0, bold + 1), style);
   paint.path(kept.slice(bold), { ...style, width: 1 });
-}
-
-/** @typedef {{at: number[], text: string, style?: import("./painter.js").TextStyle, below?: boolean}} Label */
-
-const LABEL_GAP = 16;
-
-/**
- * Writes each label next to its point, clear of the others. One with no free place is left out.
- * One with no text only keeps the others off its point.
- * @param {Painter} paint @param {import("./frame.js").Frame} frame @param {Label[]} labels First served first.
- * @param {number[][]} curve Pixels that a label covers only if it must.
- */
-export function placeLabels(paint, frame, labels, curve) {
-  const gap = LABEL_GAP * frame.scale;
-  const taken = labels.map(({ at }) => ({ centre: at, half: [gap / 2, gap / 2] }));
-  for (const { at, text, style, below } of labels.filter(
-    (one) => one.text && frame.contains(one.at),
-  )) {
-    const size = (style?.size ?? TEXT_SIZE) * frame.scale;
-    const half = [
-      textWidth(text, `${style?.weight ?? 400} ${size}px ${frame.family}`) / 2 + 2,
-      size * 0.6,
-    ];
-    const [side, rise] = [half[0] + gap, (below ? 1 : -1) * (half[1] + gap)];
-    const { left, top, width, height } = frame.box;
-    const free = [
-      [0, rise],
-      [0, 1.4 * rise],
-      [0, -rise],
-      [side, 0],
-      [-side, 0],
-      [0, 1.9 * rise],
-      [0, -1.9 * rise],
-      [side, rise],
-      [-side, rise],
-    ]
-      .map(([x, y]) => [
-        clamp(at[0] + x, left + half[0], left + width - half[0]),
-        clamp(at[1] + y, top + half[1], top + height - half[1]),
-      ])
-      .filter((spot) =>
-        taken.every((other) =>
-          [0, 1].some((k) => Math.abs(spot[k] - other.centre[k]) >= half[k] + other.half[k]),
-        ),
-      );
-    const offCurve = (/** @type {number[]} */ [x, y]) =>
-      !curve.some((pixel) => Math.abs(pixel[0] - x) < half[0] && Math.abs(pixel[1] - y) < half[1]);
-    const centre = free.find(offCurve) ?? free[0];
-    if (!centre) continue;
-    taken.push({ centre, half });
-    paint.text(centre, text, { halo: "paper", ...style });
-  }
 }

@@ -1,0 +1,57 @@
+/** The function, typeset in its own box. It becomes text while the box has the focus. */
+
+import { el, fill, icon, math } from "./dom.js";
+import { view } from "./landscape.js";
+import { render, scene } from "./scene.js";
+import { oncePerFrame } from "./signal.js";
+import { theme } from "./theme.js";
+
+const PENCIL_ICON = "M4 20l1-4L16 5l3 3L8 19zM14 7l3 3";
+// Of the usual size. A formula that would need smaller type stays as it was typed.
+const SMALLEST = 0.62;
+
+const MOST_ARGUMENTS = 4;
+
+/** "f(x, y) =", which the server's reading of a formula leaves out. @param {string[]} names */
+function leftSide(names) {
+  const listed = names.length > MOST_ARGUMENTS ? [names[0], "…", names.at(-1)] : names;
+  const items = listed
+    .map((name) => `<mi>${el("span", {}, name).innerHTML}</mi>`)
+    .join("<mo>,</mo>");
+  return `<mi>f</mi><mrow><mo stretchy="false">(</mo>${items}<mo stretchy="false">)</mo></mrow><mo>=</mo>`;
+}
+
+/** As MathML. @param {import("./landscape.js").View} shown */
+export function equationOf({ reply, subject, names }) {
+  const left = typeof subject.function === "string" ? leftSide(names) : "";
+  return reply.mathml.replace(/<math[^>]*>/, `$&${left}`);
+}
+
+/** @param {HTMLInputElement} input @param {HTMLElement} box The element that holds it. */
+export function typesetOver(input, box) {
+  const cover = box.appendChild(el("div", { id: "typeset", "aria-hidden": "true" }));
+
+  /** Sets the formula as large as the box allows. @param {import("./landscape.js").View} shown */
+  function fits(shown) {
+    const [formula, pencil] = [math(equationOf(shown)), icon(PENCIL_ICON)];
+    fill(cover, formula, pencil);
+    const { width, height } = formula.getBoundingClientRect();
+    const room = cover.clientWidth - 2 * pencil.clientWidth - 2;
+    const size = Math.min(1, room / width, cover.clientHeight / height);
+    formula.style.setProperty("--fit", String(size));
+    return size >= SMALLEST;
+  }
+
+  const show = oncePerFrame(() => {
+    const shown = view.value;
+    const current =
+      typeof scene.function === "string" && shown?.subject.function === scene.function;
+    const resting =
+      document.activeElement !== input && input.getAttribute("aria-invalid") !== "true";
+    box.classList.toggle("typeset", current && resting && input.value !== "" && fits(shown));
+  });
+  render([view, "function", theme], show);
+  for (const type of ["focus", "blur"]) input.addEventListener(type, show);
+  new MutationObserver(show).observe(input, { attributeFilter: ["aria-invalid"] });
+  new ResizeObserver(show).observe(box);
+}

@@ -1,0 +1,97 @@
+"""Brings up every panel, view and lesson step, for the layout test and the contact sheets."""
+
+from descent_lab.lessons import files
+
+SIZES = {"phone": (390, 720), "laptop": (1280, 720), "projector": (1920, 1080)}
+_EXAMPLE = """async (name) => {
+    const { exampleNamed } = await load("catalogue.js");
+    (await load("scene.js")).dispatch("openExample", exampleNamed(name));
+}"""
+_GO_TO = "async (place) => (await load('lessons/state.js')).goTo(...place)"
+
+
+def device(size):
+    """The options of a browser context."""
+    width, height = SIZES[size]
+    touch = size == "phone"
+    return {"viewport": {"width": width, "height": height}, "has_touch": touch, "is_mobile": touch}
+
+
+def _example(lab, name, **fields):
+    lab.restore({"function": "x^2"})
+    lab.run(_EXAMPLE, name)
+    lab.update(**fields)
+
+
+def _views(lab):
+    for name in ("two_wells", "himmelblau"):
+        _example(lab, name)
+        yield name
+        for switch in ("explain", "calculus"):
+            lab.update(**{switch: True})
+            yield f"{name}, {switch}"
+            lab.update(**{switch: False})
+        lab.update(panel="convexity")
+        yield f"{name}, convexity"
+    lab.update(surface=True)
+    yield "a chord in 3-D"
+    _example(lab, "rosenbrock", surface=True)
+    yield "3-D"
+    _example(lab, "beale", gradient_field=True, curvature=True)
+    yield "arrows and curvature"
+    lab.open("x^2 + a y^2 + sin(b x)", [[2, 2]], parameters={"a": 3, "b": 2}, gradient_field=False)
+    yield "parameters"
+    lab.open("x^2 + 2y^2 + 3z^2", [[1, 1, 1]], curvature=False)
+    yield "a slice"
+    _example(lab, "six_hump_camel", panel="many", basin_side=96)
+    for name in ("rain", "basins", "odds", "sweep", "race"):
+        lab.update(experiment=name)
+        yield name
+
+
+def _data(lab):
+    lab.restore({"function": "x^2"})
+    lab.press("Data", "tab")
+    yield "the data sets"
+    lab.press("Spam")
+    for view in ("Fit", "0/1", "SGD", "Held out", "Regret"):
+        lab.press(view)
+        yield f"data, {view}"
+    lab.restore({"function": "x^2", "panel": "data"})
+    lab.press("Irises")
+    yield "three classes"
+
+
+def views(lab):
+    """Yields each screen's name while it is on show."""
+    for part in (_views, _data):
+        for name in part(lab):
+            lab.run("() => scrollTo(0, 0)")
+            yield name
+
+
+def presented(lab):
+    _example(lab, "himmelblau")
+    lab.page.keyboard.press("f")
+    lab.settle()
+    yield "presenting"
+    lab.update(panel="convexity")
+    yield "presenting a chord"
+    lab.update(panel="many", experiment="race")
+    yield "presenting a race"
+    lab.restore({"data": {"name": "overlapping"}, "panel": "data"})
+    yield "presenting data"
+    lab.page.keyboard.press("f")
+
+
+def lesson_steps(lab):
+    """Each step as it opens, and again once its question is answered."""
+    for name, lesson in files.read_folder(files.BUILT_IN).items():
+        lab.restore({"function": "x^2", "panel": "lessons"})
+        lab.page.locator(f"[data-lesson='{name}']").click()
+        lab.settle()
+        for index, step in enumerate(lesson.steps):
+            for choice in [[], [0]][: 1 + bool(step.question)]:
+                lab.run(_GO_TO, [index, *choice])
+                lab.settle()
+                yield f"{name} {index + 1}{' answered' * len(choice)}"
