@@ -200,6 +200,7 @@ def test_a_chords_end_waits_at_the_edge_and_can_be_typed(lab):
     lab.unfold("Window")
     lab.type("Window's least x", "3/2")
     assert lab.scene["domain"] == [[1.5, 4]]
+    assert "a = 1, off the picture" in lab.texts
     drag_a_to(2)
     lab.type("Chord end b", "7/2")
     assert lab.scene["chord"]["b"] == [3.5]

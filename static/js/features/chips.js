@@ -126,7 +126,7 @@ function chipElement({ names, text, note, remove }) {
 }
 
 const bar = el("div", { id: "in-force", role: "group", tabindex: -1, "aria-label": "In force" });
-byId("transport").before(bar);
+byId("pictures").before(bar);
 
 let shown = "";
 const FOLLOWED = [...SETTINGS, ...ACTIVE, "balls", "selected", "function", "chord_shown"];

@@ -3,7 +3,7 @@
 import { drawSection, verdictColour } from "../chord-drawing.js";
 import { chordResult, endsOn } from "../chord-test.js";
 import { addCompanion } from "../companions.js";
-import { formatPoint } from "../format.js";
+import { clamp, formatPoint } from "../format.js";
 import { view } from "../landscape.js";
 import { addSection } from "../panels.js";
 import { between } from "../picture/frame.js";
@@ -14,22 +14,24 @@ import { signal } from "../signal.js";
 import { addStageLayer } from "../stage.js";
 import { pointField } from "../variable-boxes.js";
 
-const EDGE_SHARE = 0.025;
+const EDGE_SHARE = 0.035;
 const ENDS = /** @type {const} */ (["a", "b"]);
 
-/** @param {import("../landscape.js").View} view @param {"a" | "b"} end */
+/** An end that is outside the picture, or where f has no value, is parked at the edge, in reach.
+ * @param {import("../landscape.js").View} view @param {"a" | "b"} end */
 function placeOf(view, end) {
   const [point, result] = [endsOn(view)[end], chordResult.value];
-  const known = result?.[end] === point ? result[`${end}_value`] : undefined;
-  const at = view.place(point, known);
-  // An end that is outside the picture, or where f has no value, waits at the edge to be grabbed.
-  const within = view.ranges.map(([low, high], axis) => {
+  const value = String(result?.[end]) === String(point) ? result[`${end}_value`] : undefined;
+  const at = view.place(point, value);
+  if (view.ranges.every(([low, high], axis) => low <= at[axis] && at[axis] <= high)) {
+    const onTheFloor = value === null && view.dimension === 2;
+    return { at: onTheFloor ? [...at, view.heightRange[0]] : at, parked: false };
+  }
+  const edge = view.ranges.map(([low, high], axis) => {
     const inset = EDGE_SHARE * (high - low);
-    if (at[axis] > high) return high - inset;
-    return at[axis] >= low ? at[axis] : low + inset;
+    return clamp(Number.isNaN(at[axis]) ? low : at[axis], low + inset, high - inset);
   });
-  if (within.some((value, axis) => value !== at[axis])) return within;
-  return known === null && view.dimension === 2 ? [...within, view.heightRange[0]] : at;
+  return { at: edge, parked: true };
 }
 
 /** @param {import("../picture/painter.js").Painter} paint @param {number[]} at @param {string} name */
@@ -85,20 +87,17 @@ addStageLayer({
       }
     }
     for (const end of ENDS) {
-      const at = placeOf(view, end);
+      const { at, parked } = placeOf(view, end);
       drawEnd(paint, frame.toPixel(at), end);
-      const point = endsOn(view)[end];
-      const parked =
-        String(view.place(point, result?.[`${end}_value`]).slice(0, 2)) !== String(at.slice(0, 2));
-      if (parked && result?.[end] === point)
-        label({ at: frame.toPixel(at), text: `${end} = ${formatPoint(point)}, off the picture` });
+      const text = `${end} = ${formatPoint(endsOn(view)[end])}, off the picture`;
+      if (parked) label({ at: frame.toPixel(at), text });
     }
   },
   handles: (view) =>
     ENDS.map((end) => ({
       id: `chord-${end}`,
       label: `Chord end ${end}, at ${formatPoint(endsOn(view)[end])}`,
-      at: placeOf(view, end),
+      at: placeOf(view, end).at,
       move(to) {
         const ends = endsOn(view);
         dispatch("choose", { chord: { ...ends, [end]: view.lift(to, ends[end]) } });

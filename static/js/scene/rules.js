@@ -1,6 +1,7 @@
 /** What holds after every event, whichever view sent it. */
 
 import { isRacer, LINE_UP, racer } from "./racers.js";
+import { keeping } from "./streams.js";
 
 /**
  * @typedef {import("./schema.js").Scene} Scene
@@ -23,9 +24,20 @@ const oneSubject = (scene) =>
 
 /** A ball that an experiment rolled leaves with it. @type {Rule} */
 function samplesLeave(scene) {
-  const balls = scene.balls.filter(({ sample_of }) => !sample_of || sample_of === scene.experiment);
+  const balls = keeping(
+    scene.balls,
+    ({ sample_of }) => !sample_of || sample_of === scene.experiment,
+  );
   if (balls.length === scene.balls.length) return scene;
-  return { ...scene, balls, selected: Math.max(0, balls.indexOf(scene.balls[scene.selected])) };
+  const { start } = scene.balls[scene.selected] ?? {};
+  return {
+    ...scene,
+    balls,
+    selected: Math.max(
+      0,
+      balls.findIndex((ball) => ball.start === start),
+    ),
+  };
 }
 
 /** Racers stand in for the balls, and whichever was moved or dropped last sets the start of all.
@@ -38,7 +50,7 @@ function racersLineUp(scene) {
   }
   if (!balls.length) return scene;
   const { start } = balls[scene.selected] ?? balls[0];
-  const racers = balls.filter(isRacer);
+  const racers = keeping(balls, isRacer);
   if (!racers.length) {
     const fresh = LINE_UP.slice(0, FIRST_RACERS).map((optimizer) => racer(optimizer, start));
     const waiting = balls_before_race.length ? balls_before_race : balls;
@@ -53,9 +65,12 @@ function racersLineUp(scene) {
 const selectionExists = (scene) =>
   scene.selected && scene.selected >= scene.balls.length ? { ...scene, selected: 0 } : scene;
 
-/** @type {Rule} */
-const removalLapses = (scene) =>
-  scene.balls_removed && scene.balls.length ? { ...scene, balls_removed: false } : scene;
+/** A model with no balls is given one when it is built, unless it has lost its last. @type {Rule} */
+function rememberRemoval(scene, before) {
+  const sameModel = scene.data && scene.function && scene.function === before.function;
+  const lost = Boolean(sameModel && before.balls.length);
+  return { ...scene, balls_removed: !scene.balls.length && (scene.balls_removed || lost) };
+}
 
 const RULES = [
   oneSubject,
@@ -63,7 +78,7 @@ const RULES = [
   ownWhatChanged,
   racersLineUp,
   selectionExists,
-  removalLapses,
+  rememberRemoval,
 ];
 
 /** @type {Rule} */

@@ -26,7 +26,7 @@ function describe({ whole, names }) {
       `Anyone who gets the link can read all ${rows} of these columns of ${whole.title ?? "your table"}:`,
     ),
     el("p", { class: "shared-columns" }, names.join(", ")),
-    rest > 0 && el("p", { class: "hint" }, `It leaves out the other ${plural(rest, "column")}.`),
+    rest > 0 && el("p", { class: "hint" }, `It leaves out ${plural(rest, "other column")}.`),
   ];
 }
 

@@ -2,35 +2,9 @@
 
 import { unclaimed } from "../opening.js";
 import { LINE_UP, racer } from "../racers.js";
-import { streamOf } from "../requests.js";
-import { FIELDS, omit } from "../schema.js";
+import { adding, keeping } from "../streams.js";
 
 /** @typedef {import("../schema.js").Scene} Scene @typedef {import("../schema.js").Values} Values */
-/** @typedef {import("../schema.js").Ball} Ball */
-
-const MOST_BALLS = FIELDS.balls.maxItems;
-
-/** @param {Ball} ball @param {number} stream @param {number} index @returns {Ball} */
-const onStream = (ball, stream, index) =>
-  stream === index ? omit(ball, ["stream"]) : { ...ball, stream };
-
-/** The balls that `stays` picks, each still on its own random stream.
- * @param {Ball[]} balls @param {(ball: Ball, index: number) => boolean} stays */
-const keeping = (balls, stays) =>
-  [...balls.keys()]
-    .filter((index) => stays(balls[index], index))
-    .map((was, index) =>
-      was === index ? balls[was] : onStream(balls[was], balls[was].stream ?? was, index),
-    );
-
-/** Adds a ball on a free stream. At the limit the oldest makes way. @param {Ball[]} all @param {Ball} ball */
-function adding(all, ball) {
-  const balls = keeping(all, (_, index) => index > all.length - MOST_BALLS);
-  const taken = new Set(balls.map(streamOf));
-  let stream = 0;
-  while (taken.has(stream)) stream++;
-  return [...balls, onStream(ball, stream, balls.length)];
-}
 
 /** @param {Scene} scene @param {number[]} start @returns {Scene} */
 export function addBall(scene, start) {
@@ -57,12 +31,11 @@ export const moveBall = (scene, index, start) => ({
 export const removeBall = (scene, index) => ({
   ...scene,
   balls: keeping(scene.balls, (_, other) => other !== index),
-  balls_removed: scene.balls.length === 1,
   selected: Math.max(0, index - 1),
 });
 
 /** @param {Scene} scene @returns {Scene} */
-export const clearBalls = (scene) => ({ ...scene, balls: [], balls_removed: true });
+export const clearBalls = (scene) => ({ ...scene, balls: [] });
 
 /** @param {Scene} scene @returns {Scene} */
 export function addRacer(scene) {
