@@ -13,6 +13,7 @@ import mpmath
 
 DIGITS = 60
 NAMES = "xyz"
+_BEYOND_FLOATS = mpmath.mpf("1e309")
 
 
 class Undefined(Exception):
@@ -62,9 +63,9 @@ FUNCTIONS = {
     "power": _power,
     "pow": _general_power,
     "exp": lambda x: mpmath.exp(_tame(x)),
-    "sin": lambda x: mpmath.sin(x if abs(x) < 1e309 else _tame(x)),
-    "cos": lambda x: mpmath.cos(x if abs(x) < 1e309 else _tame(x)),
-    "tan": lambda x: mpmath.tan(x if abs(x) < 1e309 else _tame(x)),
+    "sin": lambda x: mpmath.sin(x if abs(x) < _BEYOND_FLOATS else _tame(x)),
+    "cos": lambda x: mpmath.cos(x if abs(x) < _BEYOND_FLOATS else _tame(x)),
+    "tan": lambda x: mpmath.tan(x if abs(x) < _BEYOND_FLOATS else _tame(x)),
     "sinh": lambda x: mpmath.sinh(_tame(x)),
     "cosh": lambda x: mpmath.cosh(_tame(x)),
     "tanh": lambda x: mpmath.tanh(_tame(x)),

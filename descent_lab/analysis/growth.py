@@ -160,6 +160,11 @@ class Rays:
             -_FAST: rules.exp(-gap).hull(_ZERO).where(fades, _ZERO),
         }
 
+    def _sigmoid(self, _: Node, a: Growth) -> Series:
+        """It lies between 0 and the exponential, and so fades wherever that does."""
+        fading = self._exponential(a.series).get(-_FAST, _ZERO)
+        return {-_FAST: fading, _NIL: rules.sigmoid(a.values).where(fading.is_zero, _ZERO)}
+
     def _hyperbolic(self, sign: int, a: Growth) -> Series:
         other = _scaled(self._exponential(_scaled(a.series, -1)), sign)
         return _scaled(_sum(self._exponential(a.series), other), 0.5)
@@ -202,6 +207,7 @@ _RULES: dict[str, Callable[..., Series]] = {
     "exp": lambda rays, node, a: rays._exponential(a.series),
     "cosh": lambda rays, node, a: rays._hyperbolic(1, a),
     "sinh": lambda rays, node, a: rays._hyperbolic(-1, a),
+    "sigmoid": Rays._sigmoid,
     "log": Rays._logarithm,
     **dict.fromkeys(["softplus", "logaddexp"], Rays._soft_maximum),
 }

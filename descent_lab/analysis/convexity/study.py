@@ -114,8 +114,8 @@ class _Study:
                 : _MOST_STEPS - len(proofs)
             ]
         return [
-            f"{'f' if step is proof else written(step.node, self._names)} is {shape(step.side)} here: "
-            f"{step.because}."
+            f"{'f' if step is proof else written(step.node, self._names)} "
+            f"is {shape(step.side)} here: {step.because}."
             for step in reversed(proofs)
         ]
 

@@ -38,6 +38,7 @@ _BECAUSE: dict[Method, str] = {
     "symmetry": "f repeats its values by symmetry, and interval arithmetic rules out the rest",
     "parts": "f is a sum of parts that share no variable, and each part is at its own lowest",
     "composition": "f depends on one inner expression, and no value of that makes f lower",
+    "valley": "one term of f is never negative and is zero here, and the rest is at its lowest",
     "convexity": "f is convex, so a local minimum is a global one",
 }
 

@@ -39,8 +39,8 @@ _BY_CURVATURE: dict[Kind, str] = {
 _NEARBY: dict[Kind, str] = {
     "minimum": "no point nearby is lower",
     "maximum": "no point nearby is higher",
-    "saddle": "f rises in some directions and falls in others",
-    "inflection": "f rises on one side and falls on the other",
+    "saddle": "f is higher in some directions and lower in others",
+    "inflection": "f is higher on one side and lower on the other",
     "undecided": "no other test settled its kind",
 }
 CLUMP = (
@@ -75,7 +75,11 @@ class Listing:
 
 
 def _beyond_curvature(box: Interval, value: Interval, kind: Kind, smooth: bool) -> Found:
-    why = "The second-derivative test cannot decide" if smooth else "There is no derivative here"
+    why = (
+        "The second-derivative test cannot decide"
+        if smooth
+        else "The formula has a corner or an edge here"
+    )
     link = "and" if kind == "undecided" or not smooth else "but"
     return Found(box, plainest(box)[0], value, kind, smooth, f"{why}, {link} {_NEARBY[kind]}.")
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from descent_lab.analysis import growth
 from descent_lab.analysis.critical import floors, poles, symmetry
-from descent_lab.analysis.critical.boxes import hull, join, padded
+from descent_lab.analysis.critical.boxes import faces, hull, join, padded
 from descent_lab.analysis.critical.clusters import clusters
 from descent_lab.analysis.critical.exact_level import above_exact_level
 from descent_lab.analysis.critical.factors import with_entropy_bounded
@@ -22,19 +22,28 @@ from descent_lab.analysis.critical.workspace import Workspace
 from descent_lab.analysis.sampling import claimed_enclosure, scatter
 from descent_lab.analysis.unbounded import halved, is_bounded, lengths, middles, without
 from descent_lab.analysis.windows import as_box
-from descent_lab.formula.graph import Node, constant, fits, ordered, varying
+from descent_lab.formula.graph import Node, constant, fits, ordered, rebuild, variable, varying
 from descent_lab.formula.intervals import Flags, Interval
 from descent_lab.formula.operations import OPERATIONS
+from descent_lab.formula.sums import sum_of, terms_of
 from descent_lab.objective import Array
 
 Method = Literal[
-    "bounds", "constant", "intervals", "growth", "symmetry", "parts", "composition", "convexity"
+    "bounds",
+    "constant",
+    "intervals",
+    "growth",
+    "symmetry",
+    "parts",
+    "composition",
+    "valley",
+    "convexity",
 ]
 
 # Work, in the unit of `descent_lab.work.claim`.
 _IN_ALL, _SEARCH = 6e8, 1.5e8
 _QUICK_ROUNDS, _ROUNDS, _BATCH = 2, 40, 128
-_MOST_NODES, _MOST_HOLES = 600, 6
+_MOST_NODES, _MOST_HOLES, _MOST_VALLEYS = 600, 6, 8
 # A box this short, on the scale of `unbounded`, is tried as the site of a hole such as x·log x has.
 _TINY = 2.0**-24
 
@@ -100,6 +109,8 @@ class Prover:
         ]
         for found in floors.compositions(workspace, [u for u in angles[-2:] if u.args]):
             yield self._through(claim, workspace, *found)
+        for rest in _valley_floors(claim, workspace):
+            yield Outcome("valley" if self.prove(rest).method else None)
 
     def _in_parts(self, claim: Claim) -> Outcome:
         done: dict[tuple[Node, bytes], Outcome] = {}
@@ -127,6 +138,33 @@ class Prover:
         at = np.clip(low[2:3], *reached[0])
         own = Claim(outer, reached, np.array([[low[1], high[1]]]), at, np.empty((0, 1)))
         return Outcome("composition" if self.prove(own).method else None)
+
+
+def _valley_floors(claim: Claim, workspace: Workspace) -> Iterator[Claim]:
+    """If f is u² + h, and u is zeroed by a variable that h lacks, the claim about h is enough."""
+    terms = terms_of(claim.graph)
+    near = padded(Interval.of([claim.at]), workspace.window.width / 256).meet(workspace.window)
+    for term, weight in list(terms.items())[:_MOST_VALLEYS]:
+        if weight < 0 or len(term.args) != 1 or not _is_lowest_at_zero(workspace, term):
+            continue
+        rest = sum_of(item for item in terms.items() if item[0] is not term)
+        used = {node.index for node in ordered([rest]) if node.op == "variable"}
+        for axis in sorted(set(range(workspace.dimension)) - used):
+            strip = workspace.window.where(np.arange(workspace.dimension) == axis, near)
+            boxes = join([strip, faces(strip)[axis :: workspace.dimension]])
+            found = workspace.run(workspace.tape([claim.graph], term.args), boxes)
+            ends = found.bounds[1:, 1]
+            if found.continuous[0] and ends.high.min() <= 0 <= ends.low.max():
+                window = np.column_stack([near.low[0], near.high[0]])
+                yield Claim(rest, window, claim.bounds, claim.at, claim.minima[:0])
+                return
+
+
+def _is_lowest_at_zero(workspace: Workspace, term: Node) -> bool:
+    """Whether the operation of `term` is never negative, and is 0 at 0."""
+    inputs = Interval.of([[-math.inf], [0]], [[math.inf], [0]])
+    values = workspace.run(workspace.tape([rebuild(term, [variable(0)])]), inputs).bounds[:, 0]
+    return bool(values.low[0] >= 0 and values.is_zero[1])
 
 
 class _Search:

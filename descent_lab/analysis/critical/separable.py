@@ -18,7 +18,7 @@ _MOST_POINTS, _MOST_TIES = 10_000, 1024
 _REASONS: dict[Kind, str] = {
     "minimum": "Each independent part of f has a minimum here.",
     "maximum": "Each independent part of f has a maximum here.",
-    "saddle": "f rises in some directions and falls in others.",
+    "saddle": "f is higher in some directions and lower in others.",
     "undecided": "No test settled its kind.",
 }
 

@@ -15,9 +15,9 @@ def _about_the_list(found: CriticalPoints, window: str) -> str:
     if not count and kinds == {"open"}:
         return f"No critical point could be singled out, but {window} may hold some."
     if "minima" in kinds:
-        rest = "a whole line or plateau is at the lowest level, to within rounding"
+        rest = "a whole line or plateau appears to lie at the lowest level"
     elif kinds == {"crease"}:
-        rest = "f also has creases or edges, where it may have no derivative"
+        rest = "the formula also has creases or edges, where f may have no derivative"
     else:
         rest = "some places could not be ruled out, and may hold more"
     return f"The search found {points}{' standing alone' if 'minima' in kinds else ''}; {rest}."
@@ -33,7 +33,8 @@ def _about_the_minimum(found: CriticalPoints, window: str) -> str:
         return "The lowest value is beyond the range of a float."
     if not minimum.proved:
         return f"The lowest value found is {number(minimum.value)}, but there may be lower ones."
-    places = f", reached in {len(minimum.at)} places" if len(minimum.at) > 1 else ""
+    count = f"{'' if found.complete else 'at least '}{len(minimum.at)}"
+    places = f", reached in {count} places" if len(minimum.at) > 1 else ""
     edge = f", {'one or more ' if places else ''}on its edge" if minimum.on_boundary else ""
     return f"The lowest value in {window} is {number(minimum.value)}{places}{edge}."
 

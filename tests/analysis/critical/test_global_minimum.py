@@ -12,6 +12,7 @@ from descent_lab.formula.formula import formula_from
 from descent_lab.problem import Problem
 
 FREE, NOT_NEGATIVE = [-math.inf, math.inf], [0, math.inf]
+BRANIN = "(y - 5.1x^2/(4pi^2) + 5x/pi - 6)^2 + 10(1 - 1/(8pi))cos(x) + 10"
 WITHOUT_A_MINIMUM = {"inflection", "exponential", "monkey_saddle"}
 
 
@@ -31,6 +32,7 @@ def test_the_whole_gallery_is_decided(name):
     [
         ("x^4 - 1000000x^2", [[-1000, 1000]]),
         ("x*exp(x)", [[-3, 1]]),
+        ("x*sigmoid(x)", [[-3, 1]]),
         ("x*log(x)", [[0.1, 2]]),
         ("x - log(x)", [[0.5, 2]]),
         ("x - sqrt(x)", [[0, 1]]),
@@ -58,6 +60,7 @@ def test_the_whole_gallery_is_decided(name):
         ("x^2 + 2x*y + y^2", [[-1, 1], [-1, 1]]),
         ("sin(x^3 + x)", [[-2, 0]]),
         ("f(x) = sin(1)", [[0, 1]]),
+        (BRANIN, [[-5, 10], [0, 15]]),
         ("cos(x*y)", [[0, 2], [0, 2]]),
         (GALLERY["himmelblau"].formula, [[-4, -2], [2, 4]]),
         (GALLERY["six_hump_camel"].formula, [[-1, 1], [0, 1]]),
@@ -78,6 +81,7 @@ def test_a_global_minimum_is_proved(text, window):
         ("x + 1/x", [[0.5, 3]], True),
         ("x^3 + y^3 - 3x*y", [[0, 2], [0, 2]], True),
         ("sin(x + y) + (x - y)^2 - 1.5x + 2.5y + 1", [[-1.5, 4], [-3, 4]], True),
+        (BRANIN, [[-5, 10], [14, 15]], False),
         ("exp(x)", [[-50, 2]], False),
         ("x^2 - 2000exp(-(x - 40)^2)", [[-3, 3]], False),
         ("x^2 - 2000exp(-10000(x - 40)^2)", [[-3, 3]], False),
