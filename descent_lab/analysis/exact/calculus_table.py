@@ -140,7 +140,7 @@ def _conclusion(point: Point, test: dict[str, Any] | None, lowest_of: str) -> st
         return point.reason
     sentences = {1: _IN_ONE_VARIABLE, 2: _IN_TWO_VARIABLES}.get(len(point.at), _IN_MORE_VARIABLES)
     numbers = {"second": test["hessian"][0, 0], "determinant": test["determinant"]}
-    shown = {name: number(value, 4) for name, value in numbers.items()}
+    shown = {name: number(value, 4).replace("-", "−") for name, value in numbers.items()}
     sentence = sentences[point.kind].format(**shown)
     if point.is_global:
         return sentence.removesuffix(".") + f", and no point {lowest_of} is lower."
