@@ -35,10 +35,17 @@ def add_forward(
     for unit in range(units):
         row, own = _unit(outputs, weights, unit, shape)
         constant = own[0] * one if bias else 0.0
-        for i in range(count):
+        # Two inputs at a time, and the constant with them, because a pass over the row is the cost.
+        for j in range(0, fan_in - 1, 2):
+            left, right = offset(inputs, j * count), offset(inputs, (j + 1) * count)
+            a, b = own[bias + j], own[bias + j + 1]
+            for i in range(count):
+                row[i] = row[i] + constant + a * left[i] + b * right[i]
+            constant = 0.0
+        for i in range(count if fan_in < 2 else 0):
             row[i] += constant
-        for j in range(fan_in):
-            add_scaled(row, own[bias + j], offset(inputs, j * count), count)
+        if fan_in % 2:
+            add_scaled(row, own[bias + fan_in - 1], offset(inputs, (fan_in - 1) * count), count)
 
 
 @in_order
