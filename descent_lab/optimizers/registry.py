@@ -114,10 +114,10 @@ class Optimizer:
                         x[i] *= 1 - rate * decay
                     else:
                         gradient[i] += decay * x[i]
-            state, bounds = carray(state_, (rows, size)), carray(bounds_, (2, size))
-            spare = carray(spare_, (2 + SCRATCH_ROWS, size))
-            usual = (x, gradient, state[:named], options[1:], rate, t)
-            probing = (result[0], bounds[0], bounds[1], state[named:], spare[2:])
+            state, matrix = carray(state_, (named, size)), carray(state_, (rows, size))[named:]
+            bounds, scratch = carray(bounds_, (2, size)), carray(spare_, (2 + SCRATCH_ROWS, size))
+            usual = (x, gradient, state, options[1:], rate, t)
+            probing = (result[0], bounds[0], bounds[1], matrix, scratch[2:])
             update(Step(*(usual + probing + (carray(link_, LINK_SIZE), carray(spare_, 2 * size)))))
 
         entry.__qualname__ = self.name
