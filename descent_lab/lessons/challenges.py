@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, cast
 
+from descent_lab import limits
 from descent_lab.analysis.critical.global_minimum import lowest_everywhere
 from descent_lab.analysis.numerals import count, number, numbers_apart
 from descent_lab.endpoints.trajectory import TrajectoryRequest
@@ -115,6 +116,16 @@ def _facets_of_run(request: Json) -> Json:
 
 def _differences(first: Json, second: Json) -> list[str]:
     return [name for name in first if first[name] != second.get(name)]
+
+
+def _arrives_last(request: Json, run: Json) -> bool:
+    """A ball that arrives with its last step needs one more to show that it stays."""
+    points = run["points"]
+    if len(points) > limits.STEPS:
+        return False
+    longer = ask("trajectory", request | {"classify": False, "steps": len(points)})
+    stays = longer["status"] == "converged" and longer["settled_after"] < len(points)
+    return bool(stays and longer["points"][:-1] == points)
 
 
 def _unsolved(why: str) -> Judgement:
@@ -238,12 +249,16 @@ class Challenge:
     def _judge_run(self, request: Json) -> Judgement:
         # Most attempts fail before any proof is needed.
         run = ask("trajectory", request | {"classify": False})
-        status, is_lost = run["status"], run["status"] in ("diverged", "undefined")
-        if is_lost or (status != "converged" and self.goal in ("minimum", "global_minimum")):
+        status, must_settle = run["status"], self.goal in ("minimum", "global_minimum")
+        if must_settle and status == "out_of_steps" and _arrives_last(request, run):
+            status, request = "converged", request | {"steps": len(run["points"])}
+        if status in ("diverged", "undefined") or (must_settle and status != "converged"):
             return _unsolved(_ENDINGS[status])
         if self.goal == "below":
             end, most = run["values"][-1], self.value or 0
-            message = f"f ends at {numbers_apart(end, most)[0]}"
+            # The story under the picture calls such a remainder 0, too.
+            is_trace = 0 < abs(end) < 1e-12 * min(abs(most), abs(run["values"][0] or 0), 1)
+            message = f"f ends at {'about 0' if is_trace else numbers_apart(end, most)[0]}"
             return _solved(f"Solved: {message}.") if end <= most else _unsolved(message)
         run = ask("trajectory", request | {"domain": self.window.tolist()})
         if self.goal != "global_well" and run["outcome"] not in _MINIMA:

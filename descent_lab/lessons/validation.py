@@ -45,7 +45,7 @@ def _question(question: Question, facts: Json) -> Json:
 def _posed(task: Task, scene: Json) -> Json:
     """The scene with what the page would otherwise choose, and the student be blamed for."""
     if task.goal == "bad_chord":
-        return scene | {"chord_shown": True}
+        return scene | {"chord_shown": True, "tangent": False}
     balls = scene.get("balls", [])
     if scene.get("experiment") == "race" and not (
         balls and all("optimizer" in ball.get("settings", ()) for ball in balls)
@@ -59,8 +59,9 @@ def _posed(task: Task, scene: Json) -> Json:
     with_ball = scene | {"balls": [{"start": start}]}
     run = ask("trajectory", ball_requests(with_ball, about)[0] | {"classify": False})
     rate = {"learning_rate": run["settings"]["learning_rate"]}
-    # On data the page drops a ball in any case.
-    return (scene if "start" in task.free and "function" in scene else with_ball) | rate
+    # On data the page drops a ball in any case, and under these views a click drops none.
+    can_drop = not any(map(scene.get, ("data", "chord_shown", "experiment")))
+    return (scene if can_drop and "start" in task.free else with_ball) | rate
 
 
 def _challenge(task: Task, scene: Json) -> Json:

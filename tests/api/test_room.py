@@ -50,7 +50,7 @@ def test_the_likeliest_address_comes_first(ask, listening, hosts):
 
 def test_no_address_comes_with_the_reason(ask):
     for reply, reason in [
-        (ask("127.0.0.1"), "--host 0.0.0.0"),
+        (ask("127.0.0.1"), "the same command followed by: --host 0.0.0.0"),
         (ask("0.0.0.0", names=["lo", "eth0"]), "no network"),
         (ask("0.0.0.0", browser="localhost:9000"), "in place of localhost"),
     ]:

@@ -27,8 +27,10 @@ def test_a_challenge_judges_the_attempt_and_what_was_changed(page, open_page):
     expect(verdict).to_have_text(
         "Not yet: the ball settles at a local minimum, and the window has a lower point."
     )
+    expect(lab.page.locator(".zone-key")).to_be_hidden()
     lab.fill("Learning rate η", "0.022")
     expect(verdict).to_contain_text("Solved in")
+    expect(lab.page.locator(".zone-key")).to_be_visible()
     for change, words in [
         ({"steps": 41}, "the number of steps"),
         ({"balls": [{"start": [-4]}]}, "the start"),

@@ -37,6 +37,11 @@ def test_one_step_is_one_step_and_needs_no_window(judge):
     }
 
 
+def test_arriving_with_the_last_step_is_within_the_budget(judge):
+    assert judge(BOWL | {"steps": 1}, {"learning_rate": 0.5})["message"] == "Solved in 1 step."
+    assert judge(BOWL | {"steps": 0}, {"learning_rate": 0.5})["state"] == "unsolved"
+
+
 @pytest.mark.parametrize(
     "given",
     [
@@ -71,6 +76,7 @@ def test_a_near_miss_shows_the_digits_that_differ(judge):
     assert reply["message"] == "Not yet: f ends at 2.56."
     reply = judge(BOWL | {"steps": 0, "balls": [{"start": [1.00001]}]}, {}, goal="below", value=1)
     assert reply["message"] == "Not yet: f ends at 1.00002."
+    assert judge(BOWL | {"steps": 300}, {}, goal="below", value=-1)["message"].endswith("about 0.")
 
 
 @pytest.mark.parametrize(

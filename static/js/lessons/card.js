@@ -6,6 +6,7 @@ import { replayWhenReady } from "../runs.js";
 import { dispatch, render, scene } from "../scene.js";
 import { copy } from "../share/handing.js";
 import { withLink } from "../share/links.js";
+import { readable } from "../wording.js";
 import { startAgain } from "./challenge.js";
 import { challengeBox } from "./challenge-card.js";
 import { found } from "./challenge-maker.js";
@@ -118,7 +119,7 @@ export const focusStep = () => (heading.hidden ? body : heading).focus({ prevent
 render([...PLACE, "challenge", found], () => {
   solution.hidden = !knownSolution();
   finding.hidden = !ownFinding();
-  finding.textContent = `${ownFinding()?.message ?? ""} Students are not told this.`;
+  finding.textContent = `${readable(ownFinding()?.message ?? "")} Students are not told this.`;
 });
 
 render([...PLACE, "answers"], () => {

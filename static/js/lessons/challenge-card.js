@@ -3,6 +3,7 @@
 import { button, showWhen } from "../controls.js";
 import { announce, el, fill } from "../dom.js";
 import { render, scene } from "../scene.js";
+import { readable } from "../wording.js";
 import { judgement, undoTampering } from "./challenge.js";
 
 const goal = el("p");
@@ -17,12 +18,12 @@ export const challengeBox = showWhen(
 /** Why an attempt failed would say how its run ends. */
 export function verdictSentence() {
   const { state, message = "" } = judgement.value ?? {};
-  return state === "unsolved" && !scene.answers ? "Not yet." : message;
+  return state === "unsolved" && !scene.answers ? "Not yet." : readable(message);
 }
 
 render([judgement, "answers"], () => {
   const [{ state = "", statement = "" }, sentence] = [judgement.value ?? {}, verdictSentence()];
-  fill(goal, el("b", {}, "Challenge. "), statement);
+  fill(goal, el("b", {}, "Challenge. "), readable(statement));
   challengeBox.dataset.state = state;
   undo.hidden = state !== "tampered";
   if (sentence && sentence !== verdict.textContent) announce("challenge", sentence);

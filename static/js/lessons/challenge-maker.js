@@ -19,11 +19,11 @@ export const found = signal(
 
 /** @type {[name: string, title: string][]} */
 const GOALS = [
-  ["global_minimum", "Settle at the lowest point"],
-  ["minimum", "Settle at any minimum"],
-  ["global_well", "End in the deepest well"],
-  ["below", "End at a low value"],
-  [BY_CHORD, "Find a bad chord"],
+  ["global_minimum", "Lowest minimum"],
+  ["minimum", "Any minimum"],
+  ["global_well", "Deepest well"],
+  ["below", "A low value"],
+  [BY_CHORD, "A bad chord"],
 ];
 const optimizer = () => optimizerNamed(settingsOf(scene, scene.selected).optimizer);
 /** @type {[name: string, title: string, applies?: () => unknown][]} */
@@ -64,7 +64,7 @@ function posed() {
     ),
     ...{ balls: ball ? [{ start: ball.start }] : [], selected: 0, chord_shown: byChord() },
     ...{ experiment: null, balls_before_race: [] },
-    ...(byChord() && view.value && { chord: endsOn(view.value) }),
+    ...(byChord() && view.value && { chord: endsOn(view.value), tangent: false }),
   };
 }
 
