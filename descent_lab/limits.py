@@ -1,4 +1,4 @@
-"""Every limit on a request. `GET /limits` and docs/limits.md list them."""
+"""Every limit on a request. `GET /limits` and docs/reference/limits.md list them."""
 
 FORMULA_CHARACTERS = 10_000
 FORMULA_NESTING = 200

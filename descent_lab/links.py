@@ -1,4 +1,4 @@
-"""A result as a link that opens its scene in the page. docs/sharing.md describes the format."""
+"""A result as a link that opens its scene in the page. See docs/lecturers/sharing.md."""
 
 import base64
 import html

@@ -180,6 +180,6 @@ def test_a_bad_option_is_named(option):
 
 
 def test_every_option_is_documented():
-    manual = (ROOT / "docs" / "running.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/lecturers/running.md").read_text(encoding="utf-8")
     for option in set(re.findall(r"--[\w-]+", cli.parser().format_usage())):
         assert f"| `{option}` |" in manual

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]}
 ADDRESS = re.compile(r"(http://)?(127\.0\.0\.1|localhost):8000")
 
 
@@ -52,7 +52,7 @@ def test_every_openapi_example_works(client, operations):
 
 def test_every_endpoint_and_field_is_documented(operations):
     paths, schemas = operations
-    guide, everything = PAGES[ROOT / "docs/api.md"], "".join(PAGES.values())
+    guide, everything = PAGES[ROOT / "docs/reference/README.md"], "".join(PAGES.values())
     assert [path for path in paths if f"`/{path.split('/')[1]}`" not in guide] == []
     fields = {
         field
@@ -64,7 +64,9 @@ def test_every_endpoint_and_field_is_documented(operations):
 
 
 def test_the_table_of_limits_is_true(client):
-    rows = re.findall(r"^\| `(\w+)` \| ([\d,]+) \|", PAGES[ROOT / "docs/limits.md"], re.MULTILINE)
+    rows = re.findall(
+        r"^\| `(\w+)` \| ([\d,]+) \|", PAGES[ROOT / "docs/reference/limits.md"], re.MULTILINE
+    )
     assert {name: int(n.replace(",", "")) for name, n in rows} == client.get("/limits").json()
 
 

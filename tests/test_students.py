@@ -24,7 +24,7 @@ assert not {"sympy", "plotly", "scipy.optimize", "jinja2"} & sys.modules.keys()
 
 def test_the_guides_code_runs_in_order():
     blocks = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs/students.md").read_text("utf-8"), re.S
+        r"```python\n(.*?)```", (ROOT / "docs/students/README.md").read_text("utf-8"), re.S
     )
     names = {}
     exec("\n".join(blocks), names)
@@ -32,7 +32,7 @@ def test_the_guides_code_runs_in_order():
 
 
 def test_the_notebook_runs_and_each_cell_shows_something():
-    cells = json.loads((ROOT / "docs/first-descent.ipynb").read_bytes())["cells"]
+    cells = json.loads((ROOT / "docs/students/first-descent.ipynb").read_bytes())["cells"]
     first, *others = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
     names = {}
     exec(first, names)

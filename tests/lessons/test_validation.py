@@ -13,7 +13,7 @@ from descent_lab.lessons.errors import LessonError
 from descent_lab.lessons.expressions import FUNCTIONS
 
 ROOT = Path(__file__).parents[2]
-MANUAL = (ROOT / "docs/lessons.md").read_text("utf-8")
+MANUAL = (ROOT / "docs/lecturers/lessons.md").read_text("utf-8")
 EXAMPLE = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
 BUILT_IN = files.read_folder(files.BUILT_IN)
 

@@ -1,4 +1,4 @@
-"""Whether the lowest point of a window is the lowest anywhere. docs/proofs.md has the methods."""
+"""Whether the lowest point of a window is the lowest anywhere. See docs/reference/proofs.md."""
 
 import math
 import threading

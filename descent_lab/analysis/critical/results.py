@@ -1,4 +1,4 @@
-"""What the search for critical points reports. docs/proofs.md says what each claim means."""
+"""What the search for critical points reports. docs/reference/proofs.md explains each claim."""
 
 from dataclasses import dataclass
 from typing import Literal
