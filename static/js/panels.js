@@ -74,7 +74,7 @@ export function addSection(panel, order, ...children) {
   return section;
 }
 
-const more = iconButton("More tools", "M5 12h.5M11.75 12h.5M18.5 12h.5", () =>
+const more = iconButton("More tools", "M4 7h16M4 12h16M4 17h16", () =>
   more.setAttribute("aria-expanded", String(byId("tools").classList.toggle("open"))),
 );
 more.id = "more-tools";

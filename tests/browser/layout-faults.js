@@ -22,7 +22,8 @@ async () => {
     const { left, right, top, bottom } = holder.closest("math") ? boxOf(holder) : boxOf(range);
     let scrolls = false;
     for (let outer = holder; outer !== document.body; outer = outer.parentElement) {
-      if (getComputedStyle(outer).overflow === "visible" || outer.closest("svg")) continue;
+      const { overflow, display } = getComputedStyle(outer);
+      if (overflow === "visible" || display === "contents" || outer.closest("svg")) continue;
       const room = boxOf(outer);
       scrolls ||= outer.matches(SCROLLS_DOWN);
       const low = !scrolls && (top < room.top - 3 || bottom > room.bottom + 3);

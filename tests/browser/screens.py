@@ -1,12 +1,12 @@
 """Brings up every panel, view and lesson step, for the layout test and the contact sheets."""
 
-from descent_lab.lessons import files
-
 SIZES = {"phone": (390, 720), "laptop": (1280, 720), "projector": (1920, 1080)}
 _EXAMPLE = """async (name) => {
     const { exampleNamed } = await load("catalogue.js");
     (await load("scene.js")).dispatch("openExample", exampleNamed(name));
 }"""
+_LESSONS = "async () => (await (await fetch('lessons')).json()).lessons.map(({ name }) => name)"
+_STEPS = "async () => (await load('lessons/state.js')).current().lesson.steps"
 _GO_TO = "async (place) => (await load('lessons/state.js')).goTo(...place)"
 
 
@@ -86,12 +86,12 @@ def presented(lab):
 
 def lesson_steps(lab):
     """Each step as it opens, and again once its question is answered."""
-    for name, lesson in files.read_folder(files.BUILT_IN).items():
+    for name in lab.run(_LESSONS):
         lab.restore({"function": "x^2", "panel": "lessons"})
         lab.page.locator(f"[data-lesson='{name}']").click()
         lab.settle()
-        for index, step in enumerate(lesson.steps):
-            for choice in [[], [0]][: 1 + bool(step.question)]:
+        for index, step in enumerate(lab.run(_STEPS)):
+            for choice in [[], [0]][: 1 + bool(step["question"])]:
                 lab.run(_GO_TO, [index, *choice])
                 lab.settle()
                 yield f"{name} {index + 1}{' answered' * len(choice)}"

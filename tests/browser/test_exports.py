@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.browser.driving import Lab
 
 MARKUP = "</script><img src=x>&amp;\"'"
-ORANGE = [181, 70, 0]
+ORANGE = [255, 143, 36]
 SVG = "{http://www.w3.org/2000/svg}"
 
 # Through the browser's own decoders: the size, the number of frames, and each frame's pixels.
@@ -69,7 +69,7 @@ def decoded(lab, contents, kind, wanted):
 
 def is_ball_at(lab, image, x):
     """The picture of a curve is exported whole, so only its scale differs from the page's."""
-    box = lab.page.locator("#stage canvas").first.bounding_box()
+    box = lab.page.locator("#stage .picture").bounding_box()
     across, down = np.subtract(lab.pixel([x, x * x]), [box["x"], box["y"]])
     zoom = image.shape[1] / box["width"]
     return image[round(down * zoom), round(across * zoom)].tolist() == ORANGE
@@ -110,7 +110,9 @@ def test_the_svg_has_every_label_as_plain_text(lab, tmp_path):
         root = ElementTree.parse(save(lab, "Picture (SVG)", tmp_path)).getroot()
         layers = root.find(f"{SVG}g[@id='layers']")
         written = [text.text for text in layers.iter(f"{SVG}text") if text.get("fill") != "none"]
-        assert written == lab.texts
+        rulers, labels = written[: -len(lab.texts)], written[-len(lab.texts) :]
+        assert labels == lab.texts
+        assert {"x", "f(x)", "−4", "4"} <= set(rulers)
         assert (MARKUP if panel == "descend" else "a") in written
         assert root.find(f".//{SVG}path[@class='js-line']") is not None
 

@@ -17,12 +17,17 @@ import { ballColour } from "../theme.js";
 // With more balls than this, all but the selected one are drawn small and unlabelled.
 const CROWD = 8;
 const MOST_NUMBERED = 99;
+const SMALL_PICTURE = 400;
 const MOST_DOTS = 100;
 const DOT_SPACING = 9;
 // A crowd's full paths would hide the landscape, and cost a frame to draw.
 const TAIL_POINTS = 5;
 // A run cut this short is an exercise in the rule, not a search for a minimum.
 const FEW_STEPS = 10;
+
+/** Balls are a little smaller on a small picture. @param {Frame} frame */
+const bulk = ({ box, scale }) =>
+  Math.min(box.width, box.height) < SMALL_PICTURE * scale ? 0.84 : 1;
 
 /** @type {WeakMap<Run, {frame: Frame, pixels: number[][]}>} */
 const projected = new WeakMap();
@@ -61,20 +66,21 @@ function drawableRuns(view) {
 }
 
 /** @param {Painter} paint @param {Frame} frame @param {View} view @param {Run} run @param {string} colour */
-function drawRun(paint, frame, view, run, colour) {
-  const pixels = pixelsOf(run, view, frame);
-  const now = frame.toPixel(placeNow(run, view));
-  const behind = pixels.slice(0, Math.floor(indexAt(run, clock.step)) + 1);
-  trail(paint, [...behind, now], { stroke: colour, width: 3 });
+function drawPath(paint, frame, view, run, colour) {
+  const behind = pixelsOf(run, view, frame).slice(0, Math.floor(indexAt(run, clock.step)) + 1);
+  trail(paint, [...behind, frame.toPixel(placeNow(run, view))], { stroke: colour, width: 3 });
   const dots = thinned(behind.slice(0, MOST_DOTS), DOT_SPACING);
-  paint.circles(dots, 3.4, { fill: colour, stroke: "casing", width: 0.8 });
-  if (frame.contains(now)) paint.circles([now], 11, { fill: colour, stroke: "white", width: 2.5 });
-  else {
-    const centre = frame.toPixel(frame.ranges.map(([low, high]) => (low + high) / 2));
-    const edge = frame.clamp(now);
-    arrow(paint, between(edge, centre, 0.14), edge, { stroke: colour, width: 5 });
-  }
-  return frame.clamp(now);
+  paint.circles(dots, 3.4 * bulk(frame), { fill: colour, stroke: "casing", width: 0.8 });
+}
+
+/** One that has left the picture is an arrow at its edge.
+ * @param {Painter} paint @param {Frame} frame @param {number[]} at @param {string} colour */
+function drawBall(paint, frame, at, colour) {
+  const style = { fill: colour, stroke: "white", width: 2.5 };
+  if (frame.contains(at)) return paint.circles([at], 11 * bulk(frame), style);
+  const centre = frame.toPixel(frame.ranges.map(([low, high]) => (low + high) / 2));
+  const edge = frame.clamp(at);
+  arrow(paint, between(edge, centre, 0.14), edge, { stroke: colour, width: 5 });
 }
 
 /** Draws balls of one colour in a few strokes. @param {Painter} paint @param {Frame} frame @param {View} view @param {Run[]} crowd @param {string} colour */
@@ -95,15 +101,15 @@ function startPlace(view, index) {
   return view.place(start, run?.request.start === start ? recordAt(run, 0).value : null);
 }
 
-/** A ring with the ball's number, since colour alone must not tell the balls apart.
- * @param {Painter} paint @param {number[]} at @param {number} index */
-function drawStart(paint, at, index) {
-  const numbered =
-    scene.balls.length > 1 && index < MOST_NUMBERED && !givenName(scene.balls[index]);
-  const radius = numbered ? 9.5 : 6.5;
-  paint.circles([at], radius + 2.2, { fill: "casing" });
+/** Colour alone must not tell the balls apart. @param {number} index */
+const isNumbered = (index) =>
+  scene.balls.length > 1 && index < MOST_NUMBERED && !givenName(scene.balls[index]);
+
+/** @param {Painter} paint @param {Frame} frame @param {number[]} at @param {number} index */
+function drawStart(paint, frame, at, index) {
+  const radius = (isNumbered(index) ? 9.5 : 6.5) * bulk(frame);
+  paint.circles([at], radius + 2.2, { fill: "casing", stroke: "casing", width: 0.5 });
   paint.circles([at], radius, { fill: "white", stroke: ballColour(index), width: 3 });
-  if (numbered) paint.text(at, String(index + 1), { fill: "casing", size: 12, weight: 700 });
 }
 
 /** @param {Run} run */
@@ -139,9 +145,19 @@ addStageLayer({
       const crowd = small.filter(({ index }) => ballColour(index) === colour).map(({ run }) => run);
       drawCrowd(paint, frame, view, crowd, colour);
     }
+    const large = all.filter(({ index }) => prominent(index));
+    for (const { run, index } of large) drawPath(paint, frame, view, run, ballColour(index));
+    const starts = scene.balls.flatMap((ball, index) =>
+      prominent(index) && ball.start.length === view.dimension
+        ? [{ index, at: frame.toPixel(startPlace(view, index)) }]
+        : [],
+    );
+    for (const { at, index } of starts) drawStart(paint, frame, at, index);
     const said = new Set();
-    for (const { run, index } of all.filter(({ index }) => prominent(index))) {
-      const at = drawRun(paint, frame, view, run, ballColour(index));
+    for (const { run, index } of large) {
+      const now = frame.toPixel(placeNow(run, view));
+      drawBall(paint, frame, now, ballColour(index));
+      const at = frame.clamp(now);
       const ended = scene.answers && clock.step >= run.length && run.window;
       const text = givenName(scene.balls[index]) ?? (ended ? labelFor(run) : "");
       const key = [text, ...at.map((pixel) => Math.round(pixel / 8))].join();
@@ -150,10 +166,9 @@ addStageLayer({
       const style = { fill: ballColour(index), weight: 700, size: all.length > 2 ? 14 : 15 };
       label({ at, text, style, below: view.dimension === 1 });
     }
-    scene.balls.forEach((ball, index) => {
-      if (!prominent(index) || ball.start.length !== view.dimension) return;
-      drawStart(paint, frame.toPixel(startPlace(view, index)), index);
-    });
+    for (const { at, index } of starts.filter(({ index }) => isNumbered(index))) {
+      paint.text(at, String(index + 1), { fill: "casing", size: 12 * bulk(frame), weight: 700 });
+    }
   },
   handles(view) {
     const rolling = drawableRuns(view).map(({ run, index }) =>

@@ -3,7 +3,8 @@
 import { el } from "../dom.js";
 
 /** @param {import("./painter.js").Box} box */
-const clipTo = ({ left, top, width, height }) => `xywh(${left}px ${top}px ${width}px ${height}px)`;
+const clipTo = ({ left, top, width, height }) =>
+  `inset(${top}px calc(100% - ${left + width}px) calc(100% - ${top + height}px) ${left}px)`;
 
 export class Ghost {
   element = el("div", { class: "ghost", "aria-hidden": "true" });

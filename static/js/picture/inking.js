@@ -8,6 +8,7 @@ import { HIDDEN_ALPHA } from "./shapes.js";
 /** @typedef {import("./painter.js").Painter} Painter @typedef {import("./painter.js").Style} Style */
 
 const CASING_WIDTH = 2;
+const SMALLEST_EDGED = 3;
 const WASH = 2.4;
 const PIECE_PIXELS = 5;
 const MOST_PIECES = 1500;
@@ -53,7 +54,9 @@ function cased(paint) {
       paint.circles(
         centres,
         radius,
-        brightened(style.stroke ? style : { ...style, stroke, width: 1 }),
+        brightened(
+          style.stroke || radius < SMALLEST_EDGED ? style : { ...style, stroke, width: 1 },
+        ),
       );
     },
   };

@@ -49,9 +49,11 @@ const CLEAR = "rgba(0, 0, 0, 0)";
 const BARE_AXIS = { title: { text: "" }, showticklabels: false, showline: false, ticklen: 0 };
 // A picture lower than this needs all of its width more than it needs equal scales.
 const LOWEST_EQUAL = 170;
+// As in picture.css, where a lower picture loses its key.
+const LOWEST_KEYED = 264;
 const LEAST_ROOM = 96;
 const MARGIN = { left: 52, right: 10, top: 8, bottom: 40 };
-const INSET = { left: 36, right: 56, top: 12, bottom: 24 };
+const INSET = { left: 36, right: 56, top: 34, bottom: 24 };
 // A curve's ends would otherwise lie under the key and the tools.
 const CURVE_INSET = { left: 42, right: 46, top: 36, bottom: 24 };
 const NO_MARGIN = { left: 0, right: 0, top: 0, bottom: 0 };
@@ -63,9 +65,10 @@ const LONG_TICK_ROOM = 34;
 const hasLongTicks = ({ ranges: [, [low, high]], relief }) =>
   !relief && (Math.max(-low, high) >= 1e4 || high - low < 0.05);
 
-/** The room around a plot's ranges, before scaling. @param {Plot} plot @param {number} width */
-function marginsOf(plot, width) {
-  if (plot.terrain) return plot.levels ? INSET : CURVE_INSET;
+/** The room around a plot's ranges, before scaling. @param {Plot} plot @param {number} width @param {number} height */
+function marginsOf(plot, width, height) {
+  const inset = plot.levels ? INSET : CURVE_INSET;
+  if (plot.terrain) return height > LOWEST_KEYED ? inset : { ...inset, top: MARGIN.top };
   const extra = hasLongTicks(plot) ? Math.min(LONG_TICK_ROOM, width / 5) : 0;
   return { ...MARGIN, left: MARGIN.left + extra };
 }
@@ -241,7 +244,7 @@ export class Picture {
     this.element.classList.toggle("on-ground", Boolean(plot?.terrain || plot?.relief));
     if (!plot?.terrain) this.#land.replaceChildren();
     if (!plot) return this.frame.set(null);
-    const sides = marginsOf(plot, width / scale);
+    const sides = marginsOf(plot, width / scale, height / scale);
     const room = {
       left: Math.round(sides.left * scale),
       top: Math.round(sides.top * scale),

@@ -15,6 +15,7 @@ const STOPS = 7;
 const SHADES = 256;
 // How far the light moves a colour toward white, and toward black.
 const [HIGHLIGHT, SHADOW] = [0.14, 0.24];
+const SECTION_BAND = 2;
 const SECTION_SIZE = { width: 900, height: 1100 };
 // A curve's ground is drawn this many windows above and below, for a curve that leaves the window.
 const SECTION_MARGIN = 0.5;
@@ -88,10 +89,6 @@ export const crossSection = kept(
     ];
     const rowOf = (/** @type {number} */ value) =>
       clamp((high - value) / (high - low), -9, 9) * height;
-    const gradient = context.createLinearGradient(0, rowOf(range[0]), 0, rowOf(range[1]));
-    for (let stop = 0; stop < STOPS; stop++) {
-      gradient.addColorStop(stop / (STOPS - 1), colour(`map-${stop}`));
-    }
     const columns = xs.map((x) => (width * (x - left)) / (right - left));
     curve.values.forEach((value, k) => {
       if (value === null) return;
@@ -99,8 +96,14 @@ export const crossSection = kept(
       context.lineTo(columns[k], rowOf(value));
       if (curve.values[k + 1] == null) context.lineTo(columns[k], height);
     });
-    context.fillStyle = gradient;
     context.fill();
+    // Row by row, since a canvas dithers its gradients, and an export would be many times larger.
+    context.globalCompositeOperation = "source-atop";
+    const [top, foot] = [rowOf(range[1]), rowOf(range[0])];
+    for (let row = 0; row < height; row += SECTION_BAND) {
+      context.fillStyle = `rgb(${mapColour((foot - row) / (foot - top))})`;
+      context.fillRect(0, row, width, SECTION_BAND);
+    }
     const ranges = [
       [left, right],
       [low, high],
