@@ -72,11 +72,15 @@ class DrawnSlice(Record):
 class Backdrop(Record):
     """The window and what lies around it: a curve's `values`, or a map's `heights` and `light`."""
 
-    axes: list[Vector]
-    values: Vector | None = None
-    heights: Matrix | None = None
-    light: Matrix | None = None
-    stepped: bool | None = None
+    axes: list[Vector] = Field(description="The places of its samples along each axis.")
+    values: Vector | None = Field(default=None, description="A curve's values.")
+    heights: Matrix | None = Field(
+        default=None, description="On the scale of `levels`, and up to 8 levels past each end."
+    )
+    light: Matrix | None = Field(
+        default=None, description="From -100 in shadow to 100 on a slope that faces the upper left."
+    )
+    stepped: bool | None = Field(default=None, description="Whether the ground is flat terraces.")
 
 
 class LandscapeResult(FunctionResult, OnLandscape):

@@ -17,12 +17,14 @@ async () => {
   const range = document.createRange();
   while (walker.nextNode()) {
     const [text, holder] = [walker.currentNode.data.trim(), walker.currentNode.parentElement];
-    if (!text || !onShow(holder) || holder.closest(".unseen, #skip, h1, .with-icon")) continue;
+    if (!text || !onShow(holder) || holder.closest(".unseen")) continue;
     range.selectNode(walker.currentNode);
     const { left, right, top, bottom } = holder.closest("math") ? boxOf(holder) : boxOf(range);
     let scrolls = false;
     for (let outer = holder; outer !== document.body; outer = outer.parentElement) {
-      const { overflow, display } = getComputedStyle(outer);
+      const { overflow, display, clipPath } = getComputedStyle(outer);
+      // This is how text is kept for screen readers alone.
+      if (clipPath === "inset(50%)") break;
       if (overflow === "visible" || display === "contents" || outer.closest("svg")) continue;
       const room = boxOf(outer);
       scrolls ||= outer.matches(SCROLLS_DOWN);

@@ -9,7 +9,7 @@ import { addStageLayer } from "../stage.js";
 import { VERDICT_SHOWN, verdict, verdictShown } from "../verdict.js";
 
 const COLOUR = "violet";
-const HATCH = { stroke: COLOUR, width: 1.25, alpha: 0.5 };
+const HATCH = { stroke: COLOUR, width: 1.4, alpha: 0.72 };
 const HATCH_PIXELS = 11;
 const NARROWEST_PIXELS = 3;
 
