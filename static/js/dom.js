@@ -30,6 +30,10 @@ export function byId(id) {
   return element;
 }
 
+/** Whether an element is on the page, and neither hidden nor folded away. @param {Element} element */
+export const isShown = (element) =>
+  element.getClientRects().length > 0 && !element.closest("details:not([open]) > :not(summary)");
+
 /** Typeset maths. Only for the server's `mathml` fields. @param {string} mathml */
 export function math(mathml) {
   const holder = el("span", { class: "math" });

@@ -21,7 +21,7 @@ NUMBERS = ["0", "1", "2", "3", "12", "0.5", "1/10", "10^-2", "-1", "1, 1", "1,00
 # Picks a region first, so that a long list does not crowd out the rest. It leaves out what opens
 # the system's own dialogs or saves files, and the removal of the table.
 PICK = """([region, place]) => {
-    const modal = document.querySelector("dialog[open], :popover-open");
+    const modal = document.querySelector("dialog[open], #share-menu:not([hidden])");
     const regions = ["#tabs", "#top", "main", "#pictures", ...Array(5).fill("#panels")];
     const root = modal ?? document.querySelector(regions[Math.floor(region * regions.length)]);
     const skipped = /^(Choose a|Open a file|Save to|Remove this table|Skip to)/;
@@ -128,7 +128,7 @@ def act(lab, draw):
         page.mouse.up()
     else:
         page.mouse.click(*spot())
-    if page.locator("dialog[open], :popover-open").count() and draw.random() < 0.25:
+    if page.locator("dialog[open], #share-menu:not([hidden])").count() and draw.random() < 0.25:
         page.keyboard.press("Escape")
     lab.settle()
     return f"{kind} {control['name'][:40]!r} {entry!r}"

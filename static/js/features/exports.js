@@ -45,13 +45,17 @@ function fileItem(label, name, make) {
 function codeItem(title) {
   async function copyCode() {
     const note = `It repeats the run of ${ballName(scene.balls[scene.selected], scene.selected)}.`;
-    const { code } = await request("code", {
+    const reply = request("code", {
       ...requestFor(scene.selected),
       domain: scene.domain,
       language: title.toLowerCase(),
       server: new URL(".", document.baseURI).href,
     });
-    await copy(`${title} code`, code, note);
+    await copy(
+      `${title} code`,
+      reply.then(({ code }) => code),
+      note,
+    );
   }
   return { label: `Copy as ${title}`, run: () => copyCode().catch(showRefusal), ...NEEDS_BALL };
 }

@@ -1,6 +1,6 @@
 /** When a control in the side panel goes away under the keyboard, the nearest button takes over. */
 
-import { byId } from "../dom.js";
+import { byId, isShown } from "../dom.js";
 import { oncePerFrame } from "../signal.js";
 
 const panels = byId("panels");
@@ -10,7 +10,7 @@ const panels = byId("panels");
 let lineage = [];
 
 /** @param {Element} element */
-const usable = (element) => element.checkVisibility() && !element.matches(":disabled");
+const usable = (element) => isShown(element) && !element.matches(":disabled");
 
 function passFocusOn() {
   const [control, ...ancestors] = lineage;

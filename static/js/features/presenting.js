@@ -46,7 +46,7 @@ present(false);
 document.addEventListener("fullscreenchange", () => document.fullscreenElement || present(false));
 document.addEventListener("keydown", (event) => {
   if (event.key !== "Escape" || !presenting()) return;
-  if (!document.querySelector("dialog[open], :popover-open")) present(false);
+  if (!document.querySelector("dialog[open]")) present(false);
 });
 
 addShortcut({ group: "Presenting", keys: ["F"], does: "Present in full screen", run: toggle });

@@ -4,8 +4,7 @@ import { showWhen } from "../controls.js";
 import { el } from "../dom.js";
 import { confidentialTables } from "../share/consent.js";
 import { showEmbedCode } from "../share/embedding.js";
-import { copy } from "../share/handing.js";
-import { saveFile, withLink } from "../share/links.js";
+import { copyLink, saveFile, withLink } from "../share/links.js";
 import { addShareGroup } from "../share/menu.js";
 import { ONLY_HERE, onThisComputer, showCode } from "../share/room.js";
 import { openSceneFile } from "../share/saving.js";
@@ -17,11 +16,8 @@ function openFile() {
   picker.click();
 }
 
-/** @param {string} link */
-const copyLink = (link) => copy("Link", link, onThisComputer() ? ONLY_HERE : "");
-
 const links = addShareGroup("Link", 10, [
-  { label: "Copy link", run: () => withLink(copyLink) },
+  { label: "Copy link", run: () => copyLink(onThisComputer() ? ONLY_HERE : "") },
   { label: "QR code for the room", run: showCode },
   { label: "Embed in a page", run: () => withLink(showEmbedCode) },
 ]);

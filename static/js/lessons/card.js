@@ -4,8 +4,7 @@ import { button, iconButton, showWhen } from "../controls.js";
 import { announce, el, fill, math } from "../dom.js";
 import { replayWhenReady } from "../runs.js";
 import { dispatch, render, scene } from "../scene.js";
-import { copy } from "../share/handing.js";
-import { withLink } from "../share/links.js";
+import { copyLink } from "../share/links.js";
 import { readable } from "../wording.js";
 import { startAgain } from "./challenge.js";
 import { challengeBox } from "./challenge-card.js";
@@ -78,7 +77,7 @@ function showSolution() {
 function copyChallenge() {
   // The link must not hold the lecturer's own solution.
   startAgain();
-  withLink((link) => copy("Link", link));
+  copyLink();
 }
 
 const lessonTitle = el("span", { class: "label" });

@@ -6,7 +6,7 @@ import { card, focusStep } from "./card.js";
 import { back, current, forward, leave, predicting } from "./state.js";
 
 const TAKES_ARROWS = "input, select, textarea, [data-handle], .scroller";
-const TAKES_SPACE = "input:not([type=range]), select, textarea, summary, [popover] *";
+const TAKES_SPACE = "input:not([type=range]), select, textarea, summary, #share-menu *";
 
 /** A button that was clicked keeps the focus, though nobody meant to press it again. */
 let focusedByPointer = false;

@@ -139,6 +139,7 @@ export function listenForGestures(picture) {
   canvas.addEventListener("pointermove", move);
   canvas.addEventListener("pointerleave", () => picture.pointer.set(null));
   // A `pointermove` waits for the next frame. With this one, the request for the path is off sooner.
+  // compatibility: elsewhere `pointermove` does it alone.
   canvas.addEventListener("pointerrawupdate", (event) => {
     if (held && event instanceof PointerEvent) move(event);
   });

@@ -30,11 +30,16 @@ function describe({ whole, names }) {
   ];
 }
 
+/** @param {ReturnType<typeof sharedTables>[number]} table */
+const keyOf = ({ whole, names }) => JSON.stringify([ownerOf(whole)?.id, names]);
+
+export const needsConsent = () => confidentialTables().some((table) => !agreed.has(keyOf(table)));
+
 /** Calls `share` at once, or after the user has agreed. @param {() => unknown} share */
 export function withConsent(share) {
+  if (!needsConsent()) return share();
   const tables = confidentialTables();
-  const keys = tables.map(({ whole, names }) => JSON.stringify([ownerOf(whole)?.id, names]));
-  if (keys.every((key) => agreed.has(key))) return share();
+  const keys = tables.map(keyOf);
   const agree = () => {
     for (const key of keys) agreed.add(key);
     dialog.close();

@@ -24,19 +24,52 @@ export function openDialog(title, ...children) {
   const close = () => dialog.close();
   const dialog = el(
     "dialog",
-    { class: "sheet", "aria-label": title, closedby: "any" },
+    { class: "sheet", "aria-label": title },
     el("div", { class: "row spread" }, el("h2", {}, title), iconButton("Close", "close", close)),
     el("div", { class: "stack" }, ...children),
   );
   dialog.addEventListener("close", () => dialog.remove());
+  // A press on the backdrop has the dialog as its target. A selection dragged out is no such press.
+  let pressedOutside = false;
+  dialog.addEventListener("pointerdown", ({ target, clientX, clientY }) => {
+    const { left, right, top, bottom } = dialog.getBoundingClientRect();
+    const inside = left <= clientX && clientX <= right && top <= clientY && clientY <= bottom;
+    pressedOutside = target === dialog && !inside;
+  });
+  dialog.addEventListener("click", ({ target }) => target === dialog && pressedOutside && close());
   document.body.appendChild(dialog).showModal();
   return dialog;
 }
 
-/** A page served over plain HTTP to a room has no clipboard. @param {string} text */
-async function reachClipboard(text) {
+/** The only way to the clipboard over plain http. @param {HTMLTextAreaElement} box */
+function copyContents(box) {
+  box.focus({ preventScroll: true });
+  box.setSelectionRange(0, box.value.length);
+  return document.execCommand("copy");
+}
+
+/** @param {string} text */
+function copyUnseen(text) {
+  const focused = document.activeElement;
+  const box = el("textarea", { class: "unseen", readonly: true }, text);
+  // Outside an open dialog nothing can be selected.
+  (document.querySelector("dialog[open]") ?? document.body).append(box);
+  const copied = copyContents(box);
+  box.remove();
+  if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
+  return copied;
+}
+
+/** WebKit allows a write only during the click, so the text is promised.
+ * @param {Promise<string | null>} coming */
+async function writeClipboard(coming) {
+  const type = "text/plain";
+  const contents = coming.then((text) => (text ? new Blob([text], { type }) : Promise.reject()));
+  // The caller hears of a failure from `coming` itself.
+  contents.catch(() => {});
   try {
-    await navigator.clipboard.writeText(text);
+    // compatibility: over plain http this throws, and the caller falls back on a selection.
+    await navigator.clipboard.write([new ClipboardItem({ [type]: contents })]);
     return true;
   } catch {
     return false;
@@ -47,18 +80,24 @@ async function reachClipboard(text) {
 export function copyBox(label, text) {
   const box = el("textarea", { readonly: true, rows: 5, "aria-label": label }, text);
   const status = el("span", { class: "hint", role: "status" });
-  const copyAll = async () => {
-    box.select();
-    const copied = (await reachClipboard(text)) || document.execCommand("copy");
-    status.textContent = copied ? "Copied." : "It is selected: copy it with Ctrl+C or ⌘C.";
+  const copyAll = () => {
+    status.textContent = copyContents(box)
+      ? "Copied."
+      : "It is selected: copy it with Ctrl+C or ⌘C.";
   };
   const action = button("Copy", copyAll, { class: "primary", autofocus: true });
   return el("div", { class: "stack copy-box" }, box, el("div", { class: "row" }, action, status));
 }
 
-/** Copies `text`, or shows it where the browser forbids that. @param {string} what "Link" @param {string} text */
-export async function copy(what, text, note = "") {
-  if (await reachClipboard(text)) toast(`${what} copied. ${note}`.trim());
+/**
+ * Copies text, or shows it where the browser forbids that. Call it in the click, before any `await`.
+ * @param {string} what "Link"
+ * @param {string | Promise<string | null>} coming Null leaves the clipboard as it is.
+ */
+export async function copy(what, coming, note = "") {
+  const [text, written] = await Promise.all([coming, writeClipboard(Promise.resolve(coming))]);
+  if (!text) return;
+  if (written || copyUnseen(text)) toast(`${what} copied. ${note}`.trim());
   else openDialog(what, copyBox(what, text), note && el("p", { class: "hint" }, note));
 }
 

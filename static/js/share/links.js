@@ -4,9 +4,9 @@ import { warning } from "../api.js";
 import { button } from "../controls.js";
 import { el } from "../dom.js";
 import { linkTo } from "./address.js";
-import { withConsent } from "./consent.js";
+import { needsConsent, withConsent } from "./consent.js";
 import { writeFile } from "./format.js";
-import { download, openDialog } from "./handing.js";
+import { copy, download, openDialog } from "./handing.js";
 import { save } from "./saving.js";
 
 export function saveFile() {
@@ -18,7 +18,19 @@ export function saveFile() {
 /** @param {(link: string) => void} use */
 export async function withLink(use) {
   const link = await linkTo();
-  if (link) return withConsent(() => use(link));
+  if (link) withConsent(() => use(link));
+  else offerFile();
+}
+
+export async function copyLink(note = "") {
+  // Agreeing is a click of its own, in which the clipboard may be written.
+  if (needsConsent()) return withLink((link) => copy("Link", link, note));
+  const link = linkTo();
+  await copy("Link", link, note);
+  if (!(await link)) offerFile();
+}
+
+function offerFile() {
   const saveInstead = () => {
     dialog.close();
     saveFile();
