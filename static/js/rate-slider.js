@@ -17,6 +17,7 @@ const ZONES = {
   slow: "too slow",
   nearly: "nearly",
   settles: "settles",
+  stuck: "stuck",
   bounces: "bounces",
   lost: "lost",
 };

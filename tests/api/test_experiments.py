@@ -156,3 +156,15 @@ def test_rate_zones_are_what_each_rate_does(client):
         assert zone == "lost" or slope < 1e3
         assert zone != "slow" or rate < 0.5
     assert list(dict.fromkeys(reply["zones"]))[:3] == ["slow", "nearly", "settles"]
+
+
+@pytest.mark.parametrize(
+    ("function", "zone"),
+    [
+        ("-x^2", "stuck"),
+        ("x^4", "settles"),
+        ({"model": "zero_one", "features": [1, 2], "labels": [0, 1]}, "stuck"),
+    ],
+)
+def test_a_ball_that_cannot_leave_its_start_settles_only_on_a_minimum(client, function, zone):
+    assert set(client.post("/rate-zones", json={"function": function}).json()["zones"]) == {zone}

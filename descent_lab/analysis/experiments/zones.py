@@ -8,12 +8,13 @@ import numpy as np
 
 from descent_lab.analysis.runs.causes import nearly_at_rest
 from descent_lab.analysis.runs.motion import jitters, late_motion
+from descent_lab.analysis.runs.stationary import identify
 from descent_lab.objective import Array
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.trajectory import Ending, descend
 from descent_lab.problem import Problem
 
-Zone = Literal["slow", "nearly", "settles", "bounces", "lost"]
+Zone = Literal["slow", "nearly", "settles", "stuck", "bounces", "lost"]
 
 
 def zone_of(problem: Problem, settings: Settings, start: Array, ball: int, rate: float) -> Zone:
@@ -21,7 +22,10 @@ def zone_of(problem: Problem, settings: Settings, start: Array, ball: int, rate:
     settings = replace(settings, learning_rate=rate)
     run = descend(problem, settings, start, ball)
     if run.ending.status == "converged":
-        return "settles"
+        # A ball that never moves needs one proof for all rates. Others might each need their own.
+        unmoved = run.arrival == 0
+        rest = identify(problem, run.points[-1], None, prove=unmoved)
+        return "stuck" if (rest.kind != "minimum" if rest else unmoved) else "settles"
     if run.ending.status in ("diverged", "undefined"):
         return "lost"
     if run.ending is Ending.CYCLE:
