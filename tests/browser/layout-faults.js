@@ -45,19 +45,19 @@ async () => {
     picture.paintOver({
       scale,
       image() {},
-      path(points, { stroke, width = 2, alpha = 1 }) {
-        if (inLayers && stroke && width > 1 && alpha > 0.75) drawn.push(points.map(moved));
+      path(points, { stroke, alpha = 1 }) {
+        if (inLayers && stroke && alpha > 0.75) drawn.push(points.map(moved));
       },
       circles(centres) {
         if (inLayers && centres.length <= 60) drawn.push(...centres.map((at) => [moved(at)]));
       },
-      text(at, text, { size = 15, weight = 400, align }) {
+      text(at, text, { size = 15, weight = 400, align, halo }) {
         if (inLayers) return;
         const [[x, y], half] = [moved(at), 0.45 * size * scale];
         const width = textWidth(text, `${weight} ${size * scale}px ${family}`);
         const left = align === "left" ? x : x - width / 2;
         const box = { left, right: left + width, top: y - half, bottom: y + half };
-        written.push({ text, label: inLayers === null, ...box });
+        written.push({ text, label: inLayers === null && halo !== "veil", ...box });
       },
       clip(_, draw) {
         inLayers = true;

@@ -110,9 +110,9 @@ def test_the_svg_has_every_label_as_plain_text(lab, tmp_path):
         root = ElementTree.parse(save(lab, "Picture (SVG)", tmp_path)).getroot()
         layers = root.find(f"{SVG}g[@id='layers']")
         written = [text.text for text in layers.iter(f"{SVG}text") if text.get("fill") != "none"]
-        rulers, labels = written[: -len(lab.texts)], written[-len(lab.texts) :]
-        assert labels == lab.texts
-        assert {"x", "f(x)", "−4", "4"} <= set(rulers)
+        rulers = {"x", "f(x)", *(str(tick).replace("-", "−") for tick in range(-10, 30))}
+        assert [text for text in written if text not in rulers] == lab.texts
+        assert {"x", "f(x)", "−4", "4"} <= set(written)
         assert (MARKUP if panel == "descend" else "a") in written
         assert root.find(f".//{SVG}path[@class='js-line']") is not None
 

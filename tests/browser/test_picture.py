@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser import screens
 from tests.browser.driving import Lab
+from tests.browser.lesson_driving import go_to, link_of
 
 SQUARE = [[-2, 2], [-2, 2]]
 _HIDDEN = """async (places) => {
@@ -111,3 +112,10 @@ def test_a_phone_has_the_rate_on_its_first_screen_and_every_tool_in_reach(open_p
     lab.press("More tools")
     lab.press("Hide the answers")
     assert lab.scene["answers"] is False
+
+
+def test_a_link_to_a_question_opens_on_a_phone_with_the_question_in_sight(lab, open_page):
+    go_to(lab, "log-loss", 2)
+    phone = Lab(open_page(**screens.device("phone")), link_of(lab)).page
+    for part in ("#stage", "#data-scatter", "#lesson-body > h2", "#lesson-question"):
+        expect(phone.locator(part)).to_be_in_viewport(ratio=0.99)

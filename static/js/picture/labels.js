@@ -28,13 +28,10 @@ export class Labels {
   /** Replayed only if there is a label to place. @type {((taken: Occupancy) => void)[]} */
   #marks = [];
 
-  /** @param {import("./frame.js").Frame} frame @param {Box[]} boxes Already taken. @param {number[][]} curve */
-  constructor(frame, boxes, curve) {
+  /** @param {import("./frame.js").Frame} frame @param {number[][]} curve The pixels of what Plotly draws. */
+  constructor(frame, curve) {
     this.frame = frame;
-    this.#marks.push((taken) => {
-      for (const box of boxes) taken.fill(box, SOLID);
-      taken.line(curve, 2, SOLID);
-    });
+    this.#marks.push((taken) => taken.line(curve, 2, SOLID));
   }
 
   /** The last one added is placed first. @param {Label} label */
@@ -51,7 +48,7 @@ export class Labels {
         paint.path(points, style);
         const { stroke, width = 2, alpha = 1 } = style;
         if (!stroke && alpha < 0.5) return;
-        const cost = width > 1 && alpha > 0.75 ? SOLID : TEXTURE;
+        const cost = alpha > 0.75 ? SOLID : TEXTURE;
         this.#marks.push((taken) => taken.line(points, (width * scale) / 2 + 1, cost));
       },
       circles: (centres, radius, style) => {
@@ -91,11 +88,12 @@ export class Labels {
     return best.box;
   }
 
-  /** One with no free place is left out. @param {Painter} paint @param {boolean} onPlates */
-  write(paint, onPlates) {
+  /** One with no free place is left out. @param {Painter} paint @param {Box[]} boxes Already taken. @param {boolean} onPlates */
+  write(paint, boxes, onPlates) {
     if (!this.#labels.length) return;
     const { box: room, scale, family } = this.frame;
     const taken = new Occupancy(room);
+    for (const box of boxes) taken.fill(box, SOLID);
     for (const mark of this.#marks) mark(taken);
     for (const { at } of this.#labels) taken.dot(at, 5 * scale, SOLID);
     const largest = room.width < NARROW * scale ? LARGEST_TYPE.narrow : LARGEST_TYPE.wide;

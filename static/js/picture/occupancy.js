@@ -1,11 +1,13 @@
 /** Which parts of a picture have been drawn on, in cells of a few pixels. */
 
 import { clamp } from "../format.js";
+import { distance } from "./frame.js";
 import { drawable } from "./painter.js";
 
 /** @typedef {import("./painter.js").Box} Box */
 
 const CELL = 4;
+const MOST_DOTS = 6000;
 
 export class Occupancy {
   /** @param {Box} box */
@@ -45,6 +47,12 @@ export class Occupancy {
   /** @param {number[][]} points @param {number} radius @param {number} cost */
   line(points, radius, cost) {
     const { left, top, width, height } = this.box;
+    const length = points.reduce(
+      (sum, to, k) => sum + (k ? Math.min(distance(points[k - 1], to), width) || 0 : 0),
+      0,
+    );
+    // A line this long goes over the same ground many times, so fewer of its points will do.
+    const spacing = Math.max(CELL, length / MOST_DOTS);
     points.forEach((to, index) => {
       const from = points[index - 1];
       if (!from || !drawable(from) || !drawable(to)) return;
@@ -56,7 +64,7 @@ export class Occupancy {
       ];
       const enter = Math.max(0, Math.min(...xs), Math.min(...ys));
       const leave = Math.min(1, Math.max(...xs), Math.max(...ys));
-      const stride = clamp(CELL / Math.hypot(dx, dy), 0, 1);
+      const stride = clamp(spacing / Math.hypot(dx, dy), 0, 1);
       for (let share = enter; share < leave + stride && enter <= leave; share += stride) {
         const along = Math.min(share, leave);
         this.dot([from[0] + along * dx, from[1] + along * dy], radius, cost);

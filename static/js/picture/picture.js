@@ -15,7 +15,7 @@ import { Labels } from "./labels.js";
 import { canvasPainter } from "./painter.js";
 import { plotlyLoaded, sketch } from "./plotly.js";
 import { ReliefFrame } from "./relief.js";
-import { colourBar, paintRulers, ticksOf } from "./rulers.js";
+import { colourBar, paintRulers, ticksOf, veil } from "./rulers.js";
 
 /**
  * @typedef {object} Plot What Plotly draws.
@@ -194,23 +194,25 @@ export class Picture {
     const levels = !this.layers.some((layer) => layer.recolours) && plot.levels;
     const key = levels ? colourBar(frame, levels) : null;
     if (key) plates.push(key.box);
-    const ticks = plot.terrain ? paintRulers(paint, frame, plot.titles, plates) : [];
+    if (plot.terrain) veil(paint, frame);
     key?.draw(paint);
-    this.paint(paint, [...plates, ...ticks]);
+    const rulers = () => (plot.terrain ? paintRulers(paint, frame, plot.titles, plates) : []);
+    this.paint(paint, () => [...plates, ...rulers()]);
   }
 
   /** Draws every layer with any painter.
-   * @param {import("./painter.js").Painter} paint @param {import("./painter.js").Box[]} [taken] Closed to labels. */
-  paint(paint, taken = []) {
+   * @param {import("./painter.js").Painter} paint
+   * @param {() => import("./painter.js").Box[]} [furnish] Runs after the layers, and gives the places closed to labels. */
+  paint(paint, furnish = () => []) {
     const frame = this.frame.value;
     if (!frame) return;
-    const labels = new Labels(frame, taken, this.#curve);
+    const labels = new Labels(frame, this.#curve);
     const onGround = Boolean(this.#shown?.terrain || frame.turn);
     const pen = onGround ? inked(labels.watch(paint), frame) : labels.watch(paint);
     paint.clip(frame.box, () => {
       for (const layer of this.layers) layer.draw?.(pen, frame, labels.add);
     });
-    labels.write(paint, onGround);
+    labels.write(paint, furnish(), onGround);
   }
 
   replot = () => {

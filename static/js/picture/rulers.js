@@ -42,14 +42,14 @@ export function ticksOf({ ranges, units, scale }, axis) {
 }
 
 /** @param {Box} a @param {Box} b */
-export const overlap = (a, b) =>
+const overlap = (a, b) =>
   a.left < b.left + b.width &&
   b.left < a.left + a.width &&
   a.top < b.top + b.height &&
   b.top < a.top + a.height;
 
 /** Dims what lies beyond the window, about which nothing is claimed. @param {Painter} paint @param {Frame} frame */
-function veil(paint, { box, window: { box: inner } }) {
+export function veil(paint, { box, window: { box: inner } }) {
   const [right, bottom] = [inner.left + inner.width, inner.top + inner.height];
   const strips = [
     { ...box, height: inner.top },
@@ -64,7 +64,6 @@ function veil(paint, { box, window: { box: inner } }) {
  * @returns {Box[]} Where it wrote. */
 export function paintRulers(paint, frame, titles, plates) {
   const { box, scale, family } = frame;
-  veil(paint, frame);
   /** @type {Box[]} */
   const written = [];
   /** Leaves out what would be cut or covered. `anchor` is the share of the text that lies left of `x`.
