@@ -9,8 +9,8 @@ import { addStageLayer } from "../stage.js";
 import { VERDICT_SHOWN, verdict, verdictShown } from "../verdict.js";
 
 const COLOUR = "violet";
-const HATCH = { stroke: COLOUR, width: 1.4, alpha: 0.72 };
-const HATCH_PIXELS = 11;
+const HATCH = { stroke: COLOUR, width: 1.1, alpha: 0.7 };
+const HATCH_PIXELS = 18;
 const NARROWEST_PIXELS = 3;
 
 const control = toggle("Shade where f curves down", "curves_down");

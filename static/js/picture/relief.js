@@ -18,7 +18,7 @@ const FOCAL_LENGTH = 1 / Math.tan(Math.PI / 8);
 const TALLNESS = 0.56;
 const LONGEST_SIDE = 1.25;
 // Far enough for the box and its tick labels to fit at any turn.
-const DISTANCE = { upright: 1.98, across: 2.25 };
+const DISTANCE = { upright: 1.98, across: 2.38 };
 const CENTRE = [0, 0, -0.16];
 const HORIZON = 1.9;
 const RAY_STEPS = 1200;
