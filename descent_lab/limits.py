@@ -1,35 +1,37 @@
-"""Every limit on a request. `GET /limits` and docs/reference/limits.md list them."""
+"""Every limit on a request. `GET /limits` and the reference list them."""
 
-FORMULA_CHARACTERS = 10_000
-FORMULA_NESTING = 200
-VARIABLES = 50
-PARAMETERS = 20
-TRACED_OPERATIONS = 20_000
+from typing import Annotated
 
-STEPS = 100_000
-POINTS = 100_000
-GRID_SIDE = 512
-LANDSCAPE_SAMPLES = 1_048_576
-SWEEP_RATES = 2_048
-LEVELS = 100
-RUNNERS = 32
+FORMULA_CHARACTERS: Annotated[int, "The length of a formula"] = 10_000
+FORMULA_NESTING: Annotated[int, "Brackets, powers and calls inside one another"] = 200
+VARIABLES: Annotated[int, "Variables in a formula"] = 50
+PARAMETERS: Annotated[int, "Parameters in a formula"] = 20
+TRACED_OPERATIONS: Annotated[int, "Operations in a traced Python function"] = 20_000
 
-FILE_BYTES = 20_000_000
-UNPACKED_WORKBOOK_BYTES = 200_000_000
-ROWS = 200_000
-COLUMNS = 200
-CLASSES = 50
-DEGREE = 20
-HIDDEN_UNITS = 32
-WEIGHTS = 2_000
-PREDICTIONS = 200
-RESAMPLES = 1_000
+STEPS: Annotated[int, "Steps of a run"] = 100_000
+POINTS: Annotated[int, "Points to evaluate, or starts of a swarm"] = 100_000
+GRID_SIDE: Annotated[int, "Balls per axis; a grid holds at most its square"] = 512
+LANDSCAPE_SAMPLES: Annotated[int, "Samples of one landscape"] = 1_048_576
+SWEEP_RATES: Annotated[int, "Learning rates in a sweep"] = 2_048
+LEVELS: Annotated[int, "Levels of the escape odds, or sample sizes of a regret curve"] = 100
+RUNNERS: Annotated[int, "Racers in a race"] = 32
+
+FILE_BYTES: Annotated[int, "The size of an uploaded file"] = 20_000_000
+UNPACKED_WORKBOOK_BYTES: Annotated[int, "The size of a workbook, unpacked"] = 200_000_000
+ROWS: Annotated[int, "Rows of a table or model"] = 200_000
+COLUMNS: Annotated[int, "Columns of a table or model"] = 200
+CLASSES: Annotated[int, "Different labels of a classifier"] = 50
+DEGREE: Annotated[int, "The degree of a polynomial model"] = 20
+HIDDEN_UNITS: Annotated[int, "Hidden units of a network"] = 32
+WEIGHTS: Annotated[int, "Weights of a model"] = 2_000
+PREDICTIONS: Annotated[int, "Weight vectors in one `/predict`"] = 200
+RESAMPLES: Annotated[int, "Samples that regret fits at one size"] = 1_000
 
 # A denser code cannot be read from a projector.
-QR_CHARACTERS = 1_200
+QR_CHARACTERS: Annotated[int, "The length of a QR code's text"] = 1_200
 
-BODY_BYTES = 64_000_000
-BODY_PARTS = 1_000_000
-REPLY_NUMBERS = 16_000_000
+BODY_BYTES: Annotated[int, "The size of a request's body"] = 64_000_000
+BODY_PARTS: Annotated[int, "Lists, objects and fields in a JSON body"] = 1_000_000
+REPLY_NUMBERS: Annotated[int, "Numbers in a reply, if no run stops early"] = 16_000_000
 # In the unit of `descent_lab.work.claim`: about two minutes of one core.
-WORK = 120_000_000_000
+WORK: Annotated[int, "Estimated nanoseconds of one core for a request"] = 120_000_000_000

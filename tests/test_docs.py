@@ -5,72 +5,136 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import get_args
 
 import pytest
+from fastapi import FastAPI
+from pydantic import Field
+
+from app.main import app
+from descent_lab.analysis.experiments.zones import Zone
+from descent_lab.endpoints.chord import ChordRequest, ChordResult
+from descent_lab.schema.results import CauseName, Outcome, Status
+from scripts import make_reference
+from scripts.make_reference.markdown import anchor, prose
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]}
+PAGES = {path: path.read_text("utf-8") for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]}
+GENERATED = {p.name: text for p, text in PAGES.items() if p.parent == make_reference.FOLDER}
 ADDRESS = re.compile(r"(http://)?(127\.0\.0\.1|localhost):8000")
+SOURCES = ("app", "benchmarks", "descent_lab", "scripts", "static", "templates", "tests")
 
 
-def examples(language):
+def examples(language, wanted):
     return [
-        pytest.param(code, id=path.name)
+        pytest.param(code, id=str(path.relative_to(ROOT)))
         for path, text in PAGES.items()
         for code in re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
-        if ADDRESS.search(code)
+        # test_students.py runs that guide's blocks as one program.
+        if re.search(wanted, code) and path != ROOT / "docs/students/README.md"
     ]
 
 
-@pytest.fixture(scope="module")
-def operations(client):
-    schema = client.get("/openapi.json").json()
-    return schema["paths"], schema["components"]["schemas"]
-
-
-@pytest.mark.parametrize("code", examples("python"))
+@pytest.mark.parametrize("code", examples("python", f"{ADDRESS.pattern}|import descent_lab"))
 def test_python_examples_run(server_url, code):
-    subprocess.run([sys.executable, "-c", ADDRESS.sub(server_url, code)], check=True)
+    subprocess.run([sys.executable, "-c", ADDRESS.sub(server_url, code)], cwd=ROOT, check=True)
 
 
 @pytest.mark.skipif(not (shutil.which("curl") and shutil.which("sh")), reason="needs sh and curl")
-@pytest.mark.parametrize("code", examples("sh"))
+@pytest.mark.parametrize("code", examples("sh", ADDRESS))
 def test_curl_examples_run(server_url, code, tmp_path):
     script = ADDRESS.sub(server_url, code).replace("curl ", "curl --fail --silent ")
     assert subprocess.check_output(["sh", "-ec", script], cwd=tmp_path)
 
 
-def test_every_openapi_example_works(client, operations):
-    paths, schemas = operations
-    for path, methods in paths.items():
+def test_every_openapi_example_works(client):
+    openapi = app.openapi()
+    for path, methods in openapi["paths"].items():
         content = methods.get("post", {}).get("requestBody", {}).get("content", {})
         if "application/json" in content:
-            model = schemas[content["application/json"]["schema"]["$ref"].rpartition("/")[2]]
-            for example in model["examples"]:
+            name = content["application/json"]["schema"]["$ref"].rpartition("/")[2]
+            for example in openapi["components"]["schemas"][name]["examples"]:
                 assert client.post(path, json=example).status_code == 200, path
 
 
-def test_every_endpoint_and_field_is_documented(operations):
-    paths, schemas = operations
-    guide, everything = PAGES[ROOT / "docs/reference/README.md"], "".join(PAGES.values())
-    assert [path for path in paths if f"`/{path.split('/')[1]}`" not in guide] == []
-    fields = {
-        field
+def test_the_generated_pages_are_current():
+    assert make_reference.pages() == GENERATED, "Run: python -m scripts.make_reference"
+
+
+def undocumented(server):
+    """The fields that lack a description, or a row of the reference with that description."""
+    rows = re.findall(r"^\| `(\w+)`\?? \|.* \| (.+) \|$", "".join(GENERATED.values()), re.M)
+    schemas = server.openapi()["components"]["schemas"]
+    return {
+        (name, field)
         for name, schema in schemas.items()
-        if "ValidationError" not in name
-        for field in schema.get("properties", ())
+        if "ValidationError" not in name  # FastAPI's own
+        for field, about in schema.get("properties", {}).items()
+        if (field, prose(about.get("description", ""))) not in rows
     }
-    assert {f for f in fields if not re.search(rf"[`\"{{ ]{f}[`\",:?}}]", everything)} == set()
+
+
+def test_every_field_is_documented():
+    assert undocumented(app) == set()
+
+
+@pytest.mark.parametrize("description", [None, "How much work to spend."])
+@pytest.mark.parametrize("name", ["budget", "steps"])
+def test_a_new_field_is_missed_even_if_its_name_is_in_the_docs(name, description):
+    def with_field(model):
+        fields = {"__annotations__": {name: int}, name: Field(default=0, description=description)}
+        return type(model.__name__, (model,), fields | {"__module__": __name__})
+
+    server = FastAPI()
+
+    @server.post("/chord", response_model=with_field(ChordResult))
+    def chord(body: with_field(ChordRequest)): ...
+
+    assert undocumented(server) == {("ChordRequest", name), ("ChordResult", name)}
+
+
+@pytest.mark.parametrize(
+    ("names", "page"),
+    [(Status, "descent"), (Outcome, "descent"), (CauseName, "descent"), (Zone, "experiments")],
+)
+def test_every_named_ending_has_a_row(names, page):
+    cells = re.findall(r"^\| (.*?) \|", PAGES[ROOT / f"docs/reference/{page}.md"], re.M)
+    assert set(get_args(names)) <= set(re.findall(r"`(\w+)`", "".join(cells)))
 
 
 def test_the_table_of_limits_is_true(client):
-    rows = re.findall(
-        r"^\| `(\w+)` \| ([\d,]+) \|", PAGES[ROOT / "docs/reference/limits.md"], re.MULTILINE
-    )
+    rows = re.findall(r"^\| `(\w+)` \| ([\d,]+) \|", GENERATED["limits.md"], re.M)
     assert {name: int(n.replace(",", "")) for name, n in rows} == client.get("/limits").json()
 
 
-def test_links_lead_somewhere():
+def links():
     for path, text in PAGES.items():
-        for target in re.findall(r"\]\((?!http)([^)#]+)", text):
-            assert (path.parent / target).exists(), (path.name, target)
+        for file, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+            yield path, (path.parent / file).resolve() if file else path, heading
+
+
+def test_links_lead_to_a_file_and_its_heading():
+    def leads_somewhere(target, heading):
+        headings = map(anchor, re.findall(r"^#+ (.*)", PAGES.get(target, ""), re.M))
+        return target.exists() and (not heading or heading in headings)
+
+    assert [link for link in links() if not leads_somewhere(*link[1:])] == []
+
+
+def test_every_page_is_linked_to():
+    linked = {target for path, target, _ in links() if target != path}
+    assert PAGES.keys() - linked == {ROOT / "README.md"}
+
+
+def test_the_paths_that_the_docs_name_exist():
+    text = "".join(text for path, text in PAGES.items() if path.name != "CHANGELOG.md")
+    named = re.findall(rf"[` ]((?:{'|'.join(SOURCES)})/[\w/.-]*[\w/])", text)
+    assert [path for path in named if "NAME" not in path and not (ROOT / path).exists()] == []
+
+
+def test_the_pages_that_the_source_names_exist():
+    kinds = {".py", ".js", ".json", ".toml", ".css", ".html"}
+    files = [file for top in SOURCES for file in (ROOT / top).rglob("*") if file.suffix in kinds]
+    text = "".join(file.read_text("utf-8") for file in files)
+    named = set(re.findall(r"docs/[\w/-]+\.(?:md|ipynb)", text))
+    assert [page for page in named if not (ROOT / page).exists()] == []

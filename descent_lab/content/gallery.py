@@ -3,7 +3,7 @@
 import tomllib
 from importlib.resources import files
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class Entry(BaseModel):
@@ -11,15 +11,15 @@ class Entry(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    name: str
-    title: str
-    formula: str
-    domain: list[tuple[float, float]]
-    starts: list[list[float]]
-    learning_rate: float
-    optimizer: str
-    steps: int
-    point: str
+    name: str = Field(description="Its name in requests.")
+    title: str = Field(description="Its name in the page.")
+    formula: str = Field(description="The function.")
+    domain: list[tuple[float, float]] = Field(description="Its window.")
+    starts: list[list[float]] = Field(description="Where its balls start.")
+    learning_rate: float = Field(description="The page's rate for it.")
+    optimizer: str = Field(description="The page's optimizer for it.")
+    steps: int = Field(description="The page's number of steps for it.")
+    point: str = Field(description="What the example shows.")
 
 
 _TABLES = tomllib.loads((files("descent_lab.content") / "gallery.toml").read_text("utf-8"))

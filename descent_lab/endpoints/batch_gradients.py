@@ -16,18 +16,21 @@ from descent_lab.schema.strict import Point
 
 
 class BatchRequest(ModelRequest):
-    weights: Point
-    batch_size: int = Field(default=1, ge=1)
-    count: int = Field(default=20, ge=1, le=limits.POINTS)
-    seed: Seed = 0
+    weights: Point = Field(description="The point at which to take the gradients.")
+    batch_size: int = Field(default=1, ge=1, description="Examples per batch.")
+    count: int = Field(default=20, ge=1, le=limits.POINTS, description="How many batches to draw.")
+    seed: Seed = Field(default=0, description="Fixes the shuffling.")
 
     model_config = on_hours_studied(weights=[0, 0], batch_size=2, count=5)
 
 
 class BatchResult(FunctionResult):
-    gradient: Vector
-    batches: list[Counts]
-    gradients: Matrix
+    gradient: Vector = Field(description="The true gradient.")
+    batches: list[Counts] = Field(description="The rows of each batch, cut from shuffled epochs.")
+    gradients: Matrix = Field(
+        description="One for each batch. Weighted by size, those of one epoch average to "
+        "`gradient`."
+    )
     spread: Number = Field(description="Their root-mean-square distance from `gradient`.")
 
 

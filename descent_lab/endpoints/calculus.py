@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from descent_lab.analysis.critical import find_critical_points
 from descent_lab.analysis.critical.global_minimum import lowest_everywhere
 from descent_lab.analysis.critical.summary import summary
@@ -25,31 +27,46 @@ class CalculusRequest(WindowRequest):
 
 
 class ClosedForm(Typeset):
-    text: str
+    text: str = Field(description="The same as plain text.")
 
 
 class SecondDerivativeTest(Record):
-    hessian: Matrix
-    determinant: Number
-    eigenvalues: Vector
-    verdict: Literal["minimum", "maximum", "saddle", "inconclusive"]
+    hessian: Matrix = Field(
+        description="The second derivatives. Here and below, a number that rounding cannot tell "
+        "from zero is 0."
+    )
+    determinant: Number = Field(description="The Hessian's determinant.")
+    eigenvalues: Vector = Field(description="The Hessian's eigenvalues.")
+    verdict: Literal["minimum", "maximum", "saddle", "inconclusive"] = Field(
+        description="What the test alone says."
+    )
 
 
 class CalculusRow(ClassifiedPoint):
-    exact: list[ClosedForm] | None
-    exact_value: ClosedForm | None
-    test: SecondDerivativeTest | None
-    conclusion: str
+    exact: list[ClosedForm] | None = Field(
+        description="A verified closed form of each coordinate, if one was found."
+    )
+    exact_value: ClosedForm | None = Field(description="The same for the value.")
+    test: SecondDerivativeTest | None = Field(
+        description="The second-derivative test, or null at a corner."
+    )
+    conclusion: str = Field(description="The finding in one sentence.")
 
 
 class CalculusResult(DerivativesResult, OnLandscape):
-    domain: Matrix
-    settings: Window
-    points: list[CalculusRow]
-    omitted: int
-    complete: bool
-    minimum: WindowMinimum | None
-    message: str
+    domain: Matrix = Field(description="The window that was searched.")
+    settings: Window = Field(description="What the server filled in.")
+    points: list[CalculusRow] = Field(
+        description="A row for each critical point, up to the 50 lowest."
+    )
+    omitted: int = Field(description="How many more were found.")
+    complete: bool = Field(
+        description="Whether the window is proved to hold no other critical point."
+    )
+    minimum: WindowMinimum | None = Field(
+        description="The window's lowest point, or null if f is unbounded below there."
+    )
+    message: str = Field(description="A summary in words.")
 
 
 @endpoint(CalculusRequest, CalculusResult, "Analysis")

@@ -56,14 +56,23 @@ else:
 
 class CheckRequest(StartRequest):
     points: RowsOrText = Field(
-        kw_only=False, description="Your points, the start first, or the text that you printed."
+        kw_only=False,
+        description="Your points with the start first, or the text that you printed. A run that "
+        "overflowed may end in null.",
     )
-    gradients: Rows | None = Field(default=None, description="Your gradient at each point.")
+    gradients: Rows | None = Field(
+        default=None,
+        description="Your gradient at each point; the last may be left out. Without a "
+        "`learning_rate`, only these are checked.",
+    )
     recorded: list[Annotated[int, Field(ge=0, le=limits.STEPS)]] | None = Field(
         default=None, description="The step of each point, if you did not keep every one."
     )
     learning_rate: float | None = Field(
-        default=None, ge=0, description="The one that you meant to use. No default is guessed."
+        default=None,
+        ge=0,
+        description="The one that you meant to use. It is never guessed, since a lost factor "
+        "would hide in it.",
     )
 
     model_config = example(
@@ -72,27 +81,37 @@ class CheckRequest(StartRequest):
 
 
 class Explanation(Record):
-    diagnosis: str
-    cause: str
-    legitimate: bool
+    diagnosis: str = Field(description="The kind of mistake.")
+    cause: str = Field(description="The mistake in words.")
+    legitimate: bool = Field(description="Whether it is only another convention.")
 
 
 class CheckResult(FunctionResult, Pictured):
-    agrees: bool | None = Field(description="Null for a random run that cannot be replayed.")
-    about: Literal["points", "gradients"] = Field(description="What `step` and `expected` mean.")
+    agrees: bool | None = Field(
+        description="Whether your numbers are right within the digits that they show. It is null "
+        "for a random run that cannot be replayed."
+    )
+    about: Literal["points", "gradients"] = Field(
+        description="Which of your lists `step` and `expected` refer to."
+    )
     step: int | None = Field(description="The first step that differs.")
     row: int | None = Field(description="Its place in `points`.")
-    expected: Vector | None
-    diagnosis: str | None
-    legitimate: bool = Field(description="Whether the difference is a convention, and no mistake.")
-    explanations: list[Explanation] = Field(description="All that reproduce your numbers.")
-    message: str
+    expected: Vector | None = Field(description="What it should be.")
+    diagnosis: str | None = Field(description="The mistake that reproduces your numbers.")
+    legitimate: bool = Field(
+        description="Whether the difference is a convention, and no mistake. `agrees` is false "
+        "all the same."
+    )
+    explanations: list[Explanation] = Field(
+        description="Every kind of mistake that reproduces your numbers."
+    )
+    message: str = Field(description="The finding in words.")
     points: Matrix = Field(description="Your points, as they were read.")
-    values: Vector
-    recorded: Counts
+    values: Vector = Field(description="f at each of them.")
+    recorded: Counts = Field(description="The step of each of them.")
     path: Matrix | None = Field(description="The true run, with a row for each of your points.")
-    path_values: Vector | None
-    settings: RunSettings | None
+    path_values: Vector | None = Field(description="f along the true run.")
+    settings: RunSettings | None = Field(description="Those of the true run.")
 
 
 def _table(subject: Subject, rows: Rows, field: str) -> Array:

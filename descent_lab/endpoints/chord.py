@@ -13,29 +13,36 @@ from descent_lab.schema.strict import Point, example
 
 
 class ChordRequest(FunctionRequest):
-    a: Point
-    b: Point
-    lambda_: float = Field(default=0.5, ge=0, le=1, description="The weight of `a`.")
+    a: Point = Field(description="One end of the chord, at which the tangent is drawn.")
+    b: Point = Field(description="The other end.")
+    lambda_: float = Field(default=0.5, ge=0, le=1, description="λ, the weight of `a`.")
 
     model_config = example({"function": "x^4 - 4x^3 + 8x + 1", "a": -0.5, "b": 2.5, "lambda": 0.5})
 
 
 class ChordResult(FunctionResult, Pictured):
-    lambda_: float
-    point: Vector
-    a_value: Number
-    b_value: Number
-    function_value: Number
-    chord_value: Number
-    holds: bool | None
+    lambda_: float = Field(description="The λ that was tested.")
+    point: Vector = Field(description="m = λa + (1 − λ)b.")
+    a_value: Number = Field(description="f at `a`.")
+    b_value: Number = Field(description="f at `b`.")
+    function_value: Number = Field(description="f at m.")
+    chord_value: Number = Field(description="λf(a) + (1 − λ)f(b).")
+    holds: bool | None = Field(
+        description="Whether f(m) is at most `chord_value`, allowing for rounding. It is null "
+        "where a side has no value."
+    )
     violations: Matrix = Field(description="The ranges of λ where the curve is above the chord.")
-    tangent_value: Number
-    tangent_holds: bool | None
-    message: str
-    lambdas: Vector
-    curve: Vector
-    chord_line: Vector
-    tangent_line: Vector
+    tangent_value: Number = Field(description="f(a) + ∇f(a)·(b − a).")
+    tangent_holds: bool | None = Field(
+        description="Whether f(b) is at least that. A tangent at a kink refutes nothing."
+    )
+    message: str = Field(description="The finding in words.")
+    lambdas: Vector = Field(
+        description="The samples of a cross-section, from b (λ = 0) to a (λ = 1)."
+    )
+    curve: Vector = Field(description="f at each sample.")
+    chord_line: Vector = Field(description="The chord's height at each.")
+    tangent_line: Vector = Field(description="The tangent's height at each.")
 
 
 @endpoint(ChordRequest, ChordResult, "Analysis")

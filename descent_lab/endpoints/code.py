@@ -30,7 +30,9 @@ _WORK_PER_CHARACTER, _WORK_PER_NUMBER = 10_000, 2_000
 
 
 class CodeRequest(StartRequest):
-    language: Literal["curl", "python", "pytorch"]
+    language: Literal["curl", "python", "pytorch"] = Field(
+        description="The kind of program to write."
+    )
     server: AnyHttpUrl | None = Field(
         default=None, description="The address that curl calls. By default, this server's."
     )
@@ -39,7 +41,7 @@ class CodeRequest(StartRequest):
 
 
 class CodeResult(Record):
-    code: str
+    code: str = Field(description="The program's text.")
 
 
 @endpoint(CodeRequest, CodeResult, "Descent")

@@ -21,47 +21,72 @@ class ConvexityRequest(WindowRequest):
 class FailingChord(Record):
     """At `point`, f is above the chord, or has no value."""
 
-    a: Vector
-    b: Vector
-    lambda_: float
-    point: Vector
-    function_value: Number
-    chord_value: Number
+    a: Vector = Field(description="One end of the chord.")
+    b: Vector = Field(description="The other end.")
+    lambda_: float = Field(description="The weight of `a` in `point`.")
+    point: Vector = Field(description="Where the inequality fails.")
+    function_value: Number = Field(
+        description="f there, or null if the chord crosses a gap in the domain."
+    )
+    chord_value: Number = Field(description="The chord's height there.")
 
 
 class CurvatureBounds(Record):
     """Proved bounds on the Hessian's eigenvalues, with 1/upper and 2/upper."""
 
-    lower: Number
-    upper: Number
-    safe_rate: Number | None
-    stable_below: Number | None
+    lower: Number = Field(description="No eigenvalue is below this.")
+    upper: Number = Field(description="L. No eigenvalue is above this.")
+    safe_rate: Number | None = Field(
+        description="1/L. It holds only while the ball stays in the window."
+    )
+    stable_below: Number | None = Field(description="2/L, with the same condition.")
 
 
 class CurvesDown(Record):
     """From samples: `ranges` of one variable, or a `mask` on the `axes` of two."""
 
-    ranges: Matrix | None = None
-    axes: Matrix | None = None
-    mask: Table | None = None
+    ranges: Matrix | None = Field(
+        default=None, description="In one variable, the ranges where f curves down."
+    )
+    axes: Matrix | None = Field(
+        default=None, description="In two variables, the places of the samples."
+    )
+    mask: Table | None = Field(
+        default=None, description="`mask[j][i]` marks the sample at `axes[0][i], axes[1][j]`."
+    )
 
 
 class ConvexityResult(FunctionResult, OnLandscape):
-    domain: Matrix
-    verdict: Literal["convex", "not_convex", "undecided"]
-    reason: str
-    steps: list[str]
-    witness: FailingChord | None
-    everywhere: bool | None = Field(
-        description="Whether f is convex on its whole domain, within the bounds."
+    domain: Matrix = Field(description="The window that was judged.")
+    verdict: Literal["convex", "not_convex", "undecided"] = Field(
+        description="On the window. `convex` is proved, and `not_convex` has a `witness`."
     )
-    everywhere_reason: str
-    witness_outside: FailingChord | None
-    strictly_convex: bool | None
-    strongly_convex: bool | None
-    concave: bool | None
-    curvature: CurvatureBounds
-    curves_down: CurvesDown | None
+    reason: str = Field(
+        description="The proof's conclusion, the failing chord's numbers, or what was tried."
+    )
+    steps: list[str] = Field(
+        description="The outermost steps of the proof, each after those that it rests on."
+    )
+    witness: FailingChord | None = Field(description="A failing chord in the window.")
+    everywhere: bool | None = Field(
+        description="Whether f is convex on its whole domain, within the bounds. It is proved or "
+        "null."
+    )
+    everywhere_reason: str = Field(description="The same in a sentence.")
+    witness_outside: FailingChord | None = Field(
+        description="A failing chord that leaves the window, when the window holds none."
+    )
+    strictly_convex: bool | None = Field(
+        description="True when proved, false when refuted, and otherwise null."
+    )
+    strongly_convex: bool | None = Field(description="The same for strong convexity.")
+    concave: bool | None = Field(description="The same for concavity.")
+    curvature: CurvatureBounds = Field(
+        description="Proved bounds on the Hessian in the window, each null if not known."
+    )
+    curves_down: CurvesDown | None = Field(
+        description="Where to shade. It is sampled and not proved, and leaves out kinks."
+    )
 
 
 @endpoint(ConvexityRequest, ConvexityResult, "Analysis")

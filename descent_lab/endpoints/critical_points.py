@@ -28,48 +28,78 @@ class CriticalPointsRequest(WindowRequest):
 
 
 class ClassifiedPoint(Record):
-    at: Vector
-    value: Number
-    kind: Kind
-    global_: bool | None = Field(description="Whether no point of the window is lower.")
-    smooth: bool
+    at: Vector = Field(description="Where the point lies, to within rounding.")
+    value: Number = Field(description="f there.")
+    kind: Kind = Field(
+        description="What it is proved to be. `inflection` is a saddle in one variable."
+    )
+    global_: bool | None = Field(
+        description="Whether it ties with the window's proved minimum. It is null if that is not "
+        "known, or the kind is `undecided`."
+    )
+    smooth: bool = Field(
+        description="False at a kink, cusp, jump or end of the domain, unless a derivative was "
+        "shown to exist."
+    )
 
 
 class CriticalPoint(ClassifiedPoint):
-    exact: list[str] | None
-    reason: str
+    exact: list[str] | None = Field(
+        description="A verified closed form of each coordinate, if one was found."
+    )
+    reason: str = Field(description="The test that decided `kind`.")
 
 
 class OpenRegion(Record):
-    box: Matrix
-    kind: RegionKind
-    samples: Matrix
+    box: Matrix = Field(description="One box of `unresolved`.")
+    kind: RegionKind = Field(
+        description="A description, and no proof. `minima` is a line or plateau at the lowest "
+        "level, and at a `crease` f may have no derivative."
+    )
+    samples: Matrix = Field(description="Points that trace its shape.")
 
 
 class WindowMinimum(Record):
-    value: Number | None
-    at: Matrix
-    on_boundary: bool
-    proved: bool
-    bounds: Vector = Field(description="These hold the infimum, proved or not.")
-    everywhere: bool | None = Field(
-        description="Whether no point within the bounds is lower, inside the window or not."
+    value: Number | None = Field(
+        description="The lowest value found, or null if no point with a value was found."
     )
-    everywhere_reason: str
-    lower_at: Vector | None
-    lower_value: Number | None
-    unbounded: bool = Field(description="Whether f is proved to fall without bound.")
+    at: Matrix = Field(description="The places that have it. A line or plateau gets one place.")
+    on_boundary: bool = Field(description="Whether it lies on the window's edge.")
+    proved: bool = Field(
+        description="Whether f takes `value` at each place, and no point of the window is lower "
+        "by more than the proof's tolerance."
+    )
+    bounds: Vector = Field(
+        description="The infimum over the window lies between these two, whatever `proved` says."
+    )
+    everywhere: bool | None = Field(
+        description="Whether no point within the bounds is lower, inside the window or not. It "
+        "is proved or null."
+    )
+    everywhere_reason: str = Field(description="The same in a sentence, which names the method.")
+    lower_at: Vector | None = Field(
+        description="Where `everywhere` is false, a point that is proved lower."
+    )
+    lower_value: Number | None = Field(description="f there.")
+    unbounded: bool = Field(
+        description="Whether f is proved to tend to −∞ along a ray or towards a pole. False "
+        "proves nothing."
+    )
 
 
 class CriticalPointsResult(FunctionResult, OnLandscape):
-    domain: Matrix
-    settings: Window
-    points: list[CriticalPoint]
-    complete: bool
-    unresolved: Table
-    regions: list[OpenRegion]
-    minimum: WindowMinimum | None
-    message: str
+    domain: Matrix = Field(description="The window that was searched.")
+    settings: Window = Field(description="What the server filled in.")
+    points: list[CriticalPoint] = Field(description="Each is proved to be a critical point.")
+    complete: bool = Field(description="Whether the window is proved to hold no other.")
+    unresolved: Table = Field(
+        description="Every critical point that is not listed lies in one of these boxes."
+    )
+    regions: list[OpenRegion] = Field(description="A description of each of those boxes.")
+    minimum: WindowMinimum | None = Field(
+        description="The window's lowest point, or null if f is unbounded below there."
+    )
+    message: str = Field(description="A summary in words.")
 
 
 def described_minimum(found: CriticalPoints, beyond: Everywhere) -> dict[str, Any] | None:

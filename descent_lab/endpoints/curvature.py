@@ -17,7 +17,7 @@ from descent_lab.schema.strict import Point, example
 
 
 class CurvatureRequest(FunctionRequest):
-    point: Point
+    point: Point = Field(description="Where to take the second derivatives.")
     radius: float = Field(default=1, gt=0, description="Half the length of the outline.")
     plane: tuple[Point, Point] | None = Field(
         default=None,
@@ -36,17 +36,24 @@ class CurvatureRequest(FunctionRequest):
 
 
 class PrincipalAxis(Record):
-    curvature: Number
-    ends: Matrix
+    curvature: Number = Field(description="The second derivative along it.")
+    ends: Matrix = Field(description="The two ends of a line to draw.")
 
 
 class CurvatureResult(FunctionResult):
-    shape: Literal["bowl", "dome", "saddle", "degenerate"] | None
-    curvatures: Vector | None
-    condition: Number | None
-    axes: list[PrincipalAxis] | None
-    ellipse: Matrix | None
-    parabola: Matrix | None
+    shape: Literal["bowl", "dome", "saddle", "degenerate"] | None = Field(
+        description="What the eigenvalues' signs make. At a kink, this and the fields below are "
+        "null."
+    )
+    curvatures: Vector | None = Field(description="The Hessian's eigenvalues, the lowest first.")
+    condition: Number | None = Field(description="For a bowl, the largest over the smallest.")
+    axes: list[PrincipalAxis] | None = Field(description="The principal directions in the plane.")
+    ellipse: Matrix | None = Field(
+        description="Points on a contour of the matching quadratic, if that is closed."
+    )
+    parabola: Matrix | None = Field(
+        description="In one variable, rows of (x, height) on the matching parabola."
+    )
 
 
 def _in_plane(hessian: Array, point: Array, basis: Array, radius: float) -> dict[str, Any]:

@@ -32,43 +32,57 @@ RowNumbers = Annotated[str, BeforeValidator(_row_numbers)]
 
 class DatasetQuery(Strict):
     name: str | None = Field(
-        default=None, description="The file's name. Its content decides its format."
+        default=None, description="The file's name. It does not change the reading."
     )
     decimal: Mark | None = Field(
         default=None, description="The decimal mark in a number like 1,234."
     )
-    separator: Separator | None = Field(default=None, description="What stands between cells.")
-    header: int | None = Field(
-        default=None, ge=0, description="The row of names, from 1; 0 for none."
+    separator: Separator | None = Field(
+        default=None, description="What stands between cells. `none` reads one column."
     )
-    sheet: str | None = Field(default=None, max_length=100, description="By default the largest.")
-    encoding: Encoding | None = None
+    header: int | None = Field(
+        default=None, ge=0, description="The row of names, counted from 1, or 0 for none."
+    )
+    sheet: str | None = Field(
+        default=None,
+        max_length=100,
+        description="The name of a workbook's sheet. By default it is the largest visible one.",
+    )
+    encoding: Encoding | None = Field(
+        default=None, description="Give it when the letters look wrong."
+    )
     skip: RowNumbers = Field(default="", description="Rows to leave out, such as 2-3,40.")
     keep: RowNumbers = Field(default="", description="Rows that are data, whatever they look like.")
 
 
 class DatasetRequest(DatasetQuery):
-    file: StrictBytes | Path | str = Field(kw_only=False, description="Its bytes, or its path.")
+    file: StrictBytes | Path | str = Field(
+        kw_only=False, description="The file's bytes, or its path."
+    )
 
 
 class NumberColumn(Record):
-    name: str
-    kind: Literal["number"]
-    index: bool = Field(description="True when the column only tells the rows apart.")
-    values: Vector
+    name: str = Field(description="The column's heading.")
+    kind: Literal["number"] = Field(description="Marks a column of numbers.")
+    index: bool = Field(description="Whether it looks like a row number or an ID.")
+    values: Vector = Field(description="One for each row, with null for an empty cell.")
 
 
 class CategoryColumn(Record):
-    name: str
-    kind: Literal["category"]
-    index: bool
-    values: list[str | None]
+    name: str = Field(description="The column's heading.")
+    kind: Literal["category"] = Field(description="Marks a column of text.")
+    index: bool = Field(description="Whether it looks like an ID.")
+    values: list[str | None] = Field(description="One for each row, with null for an empty cell.")
 
 
 class DatasetResult(Record):
-    rows: int
-    columns: list[Annotated[NumberColumn | CategoryColumn, Field(discriminator="kind")]]
-    notes: list[str]
+    rows: int = Field(description="The number of rows.")
+    columns: list[Annotated[NumberColumn | CategoryColumn, Field(discriminator="kind")]] = Field(
+        description="The table itself."
+    )
+    notes: list[str] = Field(
+        description="What was left out or decided, with row numbers as an editor shows them."
+    )
     label: str = Field(description="The column that is suggested as the label.")
     features: list[str] = Field(description="The columns that are suggested as features.")
 

@@ -19,30 +19,30 @@ NO_SUCH_SET = f"The built-in sets are: {', '.join(DATASETS)}."
 
 class DrawQuery(Strict):
     n: int | None = Field(
-        default=None, ge=1, le=limits.ROWS, description="The rows of a synthetic set."
+        default=None, ge=1, le=limits.ROWS, description="How many rows of a synthetic set to draw."
     )
-    seed: Seed = 0
+    seed: Seed = Field(default=0, description="Fixes a synthetic set's rows.")
 
 
 class DrawRequest(DrawQuery):
-    name: str = Field(kw_only=False)
+    name: str = Field(kw_only=False, description="The name of a built-in set.")
 
 
 class SetSummary(Record):
-    name: str
-    synthetic: bool
-    title: str
-    description: str
-    rows: int
-    model: str
-    features: list[str]
-    label: str
-    credit: str | None
+    name: str = Field(description="Its name in requests.")
+    synthetic: bool = Field(description="Whether the data is made up.")
+    title: str = Field(description="Its name in the page.")
+    description: str = Field(description="What it holds.")
+    rows: int = Field(description="The number of rows.")
+    model: str = Field(description="The suggested model.")
+    features: list[str] = Field(description="The columns that are suggested as features.")
+    label: str = Field(description="The column that is suggested as the label.")
+    credit: str | None = Field(description="The source of real data.")
     settings: dict[str, Any] = Field(description="The model's settings that suit this set.")
 
 
 class DrawResult(SetSummary, DatasetResult):
-    seed: int | None
+    seed: int | None = Field(description="The seed of a synthetic set.")
 
 
 @endpoint(DrawRequest, DrawResult, "Data")

@@ -16,9 +16,13 @@ class DerivativesRequest(FunctionRequest):
 
 
 class DerivativesResult(FunctionResult):
-    derivatives: list[Typeset]
-    reason: str | None = Field(description="Why there are no `derivatives`.")
-    caveat: str | None
+    derivatives: list[Typeset] = Field(
+        description="A whole equation for each variable. It holds wherever f is differentiable."
+    )
+    reason: str | None = Field(
+        description="Why the list is empty, as it is for a model or a derivative too long to read."
+    )
+    caveat: str | None = Field(description="A warning that f has corners.")
 
 
 @endpoint(DerivativesRequest, DerivativesResult, "Functions")

@@ -26,15 +26,19 @@ from descent_lab.schema.strict import example
 
 class EscapeRequest(StartRequest):
     vary: Literal["noise", "batch_size"] | None = Field(
-        default=None, description="By default the batch size on data, and the noise on a formula."
+        default=None,
+        description="What differs between levels. By default it is the batch size on data, and "
+        "the noise on a formula.",
     )
     levels: list[Annotated[float, Field(ge=0)]] | None = Field(
         default=None,
         min_length=1,
         max_length=limits.LEVELS,
-        description="By default from none to far too much.",
+        description="The values to try. By default they run from no randomness to far too much.",
     )
-    balls: int = Field(default=400, ge=1, le=limits.POINTS, description="At each level.")
+    balls: int = Field(
+        default=400, ge=1, le=limits.POINTS, description="How many to run at each level."
+    )
 
     model_config = example({"function": "two_wells", "learning_rate": 0.004, "steps": 300})
 
@@ -51,21 +55,28 @@ class EscapeRequest(StartRequest):
 
 
 class EscapeResult(FunctionResult, Pictured):
-    settings: RunSettings
-    vary: Literal["noise", "batch_size"]
-    levels: Vector
-    balls: int
-    goal: Literal["global_well", "low_value"]
-    target: Number | None = Field(description="The value to get below, for the goal `low_value`.")
+    settings: RunSettings = Field(description="Those that all levels share.")
+    vary: Literal["noise", "batch_size"] = Field(description="What differs between levels.")
+    levels: Vector = Field(description="The values that were tried, the calmest first.")
+    balls: int = Field(description="How many ran at each level.")
+    goal: Literal["global_well", "low_value"] = Field(
+        description="Ending in the window's lowest well, or at most at `target` where no lowest "
+        "well is proved."
+    )
+    target: Number | None = Field(
+        description="For `low_value`, the height 95% of the way from the start's to the lowest end."
+    )
     everywhere: bool | None = Field(
         description="Whether the well of the goal `global_well` is lowest beyond the window too."
     )
-    counts: Counts
-    shares: Vector
-    low: Vector = Field(description="With `high`, a 95% interval for each share.")
-    high: Vector
-    lost: Vector
-    message: str
+    counts: Counts = Field(description="For each level, the balls that reached the goal.")
+    shares: Vector = Field(description="The same as shares.")
+    low: Vector = Field(description="The lower end of Wilson's 95% interval for each share.")
+    high: Vector = Field(description="Its upper end.")
+    lost: Vector = Field(description="The share that diverged or had no next step.")
+    message: str = Field(
+        description="It says that noise helps or hurts only where the intervals do not overlap."
+    )
 
 
 def _in_words(vary: str, level: float) -> str:

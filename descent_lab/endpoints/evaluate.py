@@ -1,5 +1,7 @@
 """A function and its derivatives at given points."""
 
+from pydantic import Field
+
 from descent_lab import work
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.records import Matrix, Table, Vector
@@ -10,16 +12,16 @@ from descent_lab.schema.strict import Points, example
 
 
 class EvaluateRequest(FunctionRequest):
-    points: Points
-    hessians: bool = True
+    points: Points = Field(description="Where to evaluate f.")
+    hessians: bool = Field(default=True, description="False skips the second derivatives.")
 
     model_config = example({"function": "x1^2 + 2x2^4", "points": [[3, -1]]})
 
 
 class EvaluateResult(FunctionResult):
-    values: Vector
-    gradients: Matrix
-    hessians: Table | None
+    values: Vector = Field(description="f at each point.")
+    gradients: Matrix = Field(description="The gradient at each.")
+    hessians: Table | None = Field(description="The Hessian at each.")
 
 
 @endpoint(EvaluateRequest, EvaluateResult, "Functions")

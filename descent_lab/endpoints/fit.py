@@ -16,21 +16,34 @@ from descent_lab.schema.results import (
 
 
 class BestFound(Record):
-    weights: Vector
-    loss: Number
-    error_rate: float | None
+    weights: Vector = Field(description="The lowest point that was tried.")
+    loss: Number = Field(description="The loss there.")
+    error_rate: float | None = Field(description="The share of examples that it misclassifies.")
 
 
 class FitResult(FunctionResult, Pictured):
-    exists: bool | None
-    weights: Vector | None
-    loss: Number | None = Field(description="The minimum, or the infimum where there is none.")
-    error_rate: float | None
-    unique: bool
-    rounding_error: Number
-    separation: Literal["complete", "quasi"] | None
-    best_found: BestFound | None
-    message: str
+    exists: bool | None = Field(
+        description="Whether a minimiser exists. It is false when the loss only approaches its "
+        "infimum, and null when neither is proved."
+    )
+    weights: Vector | None = Field(description="The minimiser, if it exists.")
+    loss: Number | None = Field(
+        description="The minimum, or the infimum where there is none, with the penalty."
+    )
+    error_rate: float | None = Field(
+        description="The share of examples misclassified, for a model of classes."
+    )
+    unique: bool = Field(description="Whether it is shown that no other weights are as good.")
+    rounding_error: Number = Field(
+        description="By what share the loss of `weights`, as floats, misses `loss`. It is 0 "
+        "below a millionth, and high powers of raw features make it large."
+    )
+    separation: Literal["complete", "quasi"] | None = Field(
+        description="Whether a boundary separates the classes. With `quasi`, some examples lie "
+        "on it."
+    )
+    best_found: BestFound | None = Field(description="What to use when `weights` is null.")
+    message: str = Field(description="What was found, and why.")
 
 
 @endpoint(ModelRequest, FitResult, "Data")

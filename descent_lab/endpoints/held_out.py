@@ -26,37 +26,63 @@ from descent_lab.schema.results import FunctionResult
 
 
 class HeldOutRequest(ModelRequest):
-    fraction: float = Field(default=0.3, gt=0, lt=1)
-    degrees: list[Annotated[int, Field(ge=0, le=limits.DEGREE)]] | None = Field(
-        default=None, max_length=limits.DEGREE + 1, description="An empty list asks for no fit."
+    fraction: float = Field(
+        default=0.3,
+        gt=0,
+        lt=1,
+        description="The share of rows to hold out. One row of each class always stays for "
+        "training.",
     )
-    weights: ManyWeights | None = Field(default=None, description="Your own, to score as well.")
-    threshold: Threshold = 0.5
-    seed: Seed = 0
+    degrees: list[Annotated[int, Field(ge=0, le=limits.DEGREE)]] | None = Field(
+        default=None,
+        max_length=limits.DEGREE + 1,
+        description="Make a fit for each of these, with `least_squares`. An empty list asks for "
+        "no fit.",
+    )
+    weights: ManyWeights | None = Field(
+        default=None, description="One point or several of your own, to score as well."
+    )
+    threshold: Threshold = Field(
+        default=0.5, description="With two classes, predict the positive one where p is above this."
+    )
+    seed: Seed = Field(default=0, description="Fixes the split.")
 
     model_config = on_hours_studied(fraction=0.2)
 
 
 class Scores(Record):
-    weights: Vector
-    training_loss: Number
-    training_error_rate: float | None
-    held_out_loss: Number
-    held_out_error_rate: float | None
+    weights: Vector = Field(description="The point that was scored.")
+    training_loss: Number = Field(
+        description="The mean loss on the training rows, without the penalty."
+    )
+    training_error_rate: float | None = Field(
+        description="The share of them that is misclassified."
+    )
+    held_out_loss: Number = Field(description="The mean loss on the other rows.")
+    held_out_error_rate: float | None = Field(
+        description="The share of those that is misclassified."
+    )
 
 
 class ScoredFit(Scores):
-    degree: int
-    exists: bool | None
-    message: str
-    rounding_error: Number
+    degree: int = Field(description="The polynomial's degree.")
+    exists: bool | None = Field(
+        description="As for `/fit`. Where it is not true, `weights` are the best found."
+    )
+    message: str = Field(description="As for `/fit`.")
+    rounding_error: Number = Field(description="As for `/fit`.")
 
 
 class HeldOutResult(FunctionResult, Pictured):
-    training_rows: Counts
-    held_out_rows: Counts
-    fits: list[ScoredFit]
-    scores: list[Scores]
+    training_rows: Counts = Field(
+        description="The rows that were fitted. Standardising uses these alone."
+    )
+    held_out_rows: Counts = Field(description="The other rows.")
+    fits: list[ScoredFit] = Field(
+        description="One for each degree. To draw one, send its weights and the training rows to "
+        "`/predict`."
+    )
+    scores: list[Scores] = Field(description="One for each point in `weights`.")
 
 
 @endpoint(HeldOutRequest, HeldOutResult, "Data")

@@ -24,49 +24,74 @@ from descent_lab.schema.strict import Domain, Point, Points, Strict, example
 class Slice(Strict):
     """The plane of two `variables` `through` a point, or the plane that best shows a `path`."""
 
-    variables: tuple[int, int] | None = Field(default=None, description="Counted from 0.")
-    through: Point | None = Field(default=None, description="By default, the middle of the window.")
-    path: Points | None = None
-    window: Domain | None = Field(default=None, description="The part of a path's plane to draw.")
+    variables: tuple[int, int] | None = Field(
+        default=None, description="The two that vary, counted from 0."
+    )
+    through: Point | None = Field(
+        default=None,
+        description="The point at which the others are held. By default it is the middle of the "
+        "window.",
+    )
+    path: Points | None = Field(
+        default=None,
+        description="Draw the plane through its last point, along the two directions in which it "
+        "strays most.",
+    )
+    window: Domain | None = Field(
+        default=None,
+        description="The part of a path's plane to draw, in distances along those directions.",
+    )
 
 
 class LandscapeRequest(FunctionRequest):
-    domain: Domain | None = None
+    domain: Domain | None = Field(
+        default=None,
+        description="The window. By default it is the gallery's, or holds the critical points, "
+        "kinks and poles, or a model's optimum and the origin.",
+    )
     resolution: int | None = Field(
         default=None,
         ge=2,
         le=limits.LANDSCAPE_SAMPLES,
-        description="Evenly spaced samples on each axis.",
+        description="Evenly spaced samples on each axis. By default 601 for a curve and 121 for "
+        "a surface, or fewer on much data.",
     )
     refine: bool | None = Field(
         default=None,
         description="In one variable, add samples in narrow wells and nulls at poles and jumps. "
         "On unless `resolution` is given.",
     )
-    heights: bool = Field(default=False, description="Add the values on the scale of `levels`.")
+    heights: bool = Field(default=False, description="Add `heights` to a surface.")
     aspect: float | None = Field(
         default=None,
         ge=0.1,
         le=10,
         description="Add a `backdrop` that fills a picture this many times as wide as it is high.",
     )
-    slice: Slice | None = None
+    slice: Slice | None = Field(
+        default=None,
+        description="The plane to draw. By default it is that of the first two variables.",
+    )
 
     model_config = example({"function": "himmelblau", "resolution": 5})
 
 
 class Suggestion(Record):
-    starts: Matrix
+    starts: Matrix = Field(
+        description="The gallery's starts, or up to two round points at which f has a gradient."
+    )
 
 
 class DrawnSlice(Record):
     """The sample at (u, v) is at `origin + u * directions[0] + v * directions[1]`."""
 
-    variables: tuple[int, int] | None
-    through: Vector
-    path: Matrix | None
-    origin: Vector
-    directions: Matrix
+    variables: tuple[int, int] | None = Field(
+        description="The two that vary, or null for a path's plane."
+    )
+    through: Vector = Field(description="A point of the plane.")
+    path: Matrix | None = Field(description="The path's shadow, as (u, v).")
+    origin: Vector = Field(description="The point at (0, 0).")
+    directions: Matrix = Field(description="The directions of u and v.")
 
 
 class Backdrop(Record):
@@ -84,15 +109,28 @@ class Backdrop(Record):
 
 
 class LandscapeResult(FunctionResult, OnLandscape):
-    domain: Matrix
-    suggestion: Suggestion
-    axes: Matrix
-    values: Table
-    range: Vector
-    levels: Vector | None = None
-    heights: Matrix | None = None
-    backdrop: Backdrop | None = None
-    slice: DrawnSlice | None = None
+    domain: Matrix = Field(description="The window that was sampled.")
+    suggestion: Suggestion = Field(description="Good places to start.")
+    axes: Matrix = Field(description="The places of the samples along each axis.")
+    values: Table = Field(
+        description="`values[i]` on a curve. On a surface, `values[j][i]` is f at `axes[0][i], "
+        "axes[1][j]`."
+    )
+    range: Vector = Field(
+        description="A value axis that holds all the values, except those near a pole."
+    )
+    levels: Vector | None = Field(
+        default=None,
+        description="16 contour levels, closer together near the bottom when most values are low.",
+    )
+    heights: Matrix | None = Field(
+        default=None,
+        description="The values on a scale from 0 to 17, on which `levels[k]` is at k + 1.",
+    )
+    backdrop: Backdrop | None = Field(
+        default=None, description="The wider picture that `aspect` asks for."
+    )
+    slice: DrawnSlice | None = Field(default=None, description="The plane that was drawn.")
 
 
 @endpoint(LandscapeRequest, LandscapeResult, "Functions")

@@ -27,12 +27,30 @@ from descent_lab.schema.strict import Domain
 
 
 class PredictRequest(ModelRequest):
-    weights: ManyWeights
-    over: list[Annotated[int, Field(ge=0)]] | None = Field(default=None, min_length=1, max_length=2)
-    window: Domain | None = None
-    resolution: int | None = Field(default=None, ge=2, le=limits.GRID_SIDE)
-    threshold: Threshold = 0.5
-    per_example: bool = False
+    weights: ManyWeights = Field(description="One point, or a list of them.")
+    over: list[Annotated[int, Field(ge=0)]] | None = Field(
+        default=None,
+        min_length=1,
+        max_length=2,
+        description="The features to draw over, counted from 0. By default the first two for "
+        "classes, and the first for numbers.",
+    )
+    window: Domain | None = Field(
+        default=None,
+        description="[low, high] for each of them, in the data's units. By default it holds the "
+        "data.",
+    )
+    resolution: int | None = Field(
+        default=None,
+        ge=2,
+        le=limits.GRID_SIDE,
+        description="Samples along each axis. By default 200 for one feature, and 48 for two.",
+    )
+    threshold: Threshold = Field(
+        default=0.5,
+        description="With two classes, predict the positive one where p = σ(z) is above this.",
+    )
+    per_example: bool = Field(default=False, description="Add each example's own prediction.")
 
     model_config = on_hours_studied(weights=[-4, 1.5], resolution=5)
 
@@ -45,22 +63,39 @@ class PredictRequest(ModelRequest):
 
 
 class Prediction(Record):
-    values: Table
-    regions: Table | None
-    boundary: Table | None
-    error_rate: float | None
-    confusion: Table | None
-    loss: Number
-    predicted: Table | None = None
-    probabilities: Vector | None = None
+    values: Table = Field(
+        description="On the grid, the fitted value, or p of the positive class, or with more "
+        "classes p of the predicted one."
+    )
+    regions: Table | None = Field(description="On the grid, the index of the predicted class.")
+    boundary: Table | None = Field(
+        description="Where the class changes: places over one feature, and segments over two."
+    )
+    error_rate: float | None = Field(
+        description="The share of the examples misclassified, using all their features."
+    )
+    confusion: Table | None = Field(
+        description="Counts by `[actual][predicted]`, so `[[TN, FP], [FN, TP]]` with two classes."
+    )
+    loss: Number = Field(description="The model's loss at these weights.")
+    predicted: Table | None = Field(
+        default=None, description="Each example's fitted value or class index."
+    )
+    probabilities: Vector | None = Field(
+        default=None, description="Each example's p, as in `values`."
+    )
 
 
 class PredictResult(FunctionResult):
-    over: list[int]
-    window: Matrix
-    axes: Matrix
-    held: Vector = Field(description="The means at which the other features are held.")
-    predictions: list[Prediction]
+    over: list[int] = Field(description="The features that were drawn over.")
+    window: Matrix = Field(description="The range of each.")
+    axes: Matrix = Field(
+        description="The grid. A table's entry `[j][i]` is at `axes[0][i], axes[1][j]`."
+    )
+    held: Vector = Field(
+        description="The mean at which each other feature is held, and null for those in `over`."
+    )
+    predictions: list[Prediction] = Field(description="One for each point in `weights`.")
 
 
 @endpoint(PredictRequest, PredictResult, "Data")

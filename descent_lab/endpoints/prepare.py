@@ -16,10 +16,14 @@ from descent_lab.tables.grid import listed, quoted
 
 
 class GivenColumn(Strict):
-    name: str
-    values: SkipValidation[list[Label | None]]
-    kind: Literal["number", "category"] | None = None
-    index: bool = False
+    name: str = Field(description="The column's heading.")
+    values: SkipValidation[list[Label | None]] = Field(
+        description="One for each row, with null for an empty cell."
+    )
+    kind: Literal["number", "category"] | None = Field(
+        default=None, description="By default it follows from the values."
+    )
+    index: bool = Field(default=False, description="True keeps it from being suggested.")
 
 
 def _as_columns(table: Any) -> Any:
@@ -43,9 +47,19 @@ class PrepareRequest(Strict):
         max_length=limits.COLUMNS + 1,
         description="The `columns` of `/dataset`, or an object with a list for each column.",
     )
-    label: str | None = Field(default=None, description="A column's name; by default suggested.")
-    features: list[str] | None = Field(default=None, max_length=limits.COLUMNS)
-    intercept: bool = True
+    label: str | None = Field(
+        default=None, description="The name of the column to predict. By default one is suggested."
+    )
+    features: list[str] | None = Field(
+        default=None,
+        max_length=limits.COLUMNS,
+        description="The names of the columns to predict from. By default they are suggested.",
+    )
+    intercept: bool = Field(
+        default=True,
+        description="Whether the model will have one. If so, a text column's first value gets no "
+        "feature.",
+    )
     summary: bool = Field(default=False, description="Leave out `rows`, `features` and `labels`.")
 
     model_config = example(
@@ -54,22 +68,22 @@ class PrepareRequest(Strict):
 
 
 class ModelInput(Record):
-    name: str
-    column: str
-    level: Label | None
+    name: str = Field(description="The feature's name.")
+    column: str = Field(description="The column that it comes from.")
+    level: Label | None = Field(description="For a text column, the value for which it is 1.")
 
 
 class PrepareResult(Record):
-    label: str
-    columns: list[str]
-    inputs: list[ModelInput]
-    examples: int
-    distinct_labels: int
-    models: list[str]
-    notes: list[str]
-    rows: Counts | None = None
-    features: Matrix | None = None
-    labels: list[Label] | None = None
+    label: str = Field(description="The label's column.")
+    columns: list[str] = Field(description="The features' columns.")
+    inputs: list[ModelInput] = Field(description="What each feature is.")
+    examples: int = Field(description="How many rows are left.")
+    distinct_labels: int = Field(description="How many different labels they have.")
+    models: list[str] = Field(description="The models that can learn them, the most natural first.")
+    notes: list[str] = Field(description="What was dropped or converted.")
+    rows: Counts | None = Field(default=None, description="The rows that are left, counted from 0.")
+    features: Matrix | None = Field(default=None, description="Their features, for a model.")
+    labels: list[Label] | None = Field(default=None, description="Their labels, for a model.")
 
     def function(self, model: str | None = None, **settings: Any) -> dict[str, Any]:
         """A model on these examples, for `fit`, `trajectory` and the rest."""

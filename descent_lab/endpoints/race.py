@@ -54,10 +54,13 @@ class RaceRequest(StartRequest):
     racers: list[Entrant] = Field(
         min_length=1,
         max_length=limits.RUNNERS,
-        description="A setting that a racer leaves out is the race's.",
+        description="What a racer leaves out is the race's. Of the race's `options`, it takes "
+        "those that its optimizer has.",
     )
     tune: bool = Field(default=False, description="Give each its best rate, from the same budget.")
-    paths: bool = Field(default=True, description="False leaves out `points` and `values`.")
+    paths: bool = Field(
+        default=True, description="False leaves out `points`, `recorded` and `values`."
+    )
 
     model_config = example(_EXAMPLE)
 
@@ -89,28 +92,30 @@ class RaceRequest(StartRequest):
 
 
 class Racer(RunEnding):
-    settings: MethodSettings
-    place: int
+    settings: MethodSettings = Field(description="Its settings, with the tuned rate.")
+    place: int = Field(description="1 for the winner.")
     level: int = Field(description="1 for the lowest ends. Racers of one level end equally low.")
-    steps: int
-    evaluations: int
-    hessians: int
-    end: Vector
-    value: Number
-    points: Matrix | None = None
-    recorded: Counts | None = None
-    values: Vector | None = None
+    steps: int = Field(description="The updates that it made.")
+    evaluations: int = Field(
+        description="The gradients that it computed, a line search's trials included."
+    )
+    hessians: int = Field(description="The Hessians that it computed.")
+    end: Vector = Field(description="Its last point.")
+    value: Number = Field(description="f there.")
+    points: Matrix | None = Field(default=None, description="Its path.")
+    recorded: Counts | None = Field(default=None, description="The steps of `values`.")
+    values: Vector | None = Field(default=None, description="f along the path.")
 
 
 class RaceSettings(Record):
-    start: Vector
-    domain: Matrix | None
+    start: Vector = Field(description="The point that every racer left.")
+    domain: Matrix | None = Field(description="The window, if there is one.")
 
 
 class RaceResult(FunctionResult, OnLandscape):
-    settings: RaceSettings
+    settings: RaceSettings = Field(description="What the racers share.")
     trials: int = Field(description="How many rates tuning tried for each racer.")
-    racers: list[Racer]
+    racers: list[Racer] = Field(description="In the order of the request.")
     message: str = Field(description="Who won, and on what.")
 
     def _repr_html_(self) -> str:

@@ -31,7 +31,8 @@ class RateZonesRequest(StartRequest):
 
 class RateZonesResult(FunctionResult):
     rates: Vector = Field(
-        description="Those that were run, closer together where the zone changes."
+        description="Those that were run, closer together where the zone changes. A zone "
+        "narrower than their gaps can be missed."
     )
     zones: list[Zone] = Field(description="How the run ends at each rate.")
     minimum: Basin | None = Field(description="The minimum that lies downhill from the start.")

@@ -22,11 +22,19 @@ Resamples = Annotated[int, Field(ge=1, le=limits.RESAMPLES)]
 
 
 class ExperimentRequest(Strict):
-    generator: GeneratorName = "two_bells"
-    model: ModelName | None = None
-    degree: int | None = Field(default=None, ge=0, le=limits.DEGREE)
-    seed: Seed = 0
-    resamples: Resamples = 30
+    generator: GeneratorName = Field(default="two_bells", description="The distribution to sample.")
+    model: ModelName | None = Field(
+        default=None,
+        description="One that suits the generator. By default it is the generator's first.",
+    )
+    degree: int | None = Field(
+        default=None,
+        ge=0,
+        le=limits.DEGREE,
+        description="The polynomial's degree, for `least_squares`.",
+    )
+    seed: Seed = Field(default=0, description="Fixes the samples.")
+    resamples: Resamples = Field(default=30, description="How many samples to fit.")
 
     def experiment(self) -> Experiment:
         generator = GENERATORS[self.generator]
@@ -41,45 +49,60 @@ class ExperimentRequest(Strict):
 
 
 class RegretRequest(ExperimentRequest):
-    n: Size = 30
-    domain: Domain | None = None
-    resolution: int = Field(default=60, ge=2, le=limits.GRID_SIDE)
+    n: Size = Field(default=30, description="The rows of each sample.")
+    domain: Domain | None = Field(
+        default=None,
+        description="The window of the first two weights. By default it is centred on f*, "
+        "whatever the sample.",
+    )
+    resolution: int = Field(
+        default=60, ge=2, le=limits.GRID_SIDE, description="Samples along each axis of `landscape`."
+    )
 
     model_config = example({"n": 20, "resamples": 5, "resolution": 5})
 
 
 class BestInClass(Record):
-    weights: Vector
-    risk: Number
+    weights: Vector = Field(description="The weights of f*.")
+    risk: Number = Field(description="Its true risk.")
 
 
 class ExperimentResult(Record):
-    variables: list[str]
-    best: BestInClass
-    message: str
+    variables: list[str] = Field(description="The names of the weights.")
+    best: BestInClass = Field(description="f*, the model with the least true risk.")
+    message: str = Field(description="A summary in words.")
 
 
 class SampleFit(Record):
-    exists: bool | None
-    unique: bool
-    weights: Vector | None
-    empirical_risk: Number | None
-    true_risk: Number | None
-    regret: Number | None
+    exists: bool | None = Field(
+        description="As for `/fit`. Unless it is true, `weights`, `true_risk` and `regret` are "
+        "null."
+    )
+    unique: bool = Field(description="As for `/fit`.")
+    weights: Vector | None = Field(description="f̂, the minimiser that `/fit` gives on the sample.")
+    empirical_risk: Number | None = Field(description="Its loss on the sample.")
+    true_risk: Number | None = Field(description="Its expected loss on new data.")
+    regret: Number | None = Field(description="Its true risk less that of f*.")
 
 
 class RiskLandscape(Record):
-    axes: Matrix
-    slice: bool
-    true_values: Matrix
-    empirical_values: Matrix
+    axes: Matrix = Field(description="The samples of the first two weights.")
+    slice: bool = Field(description="Whether there are more weights, which are held at f*.")
+    true_values: Matrix = Field(
+        description="The true risk. Entry `[j][i]` is at `axes[0][i], axes[1][j]`."
+    )
+    empirical_values: Matrix = Field(description="The loss on the first sample.")
 
 
 class RegretResult(ExperimentResult):
     sample: dict[str, Any] = Field(description="The first sample, as a model for `function`.")
-    fits: list[SampleFit]
-    without_minimiser: int
-    landscape: RiskLandscape | None
+    fits: list[SampleFit] = Field(
+        description="One for each sample, the first being that of `sample`."
+    )
+    without_minimiser: int = Field(description="How many samples have no f̂.")
+    landscape: RiskLandscape | None = Field(
+        description="Both risks over the weights, or null with one weight."
+    )
 
 
 @endpoint(RegretRequest, RegretResult, "Data")

@@ -17,10 +17,15 @@ _TYPESETTING_WORK = 5e6
 
 class StepRequest(StartRequest):
     step: int = Field(
-        default=0, ge=0, le=limits.STEPS, description="The update from this point on."
+        default=0,
+        ge=0,
+        le=limits.STEPS,
+        description="Explain the update that leaves this point, counted from 0. `tolerance` does "
+        "not stop the run.",
     )
     variable: str | None = Field(
-        default=None, description="Whose numbers to fill in; else the first's."
+        default=None,
+        description="The variable whose numbers to fill in. By default it is the first.",
     )
     digits: int = Field(
         default=4, ge=1, le=17, description="Significant digits in the typeset lines."
@@ -30,35 +35,37 @@ class StepRequest(StartRequest):
 
 
 class Remembered(Record):
-    symbol: str
-    name: str
-    before: Vector
-    after: Vector
+    symbol: str = Field(description="Its symbol in the rule.")
+    name: str = Field(description="Its name in words.")
+    before: Vector = Field(description="Its value before the step.")
+    after: Vector = Field(description="Its value after the step.")
 
 
 class RuleLine(Record):
-    target: str
-    rule: Typeset
-    filled: str | None
-    value: Number
-    working: Typeset
+    target: str = Field(description="The symbol that the line assigns.")
+    rule: Typeset = Field(description="The line in symbols.")
+    filled: str | None = Field(description="Its right side with the numbers filled in, as LaTeX.")
+    value: Number = Field(description="The result, as the run computed it.")
+    working: Typeset = Field(description="The numbers and the result, with ≈ if any was rounded.")
 
 
 class StepResult(FunctionResult):
-    settings: RunSettings
-    step: int
-    variable: str
-    rate: Number
-    point: Vector
-    value: Number
-    gradient: Vector
-    used_gradient: Vector
-    next: Vector
-    next_value: Number
-    move: Vector
+    settings: RunSettings = Field(description="Those of the run.")
+    step: int = Field(description="The step that was asked for.")
+    variable: str = Field(description="The variable that `lines` are about.")
+    rate: Number = Field(description="The learning rate at this step, after the schedule.")
+    point: Vector = Field(description="Where the ball is.")
+    value: Number = Field(description="f there.")
+    gradient: Vector = Field(description="The true gradient there.")
+    used_gradient: Vector = Field(
+        description="The gradient that the optimizer got, which may be random."
+    )
+    next: Vector = Field(description="Where the ball goes.")
+    next_value: Number = Field(description="f there.")
+    move: Vector = Field(description="`next` less `point`.")
     plain_next: Vector = Field(description="Where plain gradient descent would have gone.")
-    memory: list[Remembered]
-    lines: list[RuleLine]
+    memory: list[Remembered] = Field(description="The optimizer's state.")
+    lines: list[RuleLine] = Field(description="The rule, worked line by line.")
 
 
 @endpoint(StepRequest, StepResult, "Descent")

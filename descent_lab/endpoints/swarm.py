@@ -22,17 +22,25 @@ from descent_lab.schema.strict import Points, example
 
 
 class SwarmRequest(DescentRequest):
-    starts: Points | None = None
+    starts: Points | None = Field(
+        default=None, description="A point for each ball. Give this or `grid`."
+    )
     grid: int | None = Field(
         default=None,
         ge=1,
         le=limits.GRID_SIDE,
-        description="Balls per axis, at the centres of the cells.",
+        description="Balls per axis, at the centres of the window's cells. The first variable "
+        "changes fastest.",
     )
     frames: int = Field(
-        default=0, ge=0, le=limits.STEPS + 1, description="Also give `paths` at so many steps."
+        default=0,
+        ge=0,
+        le=limits.STEPS + 1,
+        description="Also give `paths`, at up to so many steps.",
     )
-    spacing: Literal["even", "log"] = Field(default="even", description="Of the frames.")
+    spacing: Literal["even", "log"] = Field(
+        default="even", description="How those steps are spread over the run."
+    )
     ends: bool = Field(
         default=True, description="False leaves out `ends`, the bulk of a large reply."
     )
@@ -64,19 +72,29 @@ class SwarmRequest(DescentRequest):
 
 
 class SwarmBasin(Basin):
-    share: float
-    count: int
+    share: float = Field(description="The share of the balls that end in its basin.")
+    count: int = Field(description="Their number.")
 
 
 class SwarmResult(FunctionResult, Pictured):
-    settings: RunSettings
-    statuses: list[Literal["converged", "unsettled", "lost"]]
+    settings: RunSettings = Field(description="Those that the balls share.")
+    statuses: list[Literal["converged", "unsettled", "lost"]] = Field(
+        description="One for each ball. `unsettled` is out of steps or in a cycle, and `lost` is "
+        "diverged or undefined."
+    )
     shares: dict[str, float] = Field(description="The share of the balls with each status.")
-    ends: Places | None = None
-    frame_steps: Counts | None = None
-    paths: Table | None = Field(default=None, description="By ball, frame and variable.")
-    steps: Counts | None = None
-    minima: list[SwarmBasin] | None = None
+    ends: Places | None = Field(
+        default=None, description="Each ball's last point, or null if it is lost."
+    )
+    frame_steps: Counts | None = Field(default=None, description="The step of each frame.")
+    paths: Table | None = Field(default=None, description="The points by ball, frame and variable.")
+    steps: Counts | None = Field(
+        default=None, description="With `frames`, the updates that each ball made."
+    )
+    minima: list[SwarmBasin] | None = Field(
+        default=None,
+        description="With a window, the minima. A line or plateau of lowest points is one entry.",
+    )
     basins: Counts | None = Field(default=None, description="Each ball's index in `minima`, or -1.")
 
 

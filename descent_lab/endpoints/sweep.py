@@ -39,33 +39,54 @@ Axis = Annotated[
 
 
 class SweepRequest(StartRequest):
-    rates: Axis | None = Field(default=None, description="By default, from tiny to too large.")
-    resolution: int = Field(
-        default=300, ge=2, le=limits.SWEEP_RATES, description="Of default rates."
+    rates: Axis | None = Field(
+        default=None, description="The rates to try. By default they run from tiny to too large."
     )
-    momenta: Axis | None = Field(default=None, description="Values of β, for a map over η and β.")
-    variable: str | None = Field(default=None, description="Whose `late` values; else the first's.")
+    resolution: int = Field(
+        default=300,
+        ge=2,
+        le=limits.SWEEP_RATES,
+        description="How many rates to choose, if `rates` is not given.",
+    )
+    momenta: Axis | None = Field(
+        default=None,
+        description="Values of `momentum` or `beta1`, for a map. The rate then changes fastest "
+        "in each list of the reply.",
+    )
+    variable: str | None = Field(
+        default=None,
+        description="The variable whose `late` values to give. By default it is the first.",
+    )
 
     model_config = example({"function": "cycle", "resolution": 12})
 
 
 class SweepBasin(Basin):
-    stable_rate: Number
-    edge: Vector = Field(description="The stable rate at each momentum.")
+    stable_rate: Number = Field(description="2/L, where L is the largest curvature there.")
+    edge: Vector = Field(
+        description="This optimizer's stable rate at each momentum, or null where no such law "
+        "holds."
+    )
 
 
 class SweepResult(FunctionResult, Pictured):
-    settings: RunSettings
-    rates: Vector
-    scale: Literal["linear", "log"] | None  # type: ignore[assignment]
-    momenta: Vector | None
-    variable: str
-    fates: list[Literal["converged", "unsettled", "lost", "cycle", "chaos"]]
-    periods: list[int | None]
-    steps: Counts
-    values: Vector
-    late: Matrix | None = Field(description="For each rate, the last values of `variable`.")
-    minima: list[SweepBasin]
+    settings: RunSettings = Field(description="Those that the runs share.")
+    rates: Vector = Field(description="The rates that were tried.")
+    scale: Literal["linear", "log"] | None = Field(
+        description="How they are spaced, if the server chose them."
+    )  # type: ignore[assignment]
+    momenta: Vector | None = Field(description="The momenta that were tried.")
+    variable: str = Field(description="The variable of `late`.")
+    fates: list[Literal["converged", "unsettled", "lost", "cycle", "chaos"]] = Field(
+        description="How each run ends."
+    )
+    periods: list[int | None] = Field(description="The length of each cycle.")
+    steps: Counts = Field(description="The updates that each run made.")
+    values: Vector = Field(description="f at each run's end.")
+    late: Matrix | None = Field(
+        description="For each rate, the last values of `variable`. It is null for a map."
+    )
+    minima: list[SweepBasin] = Field(description="The minima that the runs visit most.")
 
 
 def _with_momenta(problem: Problem, shared: Settings, momenta: list[float]) -> list[Settings]:

@@ -35,7 +35,7 @@ class TrajectoryRequest(StartRequest):
     details: bool = Field(
         default=False, description="Add `rates`, `used_gradients`, `memory` and `batches`."
     )
-    advise: bool = Field(default=False, description="Add `advice`: changes that help, best first.")
+    advise: bool = Field(default=False, description="Add `advice`.")
     convergence: bool = Field(
         default=False, description="Add `convergence`: how far each point is from the minimum."
     )
@@ -44,26 +44,37 @@ class TrajectoryRequest(StartRequest):
 
 
 class Advice(Record):
-    change: dict[str, Any] = Field(description="Request fields to replace. An object is merged.")
-    status: Status = Field(description="With `value`, how the changed run ends. It has been run.")
-    value: Number
-    text: str
+    change: dict[str, Any] = Field(
+        description="Request fields to replace. An object, such as `options`, is merged."
+    )
+    status: Status = Field(
+        description="How the changed run ends. Sending the changed request gives the same."
+    )
+    value: Number = Field(description="f at its end.")
+    text: str = Field(description="Why the change helps.")
     title: str = Field(description="The change in a few words, for a button.")
 
 
 class Reference(Record):
     value: Number = Field(description="f*, from which the gaps are measured.")
-    source: Source
-    text: str
+    source: Source = Field(
+        description="`window` and `exact_fit` are proved minima that the run stays above. "
+        "`lowest_found` is not proved."
+    )
+    text: str = Field(description="The same in a sentence.")
 
 
 class RunConvergence(Record):
     """Each list has a number for each recorded point."""
 
-    gaps: Vector = Field(description="f − f*.")
-    distances: Vector | None = Field(description="To the nearest minimiser, if they are isolated.")
-    gradient_norms: Vector = Field(description="Without the parts that a bound holds back.")
-    reference: Reference
+    gaps: Vector = Field(description="The height f − f*.")
+    distances: Vector | None = Field(
+        description="The distance to the nearest minimiser, or null if they form a line or plateau."
+    )
+    gradient_norms: Vector = Field(
+        description="The gradient's length, without the parts that a bound holds back."
+    )
+    reference: Reference = Field(description="What f* is.")
     bound: None = Field(description="No theorem's bound on the gaps is given.")
 
 
@@ -71,19 +82,35 @@ class TrajectoryResult(RunEnding, FunctionResult, OnLandscape):
     stable_rate: Number | None = Field(
         description="The rate above which these settings cannot stay at the minimum in question."
     )
-    evaluations: int = Field(description="How many gradients the run computed.")
-    settings: RunSettings
+    evaluations: int = Field(description="How many gradients the optimizer used.")
+    settings: RunSettings = Field(description="Every setting, with the server's choices filled in.")
     points: Matrix = Field(description="A row for each step, the start first.")
-    values: Vector
-    gradients: Matrix
-    recorded: Counts | None = Field(default=None, description="On data, the steps of `values`.")
-    examples_seen: Counts | None = None
-    rates: Vector | None = None
-    used_gradients: Matrix | None = None
-    memory: dict[str, Matrix] | None = None
-    batches: list[Counts] | None = None
-    advice: list[Advice] | None = None
-    convergence: RunConvergence | None = None
+    values: Vector = Field(
+        description="The true f at each point, or on data at the steps in `recorded`."
+    )
+    gradients: Matrix = Field(description="The true gradient at the same points.")
+    recorded: Counts | None = Field(
+        default=None,
+        description="On data, the steps of `values`. A long run on batches records few, so that "
+        "a step never costs a pass over the data.",
+    )
+    examples_seen: Counts | None = Field(
+        default=None, description="The examples used up to each of those steps."
+    )
+    rates: Vector | None = Field(default=None, description="The learning rate of each step.")
+    used_gradients: Matrix | None = Field(
+        default=None, description="The gradient that the optimizer got at each step."
+    )
+    memory: dict[str, Matrix] | None = Field(
+        default=None, description="The optimizer's state at each step, by name."
+    )
+    batches: list[Counts] | None = Field(default=None, description="The rows of each step's batch.")
+    advice: list[Advice] | None = Field(
+        default=None, description="Changes that were run and did better, the lowest end first."
+    )
+    convergence: RunConvergence | None = Field(
+        default=None, description="How far each recorded point is from the minimum."
+    )
 
     def _repr_html_(self) -> str:
         steps = range(len(self.points)) if self.recorded is None else self.recorded.tolist()

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, cast
 
+from pydantic import Field
+
 from descent_lab import limits
 from descent_lab.analysis.critical.global_minimum import lowest_everywhere
 from descent_lab.analysis.numerals import count, number, numbers_apart
@@ -56,9 +58,11 @@ _ENDINGS = {
 
 
 class Judgement(Record):
-    state: Literal["solved", "unsolved", "tampered"]
-    message: str
-    changed: list[str]
+    state: Literal["solved", "unsolved", "tampered"] = Field(
+        description="`tampered` means that something which is not free was changed."
+    )
+    message: str = Field(description="The judgement in words.")
+    changed: list[str] = Field(description="The fields to put back.")
 
 
 def words_for(name: str) -> str:

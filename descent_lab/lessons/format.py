@@ -130,8 +130,10 @@ class Question(Strict):
 
 
 class Goal(Strict):
-    goal: GoalName
-    value: float | None = None
+    goal: GoalName = Field(description="What an attempt must reach.")
+    value: float | None = Field(
+        default=None, description="The height to reach, for the goal `below`."
+    )
 
     @model_validator(mode="after")
     def _value_goes_with_below(self) -> Self:

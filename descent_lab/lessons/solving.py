@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from descent_lab import work
 from descent_lab.analysis.numerals import count, number, place
@@ -25,10 +26,12 @@ _LEADING_DIGITS = ([1, 2, 5], [3, 4, 6, 7, 8, 9], [k / 10 for k in range(11, 100
 
 
 class Search(Record):
-    free: list[str]
-    solution: dict[str, Any] | None
-    opening: dict[str, Any] | None
-    message: str
+    free: list[str] = Field(description="The part of `free` that has an effect.")
+    solution: dict[str, Any] | None = Field(
+        description="The changes that win after `opening`, or null if no challenge was found."
+    )
+    opening: dict[str, Any] | None = Field(description="The changes that leave `given` unsolved.")
+    message: str = Field(description="The finding in words.")
 
 
 def _sizes(lowest: int, highest: int, near: float | None, digits: int = 3) -> list[float]:

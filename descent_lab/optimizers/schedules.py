@@ -11,6 +11,7 @@ from descent_lab.objective import Array
 @dataclass(frozen=True)
 class Schedule:
     title: str
+    rate: str  # for the reference, with T for `steps`
     factors: Callable[[Array, int], Array] | None = None  # None keeps the rate as it is
 
 
@@ -24,12 +25,20 @@ def _warmup_cosine(t: Array, steps: int) -> Array:
 
 
 SCHEDULES = {
-    "constant": Schedule("Constant"),
-    "inverse": Schedule("η / (t + 1)", lambda t, steps: 1 / (t + 1)),
-    "inverse_sqrt": Schedule("η / √(t + 1)", lambda t, steps: 1 / np.sqrt(t + 1)),
-    "step": Schedule("Halved each quarter", lambda t, steps: 0.5 ** (4 * t // steps)),
-    "cosine": Schedule("Cosine", _cosine),
-    "warmup_cosine": Schedule("Warm-up, then cosine", _warmup_cosine),
+    "constant": Schedule("Constant", "η"),
+    "inverse": Schedule("η / (t + 1)", "η / (t + 1)", lambda t, steps: 1 / (t + 1)),
+    "inverse_sqrt": Schedule("η / √(t + 1)", "η / √(t + 1)", lambda t, steps: 1 / np.sqrt(t + 1)),
+    "step": Schedule(
+        "Halved each quarter",
+        "η, halved after each quarter of T",
+        lambda t, steps: 0.5 ** (4 * t // steps),
+    ),
+    "cosine": Schedule("Cosine", "η (1 + cos(πt/T)) / 2", _cosine),
+    "warmup_cosine": Schedule(
+        "Warm-up, then cosine",
+        "η (t + 1) / W for the first W = ⌊T/10⌋ steps, then the cosine over the other T − W",
+        _warmup_cosine,
+    ),
 }
 
 

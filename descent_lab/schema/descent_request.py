@@ -35,32 +35,51 @@ class Method(Strict):
     """An optimizer with its settings."""
 
     optimizer: Annotated[str, _one_of(OPTIMIZERS)] = Field(
-        default="gd", json_schema_extra={"enum": [*OPTIMIZERS]}
+        default="gd", json_schema_extra={"enum": [*OPTIMIZERS]}, description="The update rule."
     )
     learning_rate: float | None = Field(
-        default=None, ge=0, description="By default, one that is stable."
+        default=None,
+        ge=0,
+        description="η. By default, one that short trial runs find stable, or 1 for a method "
+        "whose standard rate is 1.",
     )
-    options: NamedNumbers | None = Field(default=None, description="The optimizer's own.")
+    options: NamedNumbers | None = Field(
+        default=None, description="The optimizer's own, such as `momentum`."
+    )
     schedule: Annotated[str, _one_of(SCHEDULES)] = Field(
-        default="constant", json_schema_extra={"enum": [*SCHEDULES]}
+        default="constant",
+        json_schema_extra={"enum": [*SCHEDULES]},
+        description="How the rate changes during the run.",
     )
-    steps: int = Field(default=1000, ge=0, le=limits.STEPS, description="The most updates.")
+    steps: int = Field(default=1000, ge=0, le=limits.STEPS, description="The most updates to make.")
     tolerance: float = Field(
         default=1e-8,
         ge=0,
-        description="Stop once the gradient and the step are both this small; 0 never stops.",
+        description="Stop once the true gradient and the step are both this short. 0 never stops "
+        "early.",
     )
     noise: float | None = Field(
-        default=None, ge=0, description="σ of Gaussian noise on each gradient component."
+        default=None,
+        ge=0,
+        description="The σ of Gaussian noise added to each component of the gradient.",
     )
     coordinates: int | None = Field(
-        default=None, ge=1, description="Random partial derivatives per step."
+        default=None,
+        ge=1,
+        description="Use only this many randomly chosen partial derivatives in each step, "
+        "unscaled.",
     )
-    batch_size: Whole | None = Field(default=None, ge=1, description="Examples per step, on data.")
+    batch_size: Whole | None = Field(
+        default=None,
+        ge=1,
+        description="Examples per step, reshuffled each epoch. The last batch may be short.",
+    )
     bounds: Bounds | None = Field(
-        default=None, description="[low, high] for each variable; null is open."
+        default=None,
+        description="[low, high] for each variable, with null for an open side. Each step is "
+        "projected into them.",
     )
-    seed: Whole = 0
+    seed: Whole = Field(default=0, description="Fixes the random numbers.")
 
     def settings(self, subject: Subject, starts: Array) -> Settings:
         """Checked, with the defaults filled in. A default rate is stable for these `starts`."""
@@ -95,10 +114,18 @@ class Method(Strict):
 
 
 class DescentRequest(Method, FunctionRequest):
-    domain: Domain | None = Field(default=None, description="The window that 'global' is about.")
-    classify: bool = Field(default=True, description="False skips the window's analysis.")
+    domain: Domain | None = Field(
+        default=None,
+        description="The window that `outcome` and `global` are about. A gallery function brings "
+        "its own.",
+    )
+    classify: bool = Field(
+        default=True, description="False skips every proof, so that a path never waits for one."
+    )
     ball: Whole = Field(
-        default=0, description="Which random stream of the seed the (first) ball uses."
+        default=0,
+        description="Which of the seed's random streams the (first) ball uses. Ball i of a swarm "
+        "is `ball: i`.",
     )
 
     def subject(self) -> Subject:

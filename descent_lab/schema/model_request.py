@@ -31,7 +31,7 @@ else:
 
 
 class ModelRequest(Strict):
-    function: OnData = Field(kw_only=False)
+    function: OnData = Field(kw_only=False, description="A model on data.")
 
     model_config = on_hours_studied()
 

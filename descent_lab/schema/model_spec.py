@@ -30,17 +30,29 @@ HOURS_STUDIED: dict[str, Any] = {
 class ModelSpec(Strict):
     """The mean loss of a model over examples, plus (l2/2)·‖w‖² without the intercepts."""
 
-    model: ModelName
+    model: ModelName = Field(description="The kind of model.")
     # `read_examples` checks these two: it is quicker, names the row, and can leave the event loop.
     features: SkipValidation[list[list[float]] | list[float] | dict[str, list[Label | None]]] = (
-        Field(description="A row of numbers for each example, or named columns of numbers or text.")
+        Field(
+            description="A row of numbers for each example, a flat list for one feature, or named "
+            "columns, which may hold text."
+        )
     )
     labels: SkipValidation[list[Label]] = Field(description="A class or a number for each example.")
-    intercept: bool = True
-    standardize: bool = False
-    l2: float = Field(default=0, ge=0, le=LARGEST)
+    intercept: bool = Field(
+        default=True, description="Give each unit a constant weight, which comes first."
+    )
+    standardize: bool = Field(
+        default=False,
+        description="Subtract each feature's mean, and divide by its population deviation.",
+    )
+    l2: float = Field(default=0, ge=0, le=LARGEST, description="The strength of the penalty.")
     degree: int | None = Field(
-        default=None, ge=0, le=limits.DEGREE, description="For `least_squares`; 1 unless given."
+        default=None,
+        ge=0,
+        le=limits.DEGREE,
+        description="For `least_squares`, use all products of the features up to this degree. It "
+        "is 1 unless given.",
     )
     hidden: int | None = Field(
         default=None,

@@ -110,10 +110,11 @@ else:
 
 class FunctionRequest(Strict):
     function: Function = Field(
-        kw_only=False, description="A formula, a gallery name or a model on data."
+        kw_only=False,
+        description="A formula, a gallery name such as `himmelblau`, or a model on data.",
     )
     parameters: NamedNumbers | None = Field(
-        default=None, description="Values for the formula's parameters."
+        default=None, description="Values for the formula's parameters, which are otherwise 1."
     )
 
     def subject(self) -> Subject:
@@ -142,10 +143,12 @@ class WindowRequest(FunctionRequest):
     """A question about the part of a window that bounds allow."""
 
     domain: Domain | None = Field(
-        default=None, description="The gallery's window, or one picked for f."
+        default=None, description="The window. By default it is the gallery's, or one picked for f."
     )
     bounds: Bounds | None = Field(
-        default=None, description="[low, high] for each variable; null is open."
+        default=None,
+        description="[low, high] for each variable, with null for an open side. Every claim "
+        "keeps within them.",
     )
 
     def subject(self) -> Subject:

@@ -16,64 +16,95 @@ CauseName = Literal[
 
 
 class Typeset(Record):
-    latex: str
-    mathml: str
+    latex: str = Field(description="The mathematics as LaTeX.")
+    mathml: str = Field(description="The same as MathML.")
 
 
 class FunctionResult(Typeset):
     """How the function was read. The fields from `model` on are for a model on data."""
 
-    variables: list[str]
-    notes: list[str]
-    parameters: dict[str, float] | None = None
-    model: str | None = None
-    meanings: list[dict[str, Any]] | None = Field(
-        default=None, description="For each weight, its unit and what it multiplies."
+    variables: list[str] = Field(description="Their names, in the order of a point's coordinates.")
+    notes: list[str] = Field(
+        description="A sentence for each ambiguity, and for each choice that was made."
     )
-    examples: int | None = None
-    classes: list[Label | None] | None = None
-    suggested_start: Vector | None = None
-    mean: Vector | None = Field(default=None, description="With `scale`, for `standardize`.")
-    scale: Vector | None = None
+    parameters: dict[str, float] | None = Field(
+        default=None, description="The value of each of the formula's parameters."
+    )
+    model: str | None = Field(default=None, description="The kind of model.")
+    meanings: list[dict[str, Any]] | None = Field(
+        default=None,
+        description="For each weight, its `output` or `hidden` unit, and the `features` or "
+        "`units` whose product it multiplies. An empty list is the intercept.",
+    )
+    examples: int | None = Field(default=None, description="The number of rows.")
+    classes: list[Label | None] | None = Field(
+        default=None, description="The classes in order, or null for a model of numbers."
+    )
+    suggested_start: Vector | None = Field(
+        default=None,
+        description="The origin, or a seeded random point for a network, whose origin is a saddle.",
+    )
+    mean: Vector | None = Field(
+        default=None,
+        description="With `standardize`, each feature's mean. The weights are then in "
+        "standardised units.",
+    )
+    scale: Vector | None = Field(
+        default=None, description="With `standardize`, what each feature was divided by."
+    )
 
 
 class Basin(Record):
-    at: Vector
-    value: Number
-    global_: bool | None = Field(description="Whether no point of the window is lower.")
-    everywhere: bool | None = Field(description="Whether no feasible point anywhere is lower.")
+    at: Vector = Field(description="Where the minimum lies.")
+    value: Number = Field(description="f there.")
+    global_: bool | None = Field(
+        description="Whether no point of the window is lower. It is proved or null."
+    )
+    everywhere: bool | None = Field(
+        description="Whether no point within the bounds is lower, inside the window or not. It "
+        "is proved or null."
+    )
     lower_at: Vector | None = Field(description="A lower point, where `everywhere` is false.")
 
 
 class RunEnding(Record):
-    status: Status
+    status: Status = Field(description="How the run ended.")
     outcome: Outcome | None = Field(description="What kind of point a converged run reached.")
     cause: CauseName | None = Field(description="Why the run did not settle on a minimum.")
-    message: str = Field(description="What happened, and why.")
-    basin: Basin | None = Field(description="The minimum that lies below the last point.")
-    settled_after: int | None = Field(description="The steps that moved a ball that converged.")
+    message: str = Field(
+        description='What happened, and why. It says "global minimum" only where '
+        "`basin.everywhere` is true."
+    )
+    basin: Basin | None = Field(
+        description="With a window, the minimum that the gradient's flow reaches from the last "
+        "point, followed numerically."
+    )
+    settled_after: int | None = Field(
+        description="For a run that converged, the steps that moved the ball. Finding that it "
+        "has stopped may take one more."
+    )
 
 
 class Window(Record):
-    domain: Matrix
+    domain: Matrix = Field(description="The window that was used.")
 
 
 class MethodSettings(Record):
     """The request's settings, with the defaults filled in."""
 
-    optimizer: str
-    learning_rate: Number | None
-    options: dict[str, float]
-    schedule: str
-    steps: int
-    tolerance: float
-    noise: float | None
-    coordinates: int | None
-    batch_size: int | None
-    bounds: Matrix | None
-    seed: int
+    optimizer: str = Field(description="The update rule.")
+    learning_rate: Number | None = Field(description="The rate, or null where it varies.")
+    options: dict[str, float] = Field(description="Every option of the optimizer.")
+    schedule: str = Field(description="How the rate changes.")
+    steps: int = Field(description="The most updates.")
+    tolerance: float = Field(description="When the run stops early.")
+    noise: float | None = Field(description="The σ of the gradient's noise.")
+    coordinates: int | None = Field(description="Partial derivatives per step.")
+    batch_size: int | None = Field(description="Examples per step.")
+    bounds: Matrix | None = Field(description="The feasible box.")
+    seed: int = Field(description="The random seed.")
 
 
 class RunSettings(MethodSettings):
-    start: Vector | None = None
-    domain: Matrix | None = None
+    start: Vector | None = Field(default=None, description="The first point.")
+    domain: Matrix | None = Field(default=None, description="The window, if there is one.")

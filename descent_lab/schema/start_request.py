@@ -12,7 +12,9 @@ from descent_lab.schema.strict import Point
 
 class StartRequest(DescentRequest):
     start: Point | None = Field(
-        default=None, description="By default the gallery's, else the origin."
+        default=None,
+        description="The first point. By default it is the gallery's, or else the origin, moved "
+        "into the bounds.",
     )
 
     def checked_start(self, subject: Subject) -> Array:

@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 
 export const data = createRequire(import.meta.url)("@mdn/browser-compat-data");
 
-/** The oldest of each. static/too-old.js and docs/browsers.md name the same. */
+/** The oldest of each. static/too-old.js and the docs name the same. */
 export const OLDEST = { safari: "16.4", safari_ios: "16.4", firefox: "128", chrome: "111" };
 
 /** A browser that lacks one of these passes over it, and its user loses nothing. */

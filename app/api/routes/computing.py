@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Literal, cast
 
 from fastapi import APIRouter, Request, Response
-from pydantic import AnyHttpUrl
+from pydantic import AnyHttpUrl, Field
 
 from descent_lab.endpoints import all_endpoints
 from descent_lab.endpoints.code import CodeRequest
@@ -26,7 +26,9 @@ del _OTHERS["dataset"], _OTHERS["datasets"]
 
 
 class TrajectoryDownload(TrajectoryRequest):
-    format: Literal["json", "csv"] = "json"
+    format: Literal["json", "csv"] = Field(
+        default="json", description="Over HTTP, `csv` gives the steps as a table."
+    )
 
 
 def _trajectory(body: TrajectoryDownload) -> Reply | Response:

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
+from pydantic import Field
 from starlette.requests import ClientDisconnect
 
 from descent_lab import limits
@@ -56,26 +57,30 @@ async def dataset(request: Request, query: Annotated[DatasetQuery, Query()]) -> 
 
 
 class GeneratorSummary(Record):
-    name: str
-    title: str
-    description: str
-    models: list[str]
+    name: str = Field(description="Its name in requests.")
+    title: str = Field(description="Its name in the page.")
+    description: str = Field(description="The distribution.")
+    models: list[str] = Field(description="The models that suit it.")
 
 
 class ModelSummary(Record):
-    name: str
-    title: str
-    loss_title: str
-    loss: str | None
-    labels: str
-    own_setting: str | None
-    probabilities: bool
+    name: str = Field(description="Its name in requests.")
+    title: str = Field(description="Its name in the page.")
+    loss_title: str = Field(description="The name of its loss.")
+    loss: str | None = Field(
+        description="The loss of one example, in its score z and label y. Null is cross-entropy."
+    )
+    labels: str = Field(description="The kind of labels that it learns.")
+    own_setting: str | None = Field(description="A field that only this model takes.")
+    probabilities: bool = Field(
+        description="Whether σ(z) is fitted as the positive class's probability."
+    )
 
 
 class DataListing(Record):
-    models: list[ModelSummary]
-    datasets: list[SetSummary]
-    generators: list[GeneratorSummary]
+    models: list[ModelSummary] = Field(description="The kinds of model.")
+    datasets: list[SetSummary] = Field(description="The built-in sets.")
+    generators: list[GeneratorSummary] = Field(description="The distributions of `/regret`.")
 
 
 @router.get("/datasets", tags=["Data"], response_model=DataListing)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from fastapi import HTTPException, Request, Response
 from fastapi import Path as InPath
+from pydantic import Field
 
 from descent_lab import work
 from descent_lab.errors import InvalidInput
@@ -68,7 +69,7 @@ async def get_lesson(
 
 
 class StatedJudgement(Judgement):
-    statement: str
+    statement: str = Field(description="The challenge in words.")
 
 
 @router.post("/challenges/judge", response_model=StatedJudgement)

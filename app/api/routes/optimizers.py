@@ -2,6 +2,7 @@ from functools import cache
 from typing import Any
 
 from fastapi import Response
+from pydantic import Field
 
 from descent_lab.optimizers.registry import OPTIMIZERS, Optimizer
 from descent_lab.optimizers.schedules import SCHEDULES
@@ -16,26 +17,29 @@ router = new_router("Descent")
 
 
 class Titled(Record):
-    name: str
-    title: str
+    name: str = Field(description="Its name in requests.")
+    title: str = Field(description="Its name in the page.")
 
 
 class OptimizerSummary(Titled):
-    summary: str
-    rule: str
-    mathml: str
-    lines: list[Typeset]
-    options: dict[str, float]
-    memory: dict[str, str]
-    takes: list[str]
-    plain: bool
-    scales_gradient: bool
-    momentum_option: str | None
+    summary: str = Field(description="How it works.")
+    rule: str = Field(description="Its update as LaTeX.")
+    mathml: str = Field(description="The same as MathML.")
+    lines: list[Typeset] = Field(description="The same, line by line.")
+    options: dict[str, float] = Field(description="Its options, with their defaults.")
+    memory: dict[str, str] = Field(description="The symbol and name of each part of its state.")
+    takes: list[str] = Field(description="The optional settings that it can follow.")
+    plain: bool = Field(description="Whether its step is just the rate times the gradient.")
+    scales_gradient: bool = Field(
+        description="Whether the rate multiplies plain gradients, so that such rules compare "
+        "fairly at one rate."
+    )
+    momentum_option: str | None = Field(description="The option that acts as momentum.")
 
 
 class OptimizerListing(Record):
-    optimizers: list[OptimizerSummary]
-    schedules: list[Titled]
+    optimizers: list[OptimizerSummary] = Field(description="Every optimizer.")
+    schedules: list[Titled] = Field(description="Every schedule.")
 
 
 def _describe(optimizer: Optimizer) -> dict[str, Any]:

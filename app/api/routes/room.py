@@ -55,8 +55,8 @@ def _room(request: Request) -> dict[str, Any]:
 
 
 class Room(Record):
-    pages: list[str]
-    message: str
+    pages: list[str] = Field(description="The page's address on each of this computer's networks.")
+    message: str = Field(description="What the class needs, or why there are no addresses.")
 
 
 @router.get("/room", response_model=Room)
@@ -68,11 +68,13 @@ async def room(request: Request) -> Response:
 class QrCodeRequest(Strict):
     model_config = example({"text": "http://192.0.2.7:8000/"})
 
-    text: str = Field(max_length=limits.QR_CHARACTERS, pattern="^[!-~]+$", description="A URL.")
+    text: str = Field(
+        max_length=limits.QR_CHARACTERS, pattern="^[!-~]+$", description="The address to encode."
+    )
 
 
 class QrCode(Record):
-    image: str
+    image: str = Field(description="An SVG, as a data URL.")
 
 
 @router.post("/qr-code", response_model=QrCode)
