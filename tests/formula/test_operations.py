@@ -27,6 +27,7 @@ from descent_lab.formula.formula import formula_from
 from descent_lab.formula.graph import ONE, PI, apply, constant
 from descent_lab.formula.intervals import Interval
 from descent_lab.formula.operations import HALF, OPERATIONS, Operation, regular
+from descent_lab.problem import Problem
 from tests import random_formulas
 from tests.analysis.convexity.test_properties import assert_no_chord_refutes, excess
 from tests.analysis.critical.test_critical_properties import (
@@ -150,13 +151,13 @@ def check_every_prover(case, proved):
     if found.minimum:
         check_minimum(case, formula, found.minimum, samples)
 
-    beyond = lowest_everywhere(formula, window)
+    beyond = lowest_everywhere(Problem.of(formula), window)
     if beyond.holds:
         check_minimum(case, formula, dataclasses.replace(found.minimum, proved=False), samples * 9)
     if beyond.lower_at is not None and found.minimum:
         assert case.value(beyond.lower_at) < found.minimum.bounds[1]
 
-    verdict = decide(formula, window)
+    verdict = decide(Problem.of(formula), window)
     if verdict["verdict"] == "convex":
         assert_no_chord_refutes(case, formula, 1)
         if dl.convexity(case.text, domain=case.window).everywhere:
