@@ -95,11 +95,15 @@ def test_a_panel_opens_on_a_demonstration_that_costs_the_scene_nothing(lab, tab,
     expect(lab.page.locator(shown)).to_be_visible()
 
 
-def test_each_example_has_a_picture_of_its_own(lab):
+def test_each_example_has_a_picture(lab):
     lab.press("Examples")
     drawn = """() => {
         const all = [...document.querySelectorAll("[data-example] canvas")];
-        return new Set(all.map((canvas) => canvas.toDataURL())).size === all.length;
+        const inked = (canvas) =>
+            canvas.getContext("2d").getImageData(0, 0, 280, 180).data.some(Boolean);
+        // Two examples may share a function.
+        const distinct = new Set(all.map((canvas) => canvas.toDataURL())).size;
+        return all.every(inked) && distinct >= all.length - 2;
     }"""
     lab.page.wait_for_function(drawn, polling=500, timeout=60_000)
     lab.press("Himmelblau")

@@ -8,9 +8,6 @@ from descent_lab.objective import Array
 _LEAST_GROWTH = 1.5
 # A window much thinner than its picture is stretched to fit, and needs no more ground.
 _MOST_GROWTH = 4.0
-# Few values among many samples can only be flat terraces.
-_SAMPLES_PER_TERRACE = 12
-_TERRACE_SHARE = 0.3
 _GENTLEST = 8  # levels across the whole picture
 
 
@@ -24,10 +21,10 @@ def surroundings(window: Array, aspect: float) -> Array:
 
 
 def is_stepped(values: Array) -> bool:
-    """Whether the samples are terraces, as those of a count of mistakes are."""
-    distinct = len(np.unique(values))
-    level = np.mean(np.diff(values, axis=0) == 0), np.mean(np.diff(values, axis=1) == 0)
-    return bool(1 < distinct < values.size / _SAMPLES_PER_TERRACE and min(level) > _TERRACE_SHARE)
+    """Whether most values are those of a terrace, level both ways, as in a count of mistakes."""
+    corner = values[:-1, :-1]
+    terraces = np.unique(corner[(corner == values[1:, :-1]) & (corner == values[:-1, 1:])])
+    return len(terraces) > max(1, len(np.unique(values)) / 2)
 
 
 def hillshade(heights: Array) -> Array:
