@@ -8,11 +8,12 @@ from descent_lab import limits
 from descent_lab.errors import InvalidInput
 from descent_lab.models import preparation
 from descent_lab.models.examples import Label
+from descent_lab.phrases import listed
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.records import Counts, Matrix, Record
 from descent_lab.schema.replies import Reply
 from descent_lab.schema.strict import Strict, example
-from descent_lab.tables.grid import listed, quoted
+from descent_lab.tables.grid import quoted
 
 
 class GivenColumn(Strict):

@@ -26,6 +26,7 @@ from descent_lab.lessons.scenes import (
 )
 from descent_lab.objective import Array
 from descent_lab.optimizers.registry import OPTIMIZERS, RANDOMNESS
+from descent_lab.phrases import listed
 from descent_lab.schema.model_spec import ModelSpec
 from descent_lab.schema.records import Record
 
@@ -67,10 +68,6 @@ class Judgement(Record):
 
 def words_for(name: str) -> str:
     return WORDS.get(name, f"the {name.replace('_', ' ')}")
-
-
-def listed(phrases: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 
 
 def usable_freedoms(goal: str, free: list[str], scene: Json) -> list[str]:
@@ -197,7 +194,7 @@ class Challenge:
         names = [
             words_for(name) + " and its settings" * (name == "optimizer") for name in self.free
         ]
-        rule = f"only {listed(names)}" if names else "nothing"
+        rule = f"only {listed(names, 10)}" if names else "nothing"
         return f"{aim} within {count(self._request.steps, 'step')}, changing {rule}."
 
     def judge(self, changes: Json) -> Judgement:
@@ -238,7 +235,7 @@ class Challenge:
         if "start" in broken or not is_random:
             broken = [name for name in broken if name != "ball"]
         phrases = [words_for(name) for name in broken]
-        return _tampered(f"you changed {listed(phrases)}", broken) if broken else None
+        return _tampered(f"you changed {listed(phrases, 10)}", broken) if broken else None
 
     def _judge_chord(self, ends: Json | None) -> Judgement:
         if not ends:

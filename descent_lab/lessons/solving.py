@@ -11,10 +11,11 @@ from pydantic import Field
 from descent_lab import work
 from descent_lab.analysis.numerals import count, number, place
 from descent_lab.errors import InvalidInput
-from descent_lab.lessons.challenges import Challenge, Judgement, listed, usable_freedoms, words_for
+from descent_lab.lessons.challenges import Challenge, Judgement, usable_freedoms, words_for
 from descent_lab.lessons.scenes import Json, ask, value_in
 from descent_lab.optimizers.registry import OPTIMIZERS
 from descent_lab.optimizers.schedules import SCHEDULES
+from descent_lab.phrases import listed
 from descent_lab.schema.records import Record
 
 # In the unit of `work.claim`.
@@ -122,7 +123,7 @@ def _describe(changes: Json) -> str:
     if "chord" in values:
         a, b = (place(np.array(values["chord"][end])) for end in "ab")
         parts.append(f"the chord from {a} to {b}")
-    return listed(parts)
+    return listed(parts, 10)
 
 
 def search(challenge: Challenge) -> Search:

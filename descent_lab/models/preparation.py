@@ -14,7 +14,8 @@ from descent_lab.errors import InvalidInput
 from descent_lab.models.examples import LARGEST, Examples, Label, is_label, read_examples
 from descent_lab.models.families import suited_to
 from descent_lab.objective import Array
-from descent_lab.tables.grid import counted, listed, quoted
+from descent_lab.phrases import counted, listed
+from descent_lab.tables.grid import quoted
 from descent_lab.tables.numerals import is_number
 
 _LABEL_NAME = re.compile("label|class|target|outcome", re.IGNORECASE)

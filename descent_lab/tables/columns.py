@@ -13,9 +13,10 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from descent_lab.phrases import counted, listed
 from descent_lab.tables import numerals
 from descent_lab.tables.choices import Mark
-from descent_lab.tables.grid import Cell, Row, counted, listed, quoted
+from descent_lab.tables.grid import Cell, Row, quoted
 from descent_lab.tables.numerals import AMBIGUOUS, Numeral, is_missing, value_of
 
 Values = NDArray[np.float64] | list[str | None]

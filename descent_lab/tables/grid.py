@@ -1,10 +1,11 @@
 """A file's cells before anything is known of their meaning."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from descent_lab import limits, work
 from descent_lab.errors import InvalidInput
+from descent_lab.phrases import listed
 
 # A workbook knows which of its cells are numbers. In a text file every cell is text.
 Cell = str | float
@@ -35,15 +36,6 @@ def too_many_columns() -> InvalidInput:
     return InvalidInput(
         f"The file has more than {limits.COLUMNS} columns. Remove those you don't need."
     )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(items: Sequence[object], most: int = 3) -> str:
-    shown = ", ".join(str(item) for item in items[:most])
-    return shown + (f" and {len(items) - most:,} more" if len(items) > most else "")
 
 
 def quoted(cell: Cell) -> str:

@@ -6,8 +6,9 @@ from statistics import median_high
 
 from descent_lab import work
 from descent_lab.errors import InvalidInput
+from descent_lab.phrases import counted, listed
 from descent_lab.tables import doubts
-from descent_lab.tables.grid import Row, counted, is_blank, listed
+from descent_lab.tables.grid import Row, is_blank
 from descent_lab.tables.numerals import is_number, is_word, stands_for_no_number
 
 _TOP_ROWS = 100

@@ -8,12 +8,13 @@ import numpy as np
 
 from descent_lab import limits, work
 from descent_lab.errors import InvalidInput
+from descent_lab.phrases import listed
 from descent_lab.tables import doubts
 from descent_lab.tables.choices import Choices, Mark, Separator
 from descent_lab.tables.columns import Column, as_text, read_column
 from descent_lab.tables.delimited import read_delimited, read_lines
 from descent_lab.tables.formats import as_plain_lines
-from descent_lab.tables.grid import Row, is_blank, listed, named, quoted, too_many_rows
+from descent_lab.tables.grid import Row, is_blank, named, quoted, too_many_rows
 from descent_lab.tables.layout import even_out, find_table
 from descent_lab.tables.workbook import is_workbook, read_workbook
 

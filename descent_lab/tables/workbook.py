@@ -12,15 +12,8 @@ import orjson
 
 from descent_lab import limits, work
 from descent_lab.errors import InvalidInput
-from descent_lab.tables.grid import (
-    MOST_ROWS,
-    Row,
-    collect,
-    listed,
-    quoted,
-    too_many_columns,
-    too_many_rows,
-)
+from descent_lab.phrases import listed
+from descent_lab.tables.grid import MOST_ROWS, Row, collect, quoted, too_many_columns, too_many_rows
 
 _ZIP = b"PK\x03\x04"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"

@@ -32,7 +32,7 @@ def test_incomplete_rows_are_dropped_and_text_becomes_zeros_and_ones():
     assert [one.name for one in found.inputs] == ["hours", "group = green", "group = red"]
     assert found.features.tolist() == [[0.5, 0, 1], [1.5, 0, 0], [2.5, 1, 0], [4.5, 0, 0]]
     assert (found.rows.tolist(), found.labels) == ([0, 1, 3, 5], ["no", "no", "yes", "yes"])
-    assert found.notes[0] == "Dropped 2 of 6 rows, for an empty cell in hours, group."
+    assert found.notes[0] == "Dropped 2 of 6 rows, for an empty cell in hours and group."
     assert len(dl.prepare(MARKS, features=["group"], intercept=False).inputs) == 3
 
 

@@ -22,13 +22,14 @@ from descent_lab.analysis.convexity.signs import (
     towards,
 )
 from descent_lab.analysis.convexity.structure import bottlenecks, chained, connected_groups
-from descent_lab.analysis.convexity.wording import curving_one_way, listed, shape, written
+from descent_lab.analysis.convexity.wording import curving_one_way, shape, written
 from descent_lab.analysis.numerals import number
 from descent_lab.formula.algebra import polynomial
 from descent_lab.formula.derivatives import gradient
 from descent_lab.formula.graph import Node, apply, substitute, variable
 from descent_lab.formula.operations import OPERATIONS
 from descent_lab.formula.sums import Terms, sum_of, terms_of
+from descent_lab.phrases import listed
 
 _DEEPEST = 40
 _MANY_TERMS = 8

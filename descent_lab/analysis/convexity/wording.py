@@ -1,6 +1,6 @@
 """Parts of a formula as short plain text, for the sentences of a proof."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
 from descent_lab.analysis.numerals import number
@@ -26,13 +26,6 @@ def shape(side: int) -> str:
 def curving_one_way(side: int) -> str:
     way, sign = ("down", "negative") if side > 0 else ("up", "positive")
     return f"it curves {way} in no direction (its Hessian never has a {sign} eigenvalue)"
-
-
-def listed(items: Iterable[str]) -> str:
-    *first, last = list(items) or [""]
-    if len(first) > 3:
-        first, last = first[:3], f"{len(first) - 2} more"
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def _constant(value: Fraction) -> _Text:

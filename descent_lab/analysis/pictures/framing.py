@@ -17,7 +17,7 @@ _USUAL_REACH = 3.0
 _MARGIN = 0.25
 _NEAREST, _FARTHEST = 1e-9, 1e9
 _DISTANCES = np.geomspace(_NEAREST, _FARTHEST, 18 * 24)
-_MOST_ANCHORS = 5
+_MOST_LANDMARKS = 5
 # More landmarks than this mean a repeating pattern, of which a few periods are shown.
 _CROWD, _FEW = 24, 7
 _MOST_HESSIAN_WORK = 2e8
@@ -57,12 +57,12 @@ def _reach_of_weights(loss: Objective, best: Array) -> Array:
 def _frame_formula(formula: Formula) -> Array:
     size = formula.dimension
     work.claim(5e6 + formula.cost * size * 1e4, "the formula's length")
-    anchors, scales = _anchors(formula.graph, size)
-    centre = _lowest(formula, _seeds(anchors))
+    landmarks, scales = _landmarks(formula.graph, size)
+    centre = _lowest(formula, _seeds(landmarks))
     stationary = np.empty((0, size))
     if 1 < size <= _MOST_SEARCHED_VARIABLES:
         centre, stationary = _stationary_points(formula, centre)
-    axes = [_Axis(formula, centre, axis, anchors[axis]) for axis in range(size)]
+    axes = [_Axis(formula, centre, axis, landmarks[axis]) for axis in range(size)]
     sides = [axes[k].side(stationary[:, k], scales[k]) for k in range(size)]
     # An axis with nothing to show must not rise so far that the others look flat.
     if size > 1 and (rises := [a.rise(s) for a, s in zip(axes, sides, strict=True) if a.marked]):
@@ -70,7 +70,7 @@ def _frame_formula(formula: Formula) -> Array:
     return np.array([_round_outwards(low, high) for low, high in sides]).reshape(size, 2)
 
 
-def _anchors(graph: Node, size: int) -> tuple[list[list[float]], list[float]]:
+def _landmarks(graph: Node, size: int) -> tuple[list[list[float]], list[float]]:
     """For each variable, the zeros of parts such as x - 1000, and the length that parts such as
     exp(100x) suggest."""
     lines: dict[Node, Array] = {}  # the slopes, then the constant
@@ -86,7 +86,7 @@ def _anchors(graph: Node, size: int) -> tuple[list[list[float]], list[float]]:
                     zeros[axis][zero] = None
                 if node.op not in _WITHOUT_SCALE and not OPERATIONS[node.op].branches:
                     scales[axis] = np.fmax(scales[axis], 1 / abs(line[axis]))
-    return [list(found)[:_MOST_ANCHORS] for found in zeros], scales
+    return [list(found)[:_MOST_LANDMARKS] for found in zeros], scales
 
 
 def _line(node: Node, args: list[Array | None], size: int) -> Array | None:
@@ -106,9 +106,9 @@ def _line(node: Node, args: list[Array | None], size: int) -> Array | None:
     return None
 
 
-def _seeds(anchors: list[list[float]]) -> Array:
-    """Points made of anchors, and near them in case the function has no value there."""
-    rows = [[own[min(k, len(own) - 1)] for own in anchors] for k in range(_MOST_ANCHORS)]
+def _seeds(landmarks: list[list[float]]) -> Array:
+    """Points made of landmarks, and near them in case the function has no value there."""
+    rows = [[own[min(k, len(own) - 1)] for own in landmarks] for k in range(_MOST_LANDMARKS)]
     return np.array([np.add(rows, shift) for shift in (0, 1, -1, 0.1)])
 
 
@@ -154,11 +154,11 @@ def _stationary_points(formula: Formula, centre: Array) -> tuple[Array, Array]:
 class _Axis:
     """The function along one variable through `centre`, sampled at every scale."""
 
-    def __init__(self, formula: Formula, centre: Array, axis: int, anchors: list[float]) -> None:
+    def __init__(self, formula: Formula, centre: Array, axis: int, landmarks: list[float]) -> None:
         self._formula, self._centre, self._axis = formula, centre, axis
         offsets = np.concatenate([-_DISTANCES, [0], _DISTANCES])
-        self._anchors = np.array(anchors)
-        self._places = np.unique(np.add.outer([*anchors, centre[axis]], offsets))
+        self._landmarks = np.array(landmarks)
+        self._places = np.unique(np.add.outer([*landmarks, centre[axis]], offsets))
         self._values, self._slopes = self._at(self._places)
         self.marked = False  # whether `side` found landmarks to span
 
@@ -261,7 +261,7 @@ class _Axis:
     def _pauses(self) -> Array:
         """Critical points that the slope may pass with its sign kept: it is zero, as that of x³ is
         at 0, or infinite, or it jumps."""
-        places = np.concatenate([self._anchors, self._turns(2)[: 4 * _CROWD]])
+        places = np.concatenate([self._landmarks, self._turns(2)[: 4 * _CROWD]])
         step = 1e-3 * np.maximum(abs(places), 1e-3)
         values, slopes = self._at(places)
         before, after = (abs(self._at(places + side * step)[1]) for side in (-1, 1))

@@ -10,7 +10,7 @@ from descent_lab.models.fitting.log_loss import solve_log_loss
 from descent_lab.models.fitting.solution import LOWER, Solution, left_open
 from descent_lab.models.model import Model
 from descent_lab.objective import Array
-from descent_lab.tables.grid import counted
+from descent_lab.phrases import counted
 
 MOST_SWEPT_ROWS = 1500
 # Points whose directions differ by less than this lie on one line.

@@ -6,7 +6,6 @@ import descent_lab as dl
 from tests.analysis.checking.students import MISTAKES, right_homework, wrong_homework
 from tests.random_formulas import case_count
 
-
 # These have a stalled hand calculation, float32 in a short form, or numbers rounded twice.
 HARD = [511, 575, 1597, 1816, 2496, 2508, 2647, 2961]
 
