@@ -156,11 +156,15 @@ def check(lab, second, before, reloaded, afresh):
         return after
     shown = numbers_shown(lab)
     lab.await_address()
+    # A tab in the background draws one frame a second.
+    second.page.bring_to_front()
     if afresh:
         second.page.goto("about:blank")
     second.page.goto(lab.page.url)
     second.settle()
-    assert shown == numbers_shown(second)
+    loaded = numbers_shown(second)
+    lab.page.bring_to_front()
+    assert shown == loaded
     if after["scene"] != before["scene"] and not reloaded:
         assert_back_restores(lab, before, after)
     return lab.run(STATE)
@@ -176,6 +180,7 @@ def test_a_random_walk_keeps_every_promise(page, problems):
     second = page.context.new_page()
     second.add_init_script(NO_PLOTS)
     second = Lab(second)
+    page.bring_to_front()
     state = lab.run(STATE)
     for count in range(ACTIONS):
         action = act(lab, draw)
