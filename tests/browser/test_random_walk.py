@@ -69,7 +69,10 @@ SETTINGS_OUT_OF_SIGHT = """async () => {
     if (model?.l2) settings.l2 = model.l2;
     return Object.entries(settings).filter(([name, value]) => {
         const chip = document.querySelector(`[data-shows~=${name}]`);
-        if (!chip?.checkVisibility()) return true;
+        if (!chip?.checkVisibility()) {
+            const control = document.querySelector(`[data-control=${name}] :is(.number, select)`);
+            return !(control?.checkVisibility() && control.value === String(value));
+        }
         if (typeof value !== "number" || value < 1e-4 || value >= 1e6) return false;
         return !chip.textContent.replaceAll(",", "").includes(Number(value.toPrecision(6)));
     });
