@@ -92,6 +92,11 @@ def check_kinds(case, found, window):
             # The float nearest to a kink can lie a rounding error up its slope.
             slack = (1e-28 if point.smooth else 1e-14) * (1 + abs(level))
             wrong = [any(v is not None and sign * (v - level) < -slack for v in r) for r in rings]
+            if all(wrong) and not point.smooth:
+                # At the end of a domain, a faint square root may beat a steep slope only very near.
+                with mpmath.workdps(DIGITS):
+                    ring = [case.value(point.at + mpmath.mpf("1e-40") * step) for step in steps]
+                    wrong = [any(v is not None and sign * (v - level) < 0 for v in ring)]
             assert not all(wrong), point
     for point in found.points:
         inside = ((window[:, 0] + 1e-9 < point.at) & (point.at < window[:, 1] - 1e-9)).all()
