@@ -12,6 +12,8 @@ from descent_lab.objective import Array
 
 # The gap that may stay between the bounds, as a share of how far f typically lies above them.
 _TOLERANCE = 1e-10
+# Steep walls must not widen that gap until it hides the lowest value's own digits.
+_MOST_HEIGHT = 1e3
 _SAMPLES = 33
 
 
@@ -53,7 +55,8 @@ class Bounding:
         if self.best is None or not math.isfinite(self.best.high - self.best.low):
             return 0.0
         rounding = self.best.high - self.best.low + 2.0**-50 * abs(self.best.high)
-        return _TOLERANCE * max(self._typical - self.best.high, 0) + 16 * rounding + 1e-300
+        height = min(self._typical - self.best.high, _MOST_HEIGHT * max(1, abs(self.best.high)))
+        return _TOLERANCE * max(height, 0) + 16 * rounding + 1e-300
 
     def offer(self, place: Place) -> None:
         if self.best is None or place.high < self.ceiling:
