@@ -66,7 +66,7 @@ def _plain_rate(problem: Problem, plain: Settings, starts: Array) -> tuple[float
     scale = _scale(objective, starts, gradients, first_guess)
     gentle = 0.02 * scale / (float(_lengths(gradients).max()) or 1)
     guess = rate = _round_down(first_guess)
-    frames = np.arange(plain.steps + 1)
+    frames, count = np.arange(plain.steps + 1), len(starts)
     for _ in range(_MOST_TRIALS):
         paths = run(problem, replace(plain, learning_rate=rate), starts, frames=frames).paths
         values, slopes = objective.gradients(paths.reshape(-1, objective.dimension))
@@ -91,7 +91,23 @@ def _plain_rate(problem: Problem, plain: Settings, starts: Array) -> tuple[float
         if rate < min(guess, gentle) / 1000:
             break
     # A kink or a cliff has no rate that settles, so take short steps.
-    return min(guess, gentle), scale
+    short = replace(plain, learning_rate=min(guess, gentle))
+    return _first_to_descend(problem, short, starts[:count]) or short.learning_rate, scale
+
+
+def _first_to_descend(problem: Problem, pilot: Settings, starts: Array) -> float | None:
+    """The pilot's rate, cut until the balls end below their starts, even if they still bounce."""
+    objective, rate = problem.objective, pilot.learning_rate
+    late = np.arange(max(1, pilot.steps - 7), pilot.steps + 1)
+    before = objective.values(starts).sum()
+    for _ in range(_MOST_TRIALS // 2):
+        paths = run(problem, replace(pilot, learning_rate=rate), starts, frames=late).paths
+        values = objective.values(paths.reshape(-1, objective.dimension)).reshape(len(starts), -1)
+        # A ball that is lost says nothing here: f may have no minimum.
+        if not values.max(axis=1).sum() >= before:
+            return rate
+        rate = _round_down(rate / 4)
+    return None
 
 
 def _stays_sane(problem: Problem, settings: Settings, starts: Array) -> bool:
@@ -130,7 +146,8 @@ def default_learning_rate(problem: Problem, settings: Settings, starts: Array) -
         rate /= 2 + objective.dimension / batch
         steps = min(2000, steps * objective.examples // batch)
     elif settings.noise:
-        rate /= 5
+        # On a gentle slope the rate is large, and would make each kick a leap.
+        rate = min(rate / 5, max(distance, 1) / (2 * settings.noise))
     rate = first_guess(rate, distance)
     first = rate = _round_down(min(rate, most) if settings.optimizer.decoupled_decay else rate)
     if settings.optimizer.plain and not (settings.is_random(objective) or settings.decay):
@@ -138,6 +155,7 @@ def default_learning_rate(problem: Problem, settings: Settings, starts: Array) -
     for _ in range(_MOST_TRIALS // 2):
         pilot = replace(settings, learning_rate=rate, steps=steps, schedule="constant")
         if _stays_sane(problem, pilot, starts):
-            return rate
+            steady = not (settings.is_random(objective) or settings.decay)
+            return (_first_to_descend(problem, pilot, starts) if steady else None) or rate
         rate = _round_down(rate / 2)
     return first

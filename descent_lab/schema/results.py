@@ -11,7 +11,7 @@ Status = Literal["converged", "out_of_steps", "cycle", "diverged", "undefined"]
 Outcome = Literal["global_minimum", "local_minimum", "minimum", "saddle", "maximum", "flat"]
 CauseName = Literal[
     "rate", "momentum", "kink", "noise", "scaling", "conditioning", "schedule", "steps",
-    "no_minimum", "weight_decay", "tolerance", "flat", "start", "domain", "optimizer",
+    "no_minimum", "weight_decay", "tolerance", "flat", "jump", "start", "domain", "optimizer",
 ]  # fmt: skip
 
 

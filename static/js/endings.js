@@ -33,10 +33,11 @@ const MINIMA = {
   unknown: ["a minimum", WORDS.out_of_steps],
 };
 
-/** @param {{status?: string, outcome?: string | null, basin?: Rank | null}} reply */
-export function endingOf({ status, outcome, basin }) {
+/** @param {{status?: string, outcome?: string | null, cause?: string | null, basin?: Rank | null}} reply */
+export function endingOf({ status, outcome, cause, basin }) {
   const [settled, rolling] = MINIMA[rankOf(basin)];
   if (outcome?.endsWith("minimum")) return settled;
+  if (cause === "jump") return "stopped on a jump";
   if (status === "out_of_steps") return rolling;
   return WORDS[outcome ?? status ?? ""] ?? "cannot start";
 }

@@ -1,6 +1,6 @@
 """Advice on a poor run. Each piece has been run, and is given only if it did better."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from descent_lab import limits, work
 from descent_lab.analysis.numerals import count, number
 from descent_lab.analysis.runs.causes import Cause
-from descent_lab.analysis.runs.remedies import LAST_RESORTS, REMEDIES, Remedy, Trial
+from descent_lab.analysis.runs.remedies import LAST_RESORTS, REMEDIES, Remedy, Trial, standardise
 from descent_lab.analysis.runs.stationary import identify
 from descent_lab.analysis.runs.verdict import Verdict
 from descent_lab.errors import InvalidInput
@@ -21,6 +21,8 @@ from descent_lab.problem import Problem
 _BUDGET = 1.5e9
 # Ends are equally low when they differ by less than this share of the fall from the start.
 _TIE = 1e-6
+# With more variables, a proof for each trial would keep the reader waiting.
+_MOST_VARIABLES_PROVED = 3
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class _Tried:
     trial: Trial
     run: Trajectory
     height: float
-    settles: bool  # and not on a saddle or a maximum
+    settles: bool  # on a minimum
 
 
 def _height(run: Trajectory) -> float:
@@ -48,11 +50,19 @@ def _try(trial: Trial, ball: int) -> _Tried | None:
         run = descend(trial.problem, trial.settings, trial.start, ball)
     except InvalidInput:  # A start with no value, or a reply past its limit.
         return None
-    settles = run.ending.status == "converged"
-    rest = identify(trial.problem, run.points[-1], None, prove=False) if settles else None
-    if rest and rest.kind != "minimum":
-        return None
-    return _Tried(trial, run, _height(run), settles)
+    return _Tried(trial, run, _height(run), run.ending.status == "converged")
+
+
+def _examined(tried: _Tried) -> _Tried | None:
+    """A ball also stops on a plateau or an inflection. None on a saddle or a maximum."""
+    if not tried.settles:
+        return tried
+    problem, objective = tried.trial.problem, tried.trial.problem.objective
+    prove = bool(objective.examples or objective.dimension <= _MOST_VARIABLES_PROVED)
+    rest = identify(problem, tried.run.points[-1], None, prove)
+    if rest is None:
+        return replace(tried, settles=False)
+    return tried if rest.kind == "minimum" else None
 
 
 @dataclass(frozen=True)
@@ -63,10 +73,14 @@ class _Standard:
     verdict: Verdict
 
     @property
+    def missed(self) -> bool:
+        return self.verdict.cause in (Cause.MISSED_MINIMUM, Cause.CARRIED_OVER)
+
+    @property
     def bar(self) -> float:
         """A ball that fell away or flew off must at least get below its start."""
         own, start = _height(self.run), float(self.run.values[0])
-        return start if self.verdict.cause is Cause.MISSED_MINIMUM else min(own, start)
+        return start if self.missed else min(own, start)
 
     def tie(self, height: float) -> float:
         return _TIE * abs(float(self.run.values[0]) - height) + 1e-14 * abs(height)
@@ -75,15 +89,37 @@ class _Standard:
         bar, well = self.bar, self.verdict.minimum
         if not np.isfinite(tried.height):
             return False
-        if self.verdict.cause is Cause.NO_MINIMUM:  # The loss is another one.
+        if tried.trial.new_loss:
             return bool(tried.height < tried.run.values[0])
-        if self.verdict.cause is Cause.MISSED_MINIMUM and well and not tried.settles:
+        if not tried.settles and self.only_postpones(tried):
+            return False
+        if self.missed and well and not tried.settles:
             return bool(abs(tried.height - well.value) < (bar - well.value) / 10)
         if tried.settles and self.run.ending.status != "converged":
             return tried.height <= bar + self.tie(bar)
         # It closes half of the gap to the minimum, or makes a tenth more headway.
-        needed = (bar - well.value) / 2 if well else abs(self.run.values[0] - bar) / 10
+        floor = self.floor(tried.trial)
+        needed = abs(self.run.values[0] - bar) / 10 if floor is None else (bar - floor) / 2
         return bool(tried.height < bar - max(needed, 1e-13 * abs(bar)))
+
+    def floor(self, trial: Trial) -> float | None:
+        """The lowest that the trial can end at the minimum in question."""
+        limit, well = self.verdict.limit, self.verdict.minimum
+        if limit and trial.settings.decay and trial.goal is not None:
+            return float(trial.problem.objective.values(limit.at[None])[0])
+        return well.value if well else None
+
+    def only_postpones(self, tried: _Tried) -> bool:
+        """Whether a trial that reached no minimum ends lower, and yet cures nothing."""
+        cause, limit, trial = self.verdict.cause, self.verdict.limit, tried.trial
+        if cause is Cause.ABOVE_LIMIT and limit and set(trial.change) == {"learning_rate"}:
+            return trial.settings.learning_rate >= limit.rate
+        if self.verdict.minimum:
+            return False
+        # With no minimum to go to, it stops again, or meets the edge of f's domain later.
+        stops = tried.run.ending.status == "converged" and not trial.problem.objective.examples
+        stops |= tried.run.arrival == 0
+        return stops or (cause is Cause.LEFT_DOMAIN and not trial.settings.optimizer.searches)
 
     def order(self, found: list[_Tried]) -> list[_Tried]:
         """The lowest first. Among equals one that settles, and then the mildest change."""
@@ -101,6 +137,8 @@ def _best(remedy: Remedy, original: Trial, standard: _Standard, ball: int) -> _T
             continue
         tried = _try(trial, ball)
         budget -= _cost(trial) * (tried.run.steps / (trial.settings.steps or 1) if tried else 1)
+        # Only a trial that would do if it is on a minimum is worth the proof.
+        tried = _examined(tried) if tried and standard.is_met(tried) else None
         if tried and standard.is_met(tried):
             found.append(tried)
             if tried.settles:  # The trials come mildest first.
@@ -128,7 +166,12 @@ def advise(
     """Best first. Empty for a run that needs none, and where nothing that was tried helps."""
     if verdict.cause is None or not (remedies := REMEDIES[verdict.cause]):
         return []
-    original, standard = Trial(problem, settings, run.points[0], {}), _Standard(run, verdict)
+    # A model with no minimum is standardised along with its penalty.
+    if verdict.diagnosis and verdict.diagnosis.feature and verdict.cause is not Cause.NO_MINIMUM:
+        remedies = (standardise, *remedies)
+    goal = verdict.minimum.at if verdict.minimum else None
+    original = Trial(problem, settings, run.points[0], {}, goal=goal)
+    standard = _Standard(run, verdict)
     found = [tried for remedy in remedies if (tried := _best(remedy, original, standard, ball))]
     if not found and verdict.cause is not Cause.NO_MINIMUM:
         others = (remedy for remedy in LAST_RESORTS if remedy not in remedies)

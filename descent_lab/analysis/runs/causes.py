@@ -1,14 +1,16 @@
 """Why a ball did not settle. Each cause rests on something measured along its path."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 import numpy as np
 
 from descent_lab import work
 from descent_lab.analysis.local_shape import hessian_at
-from descent_lab.analysis.runs.motion import Motion, jitters, late_motion
+from descent_lab.analysis.runs.motion import Motion, jitters, late_motion, sets_off_uphill
 from descent_lab.analysis.runs.scaling import RawFeature, raw_feature
+from descent_lab.analysis.runs.stationary import StationaryPoint, size_of
+from descent_lab.models.model import Model
 from descent_lab.objective import Array
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.trajectory import Ending, Trajectory
@@ -25,6 +27,7 @@ class Cause(Enum):
     ABOVE_LIMIT = "rate", "the rate is above the minimum's stable rate"
     OVERSHOOT = "rate", "steps end on the far slope"
     MISSED_MINIMUM = "rate", "it fell away, though a minimum lies downhill from the start"
+    CARRIED_OVER = "momentum", "the same, after the velocity took the ball uphill"
     UNDAMPED = "momentum", "no rate is stable with this momentum"
     SWINGING = "momentum", "the velocity carries the ball uphill"
     KINK = "kink", "steps cross the floor of a kinked valley"
@@ -34,11 +37,14 @@ class Cause(Enum):
     VALLEY = "conditioning", "f curves far more across the path than along it"
     DECAYED = "schedule", "the schedule cut the rate too soon"
     ROLLING = "steps", "nothing stands in the way"
+    STALLING = "flat", "slowing toward a level point, beyond which f falls again"
     NO_MINIMUM = "no_minimum", "none was found downhill"
     HELD_BY_DECAY = "weight_decay", "weight decay balances the gradient"
     NEVER_STOPS = "tolerance", "at rest, with early stopping off"
     STOPPED_SHORT = "tolerance", "within the tolerance, but at no stationary point"
     FLAT = "flat", "the gradient is 0, and no minimum is shown"
+    JUMP = "jump", "at rest on a jump, where the gradient counts as 0"
+    ZERO_WEIGHTS = "start", "a network's hidden units never leave 0"
     NOT_A_MINIMUM = "start", "at rest on a saddle or a maximum"
     NO_GRADIENT = "start", "the ball is on a point with no gradient"
     LEFT_DOMAIN = "domain", "the next point has no value"
@@ -70,6 +76,8 @@ INTERRUPTIONS = {
     Ending.STUCK: Cause.STUCK_ON_KINK,
 }
 
+_WORSE_WHEN_RAW = {Cause.ABOVE_LIMIT, Cause.OVERSHOOT, Cause.SWINGING, Cause.KINK, Cause.NO_MINIMUM}
+
 
 def _kink_between(problem: Problem, first: Array, second: Array) -> Array | None:
     """The floor of a valley that a step crosses, if most of the slope changes right there."""
@@ -100,16 +108,23 @@ def _kink_crossed(problem: Problem, points: Array) -> Array | None:
     return None
 
 
-def _valley_ratio(problem: Problem, run: Trajectory) -> float | None:
-    """How many times more f curves in its steepest direction than along the way down."""
+def _valley_ratio(problem: Problem, run: Trajectory, per_axis: bool = False) -> float | None:
+    """How many times more f curves in its steepest direction than along the way down.
+
+    `per_axis` first gives every axis the same curvature.
+    """
     end = run.points[-1]
     free = ~problem.feasible.holds(end, run.gradients[-1])
     hessian = hessian_at(problem.objective, end) if free.sum() > 1 else None
     if hessian is None:
         return None
     hessian = hessian[np.ix_(free, free)]
-    # Two steps, because a zigzag goes across the valley at each.
-    way = (end - run.points[max(0, run.steps - 2)])[free]
+    # An even number of steps, because a zigzag goes across the valley at each.
+    way = (end - run.points[max(0, run.steps - 2 * (1 + run.steps // 100))])[free]
+    if per_axis:
+        units = np.sqrt(np.abs(np.diag(hessian)))
+        units[units == 0] = 1
+        hessian, way = hessian / np.outer(units, units), way * units
     way = way / (np.abs(way).max() or 1)
     along = float(way @ hessian @ way / (way @ way or 1))
     return float(np.linalg.eigvalsh(hessian)[-1]) / abs(along) if along else None
@@ -122,8 +137,15 @@ def _why_unsteady(
         return Diagnosis(Cause.KINK, kink=kink)
     if motion.climbs and settings.optimizer.uses_hessian:
         return Diagnosis(Cause.CLIMBING)
-    swings = motion.climbs and not motion.reverses and (motion.shrinking or settings.momentum >= 1)
-    return Diagnosis(Cause.SWINGING if settings.momentum and swings else Cause.OVERSHOOT)
+    swings = motion.climbs and not motion.reverses
+    if settings.momentum >= 1:
+        # The swings then grow until they are steps that overshoot, so look at how they began.
+        rises = np.flatnonzero(np.diff(run.values) > 0)
+        first = slice(rises[0] + 3 if len(rises) else None)
+        swings |= sets_off_uphill(run.points[first], run.gradients[first]) and 0 not in rises
+    if settings.momentum and swings:
+        return Diagnosis(Cause.SWINGING)
+    return Diagnosis(Cause.OVERSHOOT)
 
 
 def _why_slow(problem: Problem, settings: Settings, run: Trajectory) -> Diagnosis:
@@ -131,17 +153,100 @@ def _why_slow(problem: Problem, settings: Settings, run: Trajectory) -> Diagnosi
         return Diagnosis(Cause.ROLLING)
     if settings.last_rate < settings.learning_rate / 10:
         return Diagnosis(Cause.DECAYED)
-    ratio = None if settings.optimizer.matrix else _valley_ratio(problem, run)
-    if ratio and max(20, settings.steps / _STEPS_PER_CONDITION) < ratio < 1e15:
-        return Diagnosis(Cause.VALLEY, ratio=ratio)
-    return Diagnosis(Cause.ROLLING)
+    optimizer, narrow = settings.optimizer, _narrow(settings)
+    ratio = None if optimizer.matrix else _valley_ratio(problem, run)
+    if not (ratio and narrow < ratio < 1e15):
+        return Diagnosis(Cause.ROLLING)
+    # Adam and its kin scale each axis, so only a valley that lies aslant slows them.
+    adaptive = not (optimizer.scales_gradient or optimizer.searches)
+    if adaptive and (_valley_ratio(problem, run, per_axis=True) or 0) <= 20:
+        return Diagnosis(Cause.ROLLING)
+    return Diagnosis(Cause.VALLEY, ratio=ratio)
+
+
+def _narrow(settings: Settings) -> float:
+    """The condition number from which a valley takes more steps than the run has."""
+    return max(20, settings.steps / _STEPS_PER_CONDITION)
+
+
+def _raw_feature(problem: Problem, settings: Settings) -> RawFeature | None:
+    # Newton's method and BFGS undo any scaling by themselves.
+    return None if settings.optimizer.matrix else raw_feature(problem.objective, _narrow(settings))
 
 
 def _scaling(problem: Problem, settings: Settings) -> Diagnosis | None:
-    # Newton's method and BFGS undo any scaling by themselves.
-    narrow = max(20, settings.steps / _STEPS_PER_CONDITION)
-    feature = None if settings.optimizer.matrix else raw_feature(problem.objective, narrow)
+    feature = _raw_feature(problem, settings)
     return Diagnosis(Cause.SCALING, feature=feature) if feature else None
+
+
+def _decay_wins(settings: Settings, run: Trajectory) -> bool:
+    """Whether weight decay pulls against the slope, and cancels it or more."""
+    end, gradient = run.points[-1], run.gradients[-1]
+    if not (settings.decay and run.steps and gradient @ end < 0):
+        return False
+    move, pull = end - run.points[-2], settings.decay * end
+    if settings.optimizer.decoupled_decay:
+        net = np.abs(move).max() / settings.last_rate
+    else:
+        net = np.abs(gradient + pull).max()
+    return bool(move @ gradient > 0 or net < np.abs(pull).max() / 10)
+
+
+def _starts_from_zero_weights(problem: Problem, run: Trajectory) -> bool:
+    """Whether a network began at 0, and nothing but its last intercepts has moved."""
+    model = problem.objective
+    if not isinstance(model, Model) or not model.config.hidden or run.points[0].any():
+        return False
+    return run.steps > 0 and not run.points[-1, : np.prod(model.layers[0])].any()
+
+
+def _on_a_jump(problem: Problem, point: Array) -> bool:
+    """Whether f differs beside the point by an amount that does not fade with the distance."""
+    objective = problem.objective
+    if not objective.kinked_near(point):
+        return False
+    # The 0/1 loss has no other kinks. Its jumps may cancel along any one line.
+    if isinstance(objective, Model) and objective.config.name == "zero_one":
+        return True
+    work.claim(5 * objective.cost)
+    lean = size_of(point) * np.sqrt(np.arange(1, len(point) + 1))
+    beside = point + np.outer([0, 1e-9, -1e-9, 1e-14, -1e-14], lean)
+    own, *others = objective.values(problem.feasible.project(beside))
+    far, near = np.abs(np.reshape(others, (2, 2)) - own)
+    return bool(((near > 1e-9 * abs(own)) & (near > 0.99 * far)).any())
+
+
+def why_stopped(
+    problem: Problem, settings: Settings, run: Trajectory, rest: StationaryPoint | None
+) -> Diagnosis:
+    """For a run that converged, but on no minimum."""
+    end = run.points[-1]
+    if _starts_from_zero_weights(problem, run):
+        return Diagnosis(Cause.ZERO_WEIGHTS)
+    steady = not settings.is_random(problem.objective) and not settings.decay
+    if steady and run.values[-1] - run.values[0] > 1e-9 * abs(run.values[0]):
+        if settings.optimizer.uses_hessian and sets_off_uphill(run.points, run.gradients):
+            return Diagnosis(Cause.CLIMBING)
+        if run.values[1] > run.values[0]:
+            return Diagnosis(Cause.OVERSHOOT)
+    if rest:
+        return Diagnosis(Cause.NOT_A_MINIMUM)
+    if np.abs(problem.feasible.residual(end, run.gradients[-1])).max() > 0:
+        return Diagnosis(Cause.STOPPED_SHORT)
+    return Diagnosis(Cause.JUMP if _on_a_jump(problem, end) else Cause.FLAT)
+
+
+def why_missed(settings: Settings, run: Trajectory) -> Diagnosis:
+    """For a ball that fell away, though a minimum lies downhill from its start."""
+    carried = settings.momentum and sets_off_uphill(run.points[run.recorded], run.gradients)
+    return Diagnosis(Cause.CARRIED_OVER if carried else Cause.MISSED_MINIMUM)
+
+
+def with_scaling(problem: Problem, settings: Settings, diagnosis: Diagnosis) -> Diagnosis:
+    """Adds the raw feature to a trouble that raw features bring about or make worse."""
+    if diagnosis.cause not in _WORSE_WHEN_RAW:
+        return diagnosis
+    return replace(diagnosis, feature=_raw_feature(problem, settings))
 
 
 def diagnose(
@@ -157,7 +262,11 @@ def diagnose(
     if limit is not None and settings.learning_rate >= limit:
         return Diagnosis(Cause.ABOVE_LIMIT if limit else Cause.UNDAMPED)
     diverged = run.ending.status == "diverged"
-    if settings.noise or settings.batch(objective):
+    if not diverged and _starts_from_zero_weights(problem, run):
+        return Diagnosis(Cause.ZERO_WEIGHTS)
+    # Noise far below the slopes that the ball meets is not what moves it.
+    slope = np.median(np.abs(run.gradients[len(run.gradients) // 2 :]).max(axis=1))
+    if settings.batch(objective) or (settings.noise or 0) > slope / 100:
         if diverged:
             return Diagnosis(Cause.OVERSHOOT)
         if far and (scaling := _scaling(problem, settings)):
@@ -166,13 +275,12 @@ def diagnose(
             return Diagnosis(Cause.NOISE)
         return _why_slow(problem, settings, run)
     motion = late_motion(settings, run.points, run.gradients)
-    if motion.still and not diverged:
-        if settings.decay and motion.balanced:
-            return Diagnosis(Cause.HELD_BY_DECAY)
-        if settings.tolerance == 0 and nearly_at_rest(problem, run):
-            return Diagnosis(Cause.NEVER_STOPS)
-    elif diverged or run.ending is Ending.CYCLE or motion.unsteady:
+    if diverged or (not motion.still and (run.ending is Ending.CYCLE or motion.unsteady)):
         return _why_unsteady(problem, settings, run, motion)
+    if _decay_wins(settings, run):
+        return Diagnosis(Cause.HELD_BY_DECAY)
+    if motion.still and settings.tolerance == 0 and nearly_at_rest(problem, run):
+        return Diagnosis(Cause.NEVER_STOPS)
     arrived = not far and nearly_at_rest(problem, run)
     return (None if arrived else _scaling(problem, settings)) or _why_slow(problem, settings, run)
 

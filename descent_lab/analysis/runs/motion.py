@@ -11,10 +11,8 @@ from descent_lab.optimizers.settings import Settings
 @dataclass(frozen=True)
 class Motion:
     still: bool = False
-    balanced: bool = False  # weight decay pulls against the gradient
     reverses: bool = False  # many steps turn back on the one before
     climbs: bool = False  # many steps set off uphill
-    shrinking: bool = False
     growing: bool = False
 
     @property
@@ -38,7 +36,7 @@ def late_motion(settings: Settings, points: Array, gradients: Array) -> Motion:
     decay = settings.decay
     recent = points[-max(2, len(points) // 4) :]
     if (np.ptp(recent, axis=0) <= 1e-7 * np.abs(recent[-1])).all():
-        return Motion(still=True, balanced=bool(gradients[-1] @ points[-1] < 0))
+        return Motion(still=True)
 
     ways = _directions(moves)
     turns = (ways[1:] * ways[:-1]).sum(axis=1) < 0
@@ -54,9 +52,14 @@ def late_motion(settings: Settings, points: Array, gradients: Array) -> Motion:
     return Motion(
         reverses=bool(len(turns) and turns.mean() >= 0.3 and not searches),
         climbs=bool(uphill.mean() >= 0.1 and not pulled and not searches),
-        shrinking=bool(later < 0.9 * earlier),
         growing=bool(later > 1.5 * earlier),
     )
+
+
+def sets_off_uphill(points: Array, gradients: Array) -> bool:
+    """Whether some step goes with the gradient, as a plain step never does."""
+    ways = _directions(np.diff(points, axis=0))
+    return bool(((ways * _directions(gradients[:-1])).sum(axis=1) > 0).any())
 
 
 def jitters(values: Array) -> bool:

@@ -15,6 +15,7 @@ from descent_lab.analysis.numerals import (
 )
 from descent_lab.analysis.runs.basins import Well
 from descent_lab.analysis.runs.causes import Cause, Diagnosis, nearly_at_rest
+from descent_lab.analysis.runs.scaling import RawFeature
 from descent_lab.analysis.runs.verdict import Verdict
 from descent_lab.objective import Array
 from descent_lab.optimizers.settings import Settings
@@ -103,8 +104,11 @@ class _Story:
         return f"{own}, {where}: {level}, but {self.f} falls {falls}."
 
     def flat(self) -> str:
+        if self.verdict.cause is Cause.JUMP:
+            return f"It sits on a jump of {self.f}, where the gradient counts as 0."
         gradient = self.problem.feasible.residual(self.end, self.run.gradients[-1])
-        why = f"There {self.slope()}" + ", which counts as 0" * bool(gradient.any())
+        small = "is within the tolerance" if self.run.ending is Ending.CONVERGED else "counts as 0"
+        why = f"There {self.slope()}" + f", which {small}" * bool(gradient.any())
         why = why if np.isfinite(gradient).all() else "There f has no gradient"
         well = self.verdict.minimum
         if well and well.value < self.run.values[-1]:
@@ -114,7 +118,8 @@ class _Story:
     def overshoot(self) -> str:
         run = self.run
         rises = np.flatnonzero(np.diff(run.values) > 0)
-        if run.ending.status != "diverged" or not len(rises) or len(run.recorded) <= run.steps:
+        ended = run.ending.status in ("diverged", "converged")
+        if not ended or not len(rises) or len(run.recorded) <= run.steps:
             return "Its steps overshoot: they are too long for the slopes on its way."
         before, after = numbers_apart(*run.values[rises[0] : rises[0] + 2])
         return (
@@ -122,7 +127,9 @@ class _Story:
         )
 
     def missed(self, well: Well) -> str:
-        sentence = f"It missed {self.named_place(well)} and came to where f falls away."
+        carried = self.verdict.cause is Cause.CARRIED_OVER
+        how = "Momentum carried it uphill, so it missed" if carried else "It missed"
+        sentence = f"{how} {self.named_place(well)} and came to where f falls away."
         limit = self.verdict.limit
         if limit and self.settings.learning_rate >= limit.rate:
             sentence += f" Settling in that minimum takes a rate below {number(limit.rate, 4)}."
@@ -135,7 +142,9 @@ class _Story:
         if run.ending is Ending.RUNAWAY:
             return f"The ball is running away: after {steps} it is at {place(self.end, 3)}"
         if run.period == 2:
-            first, second = places_apart(*sorted(run.points[-2:], key=tuple))
+            lap = run.points[-2:]
+            lap = np.where(np.abs(lap) < 1e-9 * np.ptp(lap, axis=0).max(), 0.0, lap)
+            first, second = places_apart(*sorted(lap, key=tuple))
             return f"The ball never settles: it bounces between {first} and {second}"
         if run.period:
             return f"The ball never settles: it repeats a cycle of {run.period} points"
@@ -147,7 +156,11 @@ class _Story:
                 return f"After {steps} the loss is the exact fit's, {number(well.value)}"
             own, best = numbers_apart(run.values[-1], well.value)
             return f"After {steps} the loss is {own}, and the exact fit's is {best}"
-        near = f", in the well of {self.named_place(well)}" if well else ""
+        if well and self.verdict.arrived:
+            there = f"{self.place(well.at)}, {self.height(well.value)}"
+            return f"After {steps} the ball is at {there}, on {self.name(well)}"
+        missed = self.verdict.cause in (Cause.MISSED_MINIMUM, Cause.CARRIED_OVER)
+        near = f", in the well of {self.named_place(well)}" if well and not missed else ""
         return f"After {steps} the ball is at {self.place(self.end)}{near}"
 
     def above_limit(self) -> str:
@@ -162,7 +175,9 @@ class _Story:
             extras = " and ".join(
                 ["momentum"] * bool(settings.momentum) + ["weight decay"] * bool(decay)
             )
-            return f"With this {extras}, only a rate below {rate} can settle near {where}."
+            if self.place(limit.at) != self.place(well.at):
+                where = f"{self.place(limit.at)}, where the decay balances the slope"
+            return f"With this {extras}, only a rate below {rate} can settle on {where}."
         curvature = number(limit.curvature, 4)
         return (
             f"{where[0].upper()}{where[1:]} has curvature {curvature}, "
@@ -178,24 +193,22 @@ class _Story:
                 return self.above_limit()
             case Diagnosis(Cause.OVERSHOOT):
                 return self.overshoot()
-            case Diagnosis(Cause.MISSED_MINIMUM) if self.verdict.minimum:
+            case Diagnosis(Cause.MISSED_MINIMUM | Cause.CARRIED_OVER) if self.verdict.minimum:
                 return self.missed(self.verdict.minimum)
             case Diagnosis(Cause.SWINGING):
                 return "Momentum keeps carrying it past the bottom and up the other side."
             case Diagnosis(Cause.CLIMBING):
-                return "Newton's steps lead uphill here, because f curves downward."
+                return f"Newton's steps lead uphill on its way, because {f} curves downward there."
             case Diagnosis(Cause.KINK, kink=kink) if kink is not None:
                 where = f" at {place(kink, 4)}" * (len(kink) <= _MOST_NAMED)
                 return f"It keeps crossing a kink{where}, where the slope flips instead of fading."
             case Diagnosis(Cause.NOISE):
                 source = "noise" if settings.noise else "the choice of examples"
                 return f"It keeps jittering, because {source} makes each gradient random."
-            case Diagnosis(Cause.SCALING, feature=feature) if feature:
-                span = f"runs from {number(feature.low, 4)} to {number(feature.high, 4)}"
-                return (
-                    f"The features are not standardised (feature {feature.column + 1} {span}), "
-                    "which makes the loss a long, narrow valley."
-                )
+            case Diagnosis(Cause.SCALING):
+                return ""  # Its raw feature says it all.
+            case Diagnosis(Cause.ZERO_WEIGHTS):
+                return "Every weight started at 0, so the hidden units get no gradient to learn by."
             case Diagnosis(Cause.VALLEY, ratio=ratio) if ratio:
                 times = number(float(f"{ratio:.2g}"), 2)
                 return (
@@ -205,10 +218,12 @@ class _Story:
             case Diagnosis(Cause.DECAYED):
                 rate = number(settings.last_rate, 3)
                 return f"The schedule has cut the rate to {rate}, and {self.slope()}."
+            case Diagnosis(Cause.STALLING):
+                return "It is stalling where the slope fades to 0, though f falls again further on."
             case Diagnosis(Cause.NO_MINIMUM):
                 return "f keeps falling that way, and no minimum was found downhill."
             case Diagnosis(Cause.HELD_BY_DECAY):
-                return f"Weight decay holds it where {self.slope()}."
+                return f"Weight decay pulls it toward 0, against the slope: {self.slope()}."
             case Diagnosis(Cause.NEVER_STOPS):
                 return f"It is at rest, with early stopping off: {self.slope()}."
         if nearly_at_rest(self.problem, run):
@@ -237,13 +252,34 @@ class _Story:
         return None
 
 
-def narrate(problem: Problem, settings: Settings, run: Trajectory, verdict: Verdict) -> str:
+def _unscaled(feature: RawFeature) -> str:
+    span = f"runs from {number(feature.low, 4)} to {number(feature.high, 4)}"
+    return (
+        f"The features are not standardised (feature {feature.column + 1} {span}), "
+        "which makes the loss a long, narrow valley."
+    )
+
+
+def _sentences(story: _Story) -> list[str]:
+    verdict = story.verdict
     if verdict.no_minimum_because:
-        return f"No run can end in a minimum. {verdict.no_minimum_because}"
-    story = _Story(problem, settings, run, verdict)
-    if run.ending.status == "converged":
-        return story.settled()
-    return story.interruption() or f"{story.whereabouts()}. {story.why(verdict.diagnosis)}"
+        # A run that stopped has a loss too small for a float, which would read as a minimum.
+        stopped = story.run.ending.status in ("converged", "undefined")
+        own = "" if stopped else f"{story.whereabouts()}."
+        return ["No run can end in a minimum.", verdict.no_minimum_because, own]
+    if story.run.ending.status == "converged":
+        led_there = verdict.cause in (Cause.OVERSHOOT, Cause.CLIMBING, Cause.ZERO_WEIGHTS)
+        return [story.settled(), story.why(verdict.diagnosis) if led_there else ""]
+    if interruption := story.interruption():
+        return [interruption]
+    return [f"{story.whereabouts()}.", "" if verdict.arrived else story.why(verdict.diagnosis)]
+
+
+def narrate(problem: Problem, settings: Settings, run: Trajectory, verdict: Verdict) -> str:
+    sentences = _sentences(_Story(problem, settings, run, verdict))
+    if verdict.diagnosis and verdict.diagnosis.feature:
+        sentences.append(_unscaled(verdict.diagnosis.feature))
+    return " ".join(filter(None, sentences))
 
 
 def describe(

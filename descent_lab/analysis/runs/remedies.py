@@ -34,6 +34,10 @@ class Trial:
     change: dict[str, Any]
     title: str = ""
     why: str = ""
+    # The minimum that the run in hand should have reached, if one is known.
+    goal: Array | None = None
+    # The change makes the loss another one, whose heights do not compare with the old.
+    new_loss: bool = False
 
     def changed(self, title: str, why: str, **fields: Any) -> "Trial":
         """Changes fields of the settings. The rate is always stated, since a default would move."""
@@ -42,7 +46,14 @@ class Trial:
             fields["options"] = {**self.settings.options, **fields["options"]}
         if "optimizer" in fields:
             fields["optimizer"] = OPTIMIZERS[fields["optimizer"]]
-        return Trial(self.problem, replace(self.settings, **fields), self.start, change, title, why)
+        settings = replace(self.settings, **fields)
+        return replace(self, settings=settings, change=change, title=title, why=why)
+
+    def remodelled(self, model: Model, title: str, why: str, /, **fields: Any) -> "Trial":
+        """Puts `model`, which these `fields` of the request's function give, in place."""
+        change = self.change | {"function": self.change.get("function", {}) | fields}
+        problem = replace(self.problem, objective=model)
+        return replace(self, problem=problem, change=change, title=title, why=why, goal=None)
 
     def started_at(self, start: Array) -> "Trial":
         return replace(self, start=start, change=self.change | {"start": start.tolist()})
@@ -124,22 +135,28 @@ def true_gradient(run: Trial) -> Iterator[Trial]:
         yield run.changed("Turn the noise off", why, **exact)
 
 
-def standardise(run: Trial) -> Iterator[Trial]:
+def _standardised(run: Trial, title: str, why: str) -> Trial | None:
     model = run.problem.objective
-    # Bounds and a penalty on the weights would mean something else in other units.
+    # Bounds on the weights would mean something else in other units.
     if not isinstance(model, Model) or run.problem.feasible.restricts or not raw_feature(model, 10):
-        return
+        return None
     scaled = standardized(model)
-    trial = Trial(
-        Problem.of(scaled),
-        run.settings,
-        run.start,
-        {"function": {"standardize": True}},
-        "Standardise the features",
-        "the valley becomes rounder",
-    )
-    fresh = scaled.suggested_start()
-    yield from (trial if (fresh == run.start).all() else trial.started_at(fresh)).retuned()
+    trial, fresh = run.remodelled(scaled, title, why, standardize=True), scaled.suggested_start()
+    return trial if (fresh == run.start).all() else trial.started_at(fresh)
+
+
+def standardise(run: Trial) -> Iterator[Trial]:
+    model, why = run.problem.objective, "the valley becomes rounder"
+    if isinstance(model, Model) and model.config.l2:
+        why += " (the penalty then acts on the new weights, so the best loss changes)"
+    if trial := _standardised(run, "Standardise the features", why):
+        yield from trial.retuned()
+
+
+def _ready_to_learn(trial: Trial) -> Iterator[Trial]:
+    """With raw features standardised too, or the change would teach the model nothing."""
+    scaled = _standardised(trial, f"{trial.title} and standardise", trial.why)
+    return (scaled or trial).retuned()
 
 
 def _switch(run: Trial, name: str, why: str, **fields: Any) -> Trial | None:
@@ -185,6 +202,23 @@ def move_the_start(run: Trial) -> Iterator[Trial]:
             )
 
 
+def start_nearer(run: Trial) -> Iterator[Trial]:
+    if run.goal is None or run.problem.objective.examples:
+        return
+    for share in (0.5, 0.25, 0.1):
+        moved = np.array([float(f"{x:.3g}") for x in run.goal + share * (run.start - run.goal)])
+        start = run.problem.feasible.project(moved)
+        yield run.changed(f"Start from {place(start)}", "the minimum is nearer").started_at(start)
+
+
+def random_weights(run: Trial) -> Iterator[Trial]:
+    model = run.problem.objective
+    if isinstance(model, Model):
+        title, why = "Start from random weights", "the hidden units then differ, and can learn"
+        start = run.problem.feasible.project(model.suggested_start())
+        yield from _ready_to_learn(run.changed(title, why).started_at(start))
+
+
 def no_weight_decay(run: Trial) -> Iterator[Trial]:
     if run.settings.decay:
         why = "nothing then pulls the ball toward 0"
@@ -207,34 +241,48 @@ def stricter_tolerance(run: Trial) -> Iterator[Trial]:
 def add_penalty(run: Trial) -> Iterator[Trial]:
     model = run.problem.objective
     if isinstance(model, Model) and not model.config.l2:
-        penalised = type(model)(replace(model.config, l2=0.01), model.data)
-        problem, change = replace(run.problem, objective=penalised), {"function": {"l2": 0.01}}
         title, why = "Add an L2 penalty of 0.01", "large weights then cost something"
-        yield from Trial(problem, run.settings, run.start, change, title, why).retuned()
+        penalised = type(model)(replace(model.config, l2=0.01), model.data)
+        trial = run.remodelled(penalised, title, why, l2=0.01)
+        yield from _ready_to_learn(replace(trial, new_loss=True))
 
 
-_FOR_A_HIGH_RATE = (lower_rate, standardise)
+def smooth_the_loss(run: Trial) -> Iterator[Trial]:
+    model = run.problem.objective
+    if isinstance(model, Model) and model.config.name == "zero_one":
+        title, why = "Switch to the logistic loss", "unlike the 0/1 loss it has a slope to follow"
+        smooth = type(model)(replace(model.config, name="logistic"), model.data)
+        trial = run.remodelled(smooth, title, why, model="logistic")
+        yield from _ready_to_learn(replace(trial, new_loss=True))
+
+
+_FOR_NO_SLOPE = (move_the_start, smooth_the_loss)
 _FOR_A_SLOW_RUN = (higher_rate, more_steps)
 
+# `standardise` joins these wherever the diagnosis names a raw feature.
 REMEDIES: dict[Cause, tuple[Remedy, ...]] = {
     Cause.ZERO_RATE: (higher_rate,),
-    Cause.ABOVE_LIMIT: _FOR_A_HIGH_RATE,
-    Cause.OVERSHOOT: (*_FOR_A_HIGH_RATE, decaying_rate),
+    Cause.ABOVE_LIMIT: (lower_rate,),
+    Cause.OVERSHOOT: (lower_rate, decaying_rate),
     Cause.MISSED_MINIMUM: (lower_rate, less_momentum),
+    Cause.CARRIED_OVER: (less_momentum, lower_rate),
     Cause.UNDAMPED: (less_momentum,),
-    Cause.SWINGING: (less_momentum, more_steps),
+    Cause.SWINGING: (less_momentum, more_steps, lower_rate),
     Cause.KINK: (decaying_rate,),
     Cause.STUCK_ON_KINK: (move_the_start,),
     Cause.NOISE: (decaying_rate, true_gradient),
-    Cause.SCALING: (standardise, use_curvature),
-    Cause.VALLEY: (add_momentum, use_curvature, more_steps),
+    Cause.SCALING: (use_curvature,),
+    Cause.VALLEY: (higher_rate, add_momentum, use_curvature, more_steps),
     Cause.DECAYED: (constant_rate, higher_rate),
     Cause.ROLLING: _FOR_A_SLOW_RUN,
+    Cause.STALLING: (higher_rate,),
     Cause.NO_MINIMUM: (add_penalty,),
     Cause.HELD_BY_DECAY: (no_weight_decay,),
     Cause.NEVER_STOPS: (),
     Cause.STOPPED_SHORT: (stricter_tolerance, higher_rate, lower_rate),
-    Cause.FLAT: (move_the_start,),
+    Cause.FLAT: _FOR_NO_SLOPE,
+    Cause.JUMP: _FOR_NO_SLOPE,
+    Cause.ZERO_WEIGHTS: (random_weights,),
     Cause.NOT_A_MINIMUM: (move_the_start,),
     Cause.NO_GRADIENT: (move_the_start, lower_rate),
     Cause.LEFT_DOMAIN: (lower_rate, search_the_line),
@@ -244,4 +292,7 @@ REMEDIES: dict[Cause, tuple[Remedy, ...]] = {
 }
 
 # For when a cause's own remedies do not help.
-LAST_RESORTS = (lower_rate, higher_rate, less_momentum, search_the_line, use_curvature, more_steps)
+LAST_RESORTS = (
+    standardise, lower_rate, higher_rate, less_momentum, no_weight_decay, search_the_line,
+    use_curvature, more_steps, start_nearer,
+)  # fmt: skip

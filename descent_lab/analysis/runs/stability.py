@@ -17,10 +17,13 @@ _NEWTON_STEPS = 30
 class RateLimit:
     rate: float  # 0 where no rate can stay
     curvature: float  # of f, in the steepest direction that the bounds leave free
+    at: Array  # the place of rest, which weight decay moves off the minimum
 
 
-def _rest_under_decay(problem: Problem, minimum: Array, decay: float) -> Array | None:
+def _place_of_rest(problem: Problem, minimum: Array, decay: float) -> Array | None:
     """Weight decay moves the place of rest to the nearby minimum of f + decay·‖x‖²/2."""
+    if not decay:
+        return minimum
     point = minimum
     for _ in range(_NEWTON_STEPS):
         hessian = hessian_at(problem.objective, point)
@@ -43,7 +46,7 @@ def curvature_at_rest(problem: Problem, settings: Settings, minimum: Array) -> f
     if settings.schedule != "constant" or settings.skips_coordinates(objective):
         return None
     decay = settings.decay
-    rest = _rest_under_decay(problem, minimum, decay) if decay else minimum
+    rest = _place_of_rest(problem, minimum, decay)
     hessian = None if rest is None or objective.kinked_near(rest) else hessian_at(objective, rest)
     if rest is None or hessian is None:
         return None
@@ -68,4 +71,7 @@ def rate_limit(problem: Problem, settings: Settings, minimum: Array) -> RateLimi
     rate = (
         None if curvature is None else settings.optimizer.stable_rate(curvature, settings.options)
     )
-    return None if curvature is None or rate is None else RateLimit(rate, curvature)
+    rest = _place_of_rest(problem, minimum, settings.decay)
+    if curvature is None or rate is None or rest is None:
+        return None
+    return RateLimit(rate, curvature, rest)

@@ -5,7 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from descent_lab.analysis.runs.basins import Well, basin_of, exact_fit, slide_down, well_at
-from descent_lab.analysis.runs.causes import INTERRUPTIONS, Cause, Diagnosis, diagnose
+from descent_lab.analysis.runs.causes import (
+    INTERRUPTIONS,
+    Cause,
+    Diagnosis,
+    diagnose,
+    why_missed,
+    why_stopped,
+    with_scaling,
+)
 from descent_lab.analysis.runs.stability import RateLimit, rate_limit
 from descent_lab.analysis.runs.stationary import StationaryPoint, identify, size_of
 from descent_lab.analysis.windows import contains
@@ -24,12 +32,14 @@ class Verdict:
     rest: StationaryPoint | None = None
     outcome: str | None = None
     # The minimum in question: where the ball rests, or the one downhill from its end. For a ball
-    # that flew off, the one downhill from its start.
+    # that flew off or fell away, the one downhill from its start.
     minimum: Well | None = None
     # The same, where it is the window's and lies below the ball's end.
     basin: Well | None = None
     limit: RateLimit | None = None
     diagnosis: Diagnosis | None = None
+    # The steps ran out with the ball on `minimum`, before the stopping test could tell.
+    arrived: bool = False
     # Why a model's loss has no minimum, where its theory says so.
     no_minimum_because: str | None = None
 
@@ -62,7 +72,34 @@ def _falls_away(problem: Problem, point: Array) -> bool:
     return bool(falls and far)
 
 
-def _at_rest(problem: Problem, run: Trajectory, window: Array | None, prove: bool) -> Verdict:
+def _stalls(problem: Problem, point: Array) -> bool:
+    """Whether a formula's gradient flow fades at a point that f falls on beyond."""
+    if not isinstance(problem.objective, Formula):
+        return False
+    stop = slide_down(problem, point)
+    line = problem.feasible.project(point + np.outer([0, 1, 1.5], stop - point))
+    (_, there, beyond), gradients = problem.objective.gradients(line)
+    slopes = np.abs(gradients).max(axis=1)
+    return bool(slopes[1] < 1e-3 * min(slopes[0], slopes[2]) and beyond < there)
+
+
+def _has_arrived(problem: Problem, settings: Settings, run: Trajectory, well: Well) -> bool:
+    """On the minimum, to a billionth of the way that it came, with nothing to carry it on."""
+    if settings.is_random(problem.objective) or (settings.decay and well.at.any()):
+        return False
+    # With momentum it may be passing through.
+    last = slice(-2 if settings.momentum else -1, None)
+    # A fit's weights are not known so well as its loss, and need not be the only best ones.
+    if problem.objective.examples and (run.values[last] <= well.value * (1 + 1e-8)).all():
+        return True
+    gaps = np.abs(run.points - well.at)
+    slack = 1e-9 * np.minimum(gaps.max(axis=0), 10) + 1e-12 * np.abs(well.at)
+    return bool((gaps[last] <= slack).all())
+
+
+def _at_rest(
+    problem: Problem, settings: Settings, run: Trajectory, window: Array | None, prove: bool
+) -> Verdict:
     end, window = run.points[-1], window if prove else None
     rest = identify(problem, end, window, prove)
     if rest and rest.kind == "minimum":
@@ -70,9 +107,10 @@ def _at_rest(problem: Problem, run: Trajectory, window: Array | None, prove: boo
         listed = window is not None and (well.everywhere or contains(window, well.at))
         return Verdict(rest, _OUTCOMES[well.is_global], well, well if listed else None)
     basin = basin_of(problem, window, end)
-    sloping = np.abs(problem.feasible.residual(end, run.gradients[-1])).max() > 0
-    cause = Cause.NOT_A_MINIMUM if rest else Cause.STOPPED_SHORT if sloping else Cause.FLAT
-    return Verdict(rest, rest.kind if rest else "flat", basin, basin, diagnosis=Diagnosis(cause))
+    diagnosis = why_stopped(problem, settings, run, rest)
+    rose = diagnosis.cause in (Cause.OVERSHOOT, Cause.CLIMBING)
+    minimum = basin or minimum_below(problem, None, run.points[0] if rose else end, prove)
+    return Verdict(rest, rest.kind if rest else "flat", minimum, basin, diagnosis=diagnosis)
 
 
 def _flew_off(
@@ -84,7 +122,7 @@ def _flew_off(
     if not fell or (limit and limit.rate == 0):
         diagnosis = diagnose(problem, settings, run, limit.rate if limit else None, far=True)
     else:
-        diagnosis = Diagnosis(Cause.MISSED_MINIMUM if minimum else Cause.NO_MINIMUM)
+        diagnosis = why_missed(settings, run) if minimum else Diagnosis(Cause.NO_MINIMUM)
     return Verdict(minimum=minimum, limit=limit, diagnosis=diagnosis)
 
 
@@ -98,8 +136,14 @@ def _unsettled(
     far = minimum is None or run.values[-1] - minimum.value > 0.05 * abs(minimum.value)
     diagnosis = diagnose(problem, settings, run, limit.rate if limit else None, far)
     slow = diagnosis.cause in (Cause.ROLLING, Cause.VALLEY, Cause.DECAYED)
+    calm = slow or diagnosis.cause is Cause.SCALING
+    if calm and minimum and _has_arrived(problem, settings, run, minimum):
+        return Verdict(minimum=minimum, basin=basin, limit=limit, arrived=True)
     if slow and minimum is None and _falls_away(problem, middle):
-        diagnosis = Diagnosis(Cause.NO_MINIMUM)
+        minimum = minimum_below(problem, window, run.points[0], prove)
+        diagnosis = why_missed(settings, run) if minimum else Diagnosis(Cause.NO_MINIMUM)
+    elif slow and minimum is None and _stalls(problem, middle):
+        diagnosis = Diagnosis(Cause.STALLING)
     return Verdict(minimum=minimum, basin=basin, limit=limit, diagnosis=diagnosis)
 
 
@@ -125,19 +169,23 @@ def judge(
     """
     thorough |= prove and (window is not None or problem.objective.examples > 0)
     if run.ending.status == "diverged":
-        return _flew_off(problem, settings, run, window, prove)
-    if run.ending.status == "converged":
-        verdict = _at_rest(problem, run, window, prove)
-        if thorough and verdict.minimum:
+        verdict = _flew_off(problem, settings, run, window, prove)
+    elif run.ending.status == "converged":
+        verdict = _at_rest(problem, settings, run, window, prove)
+        if thorough and verdict.minimum and (verdict.basin or not verdict.cause):
             verdict = replace(verdict, limit=rate_limit(problem, settings, verdict.minimum.at))
     elif run.ending in INTERRUPTIONS:
         basin = basin_of(problem, window if prove else None, run.points[-1])
         limit = rate_limit(problem, settings, basin.at) if basin else None
-        verdict = Verdict(None, None, basin, basin, limit, Diagnosis(INTERRUPTIONS[run.ending]))
+        below = thorough and not basin
+        minimum = minimum_below(problem, None, run.points[0], prove) if below else basin
+        verdict = Verdict(None, None, minimum, basin, limit, Diagnosis(INTERRUPTIONS[run.ending]))
     elif thorough or run.ending is Ending.CYCLE:
         verdict = _unsettled(problem, settings, run, window, prove)
     else:
         verdict = Verdict()
     if prove and (reason := _no_minimum_because(problem)):
-        return replace(verdict, diagnosis=Diagnosis(Cause.NO_MINIMUM), no_minimum_because=reason)
+        verdict = replace(verdict, diagnosis=Diagnosis(Cause.NO_MINIMUM), no_minimum_because=reason)
+    if verdict.diagnosis and run.ending.status != "converged":
+        verdict = replace(verdict, diagnosis=with_scaling(problem, settings, verdict.diagnosis))
     return verdict
