@@ -1,6 +1,7 @@
 /** How a run ended, in two or three words. The full sentence is the server's `message`. */
 
 import { optimizerNamed } from "./catalogue.js";
+import { standingOf } from "./landmark-kinds.js";
 import { scene } from "./scene.js";
 
 /** @type {Record<string, string>} */
@@ -19,23 +20,16 @@ const WORDS = {
 
 /** @typedef {{global?: boolean | null, everywhere?: boolean | null}} Rank */
 
-/** "Global" is said only of a minimum that is proved lowest of all. @param {Rank | null} [well] */
-function rankOf(well) {
-  if (well?.everywhere) return "global";
-  if (well?.everywhere === false || well?.global === false) return "local";
-  return well?.global ? "window" : "unknown";
-}
-
 const MINIMA = {
   global: ["global minimum", "in the global well"],
   local: ["local minimum", "in a local well"],
-  window: ["lowest in this window", "in the window’s lowest well"],
-  unknown: ["a minimum", WORDS.out_of_steps],
+  lowest: ["lowest in this window", "in the window’s lowest well"],
+  minimum: ["a minimum", WORDS.out_of_steps],
 };
 
 /** @param {{status?: string, outcome?: string | null, cause?: string | null, basin?: Rank | null}} reply */
 export function endingOf({ status, outcome, cause, basin }) {
-  const [settled, rolling] = MINIMA[rankOf(basin)];
+  const [settled, rolling] = MINIMA[standingOf(basin ?? {})];
   if (outcome?.endsWith("minimum")) return settled;
   if (cause === "jump") return "stopped on a jump";
   if (status === "out_of_steps") return rolling;
