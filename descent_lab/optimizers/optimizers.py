@@ -78,7 +78,7 @@ def momentum(step: Step) -> None:
 
 @optimizer(
     title="Nesterov",
-    summary="Momentum that looks one step ahead, so it brakes before it overshoots.",
+    summary="Momentum that looks one step ahead, so it brakes sooner and overshoots less.",
     rule={"v": r"$momentum \cdot $v + $g", "x": r"$x - $rate \cdot ($g + $momentum \cdot $v)"},
     options={"momentum": 0.9},
     state={"v": "velocity"},
@@ -99,7 +99,7 @@ def nesterov(step: Step) -> None:
 @optimizer(
     title="Adagrad",
     summary="Each axis divides its step by the size of all its gradients so far, so steep axes "
-    "slow down and every step shrinks.",
+    "slow down, and no axis's rate ever grows back.",
     rule={"s": r"$s + {$g}^2", "x": r"$x - $rate \cdot \frac{$g}{\sqrt{$s} + $eps}"},
     options={"eps": 1e-10},
     state={"s": "sum of squared gradients"},
@@ -167,7 +167,7 @@ def adadelta(step: Step) -> None:
 @optimizer(
     title="Adam",
     summary="Momentum and RMSprop together, with both averages corrected for starting at zero. "
-    "Each axis moves by about the learning rate.",
+    "While its slope is steady, each axis moves by about the learning rate.",
     rule={**_ADAM_AVERAGES, "x": "$x - " + _ADAM_STEP},
     options=_ADAM_OPTIONS,
     below=_BETAS_BELOW,

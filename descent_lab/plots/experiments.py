@@ -97,11 +97,11 @@ def swarm(result: SwarmResult, request: SwarmRequest) -> go.Figure:
     terrain = draw_terrain(title, sample(request, window, shown))
     labels = np.array(result.statuses, object)
     if result.minima is not None and result.basins is not None:
-        labels[result.basins >= 0] = "above another minimum"
+        labels[result.basins >= 0] = "ends in another well"
         for index in np.argsort([-well.count for well in result.minima])[: _NAMED_WELLS - 1]:
             at = ", ".join(f"{round(x, 6) + 0:.3g}" for x in result.minima[index].at[:3])
             more = ", …" * (starts.shape[1] > 3)
-            labels[result.basins == index] = f"ends above the minimum at ({at}{more})"
+            labels[result.basins == index] = f"ends in the well at ({at}{more})"
     labels = labels[:: 1 + len(starts) // 20_000]
     values = evaluate(**function_of(request), points=shown, hessians=False).values
     size = float(np.clip(230 / len(shown) ** 0.5, 2.5, 9))

@@ -22,8 +22,9 @@ def _one_of(names: Collection[str]) -> Any:
     def check(name: str) -> str:
         if name.lower() in names:
             return name.lower()
-        nearest = difflib.get_close_matches(name.lower()[:40], names, 1, 0)[0]
-        raise ValueError(f"Did you mean `{nearest}`? The choices are {', '.join(names)}.")
+        nearest = difflib.get_close_matches(name.lower()[:40], names, 1)
+        guess = f"Did you mean `{nearest[0]}`? " if nearest else ""
+        raise ValueError(f"{guess}The choices are {', '.join(names)}.")
 
     return AfterValidator(check)
 

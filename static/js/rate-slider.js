@@ -86,7 +86,7 @@ render([zones, "answers"], () => {
     marked && limit,
   );
   const present = Object.keys(ZONES).filter((zone) => bands.some((band) => band.zone === zone));
-  const title = "No run can stay in the minimum below this start at a higher rate.";
+  const title = "With these settings, a higher rate cannot stay in the minimum below this start.";
   fill(
     key,
     ...present.map((zone) => el("span", {}, el("i", { "data-zone": zone }), ZONES[zone])),

@@ -99,9 +99,12 @@ def summarise(odds: Odds, names: list[str]) -> str:
     }[bool(helps), bool(hurts)]
     if not (helps or hurts) and low.max() > high.min():
         lesson = "Noise has no steady effect here"
-    if len(names) == 1:
-        lesson = "The share of the balls that reach the goal"
+    if (odds.counts == odds.counts[0]).all():
+        lesson = "Noise made no difference here"
+    opening = f"{lesson}. " * (len(names) > 1) + "The share of balls that end"
     if odds.target is not None:
-        goal = f"No lowest well is proved, so the goal is f ≤ {odds.target:.4g}"
-        return f"{lesson}: {figures}. {goal}."
-    return f"{lesson}: {figures}." + " Only one well was found." * (odds.well_count == 1)
+        return f"{opening} at f ≤ {odds.target:.4g} is {figures}. No lowest well is proved."
+    well = "a global well" if odds.everywhere else "the window's lowest well"
+    return f"{opening} in {well} is {figures}." + " Only one well was found." * (
+        odds.well_count == 1
+    )

@@ -138,7 +138,7 @@ def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> 
     """NumPy's own takes only numbers."""
     x = _as_symbols(np.atleast_1d(_as_objects(x)))
     if ord not in (None, "fro") and not ((x.ndim == 1 or isinstance(axis, int)) and ord > 0):
-        raise Untraceable("It takes a norm other than Frobenius's, or a vector's with `ord` > 0.")
+        raise Untraceable("Use a vector's norm with `ord` > 0, or a matrix's Frobenius norm.")
     if ord in (None, "fro", 2):
         return np.sqrt((x**2).sum(axis, keepdims=keepdims))
     if ord == np.inf:

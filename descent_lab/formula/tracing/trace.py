@@ -45,7 +45,7 @@ class _Call:
         value = np.asarray(self.function(point) if self.as_vector else self.function(*point))
         if value.size != 1:
             raise ValueError(
-                f"it returned {value.size} numbers, but must return one, their sum say"
+                f"it returned {value.size} numbers, but must return one, such as their sum"
             )
         return value.item()
 

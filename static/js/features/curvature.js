@@ -18,7 +18,7 @@ const COLOUR = "ball-5";
 const SHAPES = {
   saddle: "curves up and down",
   dome: "curves down",
-  degenerate: "zero curvature one way",
+  degenerate: "zero curvature in some direction",
 };
 
 addOverlay("Curvature", "curvature", 40, insteadOfBalls);

@@ -93,7 +93,7 @@ picture.addLayer({
     if (chosen >= 0) paint.circles([curve[chosen]], 9, { stroke: "ink", width: 2.5 });
     const best = shares.indexOf(Math.max(...shares));
     const well = odds.result.value.everywhere ? "the global well" : "the window’s lowest well";
-    const text = `${percent(shares[best])} ${goal === "global_well" ? `in ${well}` : "end low"}`;
+    const text = `${percent(shares[best])} ${goal === "global_well" ? `in ${well}` : "reach the goal"}`;
     label({ at: line(high)[best], text, style: { fill: "accent", weight: 700, size: 17 } });
   },
   click([x]) {

@@ -86,7 +86,7 @@ function remark({ memory, used_gradient, next }, target) {
   const [name, vector] = kept
     ? [kept.name, kept.after]
     : target === "g"
-      ? ["gradient", used_gradient]
+      ? ["gradient used", used_gradient]
       : ["next point", next];
   return vector.length > 1 ? `${name} ${formatPoint(vector, 3, 3)}` : name;
 }

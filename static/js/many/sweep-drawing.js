@@ -15,7 +15,7 @@ export const FATES = {
   unsettled: { title: "not settled", fill: "elsewhere", dots: true },
   cycle: { title: "cycle", fill: "warm-0", stripes: true },
   chaos: { title: "chaos", fill: "warm-2", stripes: true, dots: true },
-  lost: { title: "diverges", ...LOST },
+  lost: { title: "lost", ...LOST },
 };
 
 /** From the slowest convergence to the fastest. @type {Look[]} */
