@@ -1,8 +1,9 @@
 /** Tells the stylesheets how the page is laid out: whether it is narrow, and what is beside the stage. */
 
 import { byId } from "./dom.js";
+import { render, scene } from "./scene.js";
 
-const root = document.documentElement;
+const { documentElement: root, body } = document;
 const [main, companions] = [
   /** @type {HTMLElement} */ (byId("stage").closest("main")),
   byId("companions"),
@@ -17,21 +18,46 @@ markWidth();
 /** Such a figure is the picture as much as the landscape is. */
 const EQUAL = ".data-figure, #sweep-figure, #odds-figure";
 
-/** On a phone, one figure may stay in view under the stage. In a lesson, the step has asked for it. */
+/** These come by themselves. Any other figure was asked for. */
+const USUAL = "#loss-figure, .steps, #waiting";
+
+// Rules with `:has()` this high in the page would restyle all of it at every frame of a run.
 function markCompanions() {
   const shown = [...companions.querySelectorAll(":scope > :not([hidden])")];
   const equal = shown.some((figure) => figure.matches(EQUAL));
-  main.dataset.beside = equal ? "picture" : shown.length ? "figures" : "nothing";
-  const inLesson = document.querySelector("#lesson-card:not([hidden])");
+  const inLesson = Boolean(document.querySelector("#lesson-card:not([hidden])"));
+  // On a phone it stays in view under the stage. In a lesson, the step has asked for it.
   const pinned = shown.find(
     (figure) => figure.querySelector(".picture") && (inLesson || figure.matches(EQUAL)),
   );
+  const beside = equal ? "picture" : shown.length ? "figures" : "nothing";
+  for (const [name, value] of Object.entries({
+    beside,
+    figures: shown.map(({ id }) => id).join(" "),
+  })) {
+    if (main.dataset[name] !== value) main.dataset[name] = value;
+  }
+  main.classList.toggle(
+    "asked",
+    shown.some((figure) => !figure.matches(USUAL)),
+  );
+  body.classList.toggle("in-lesson", inLesson);
+  body.classList.toggle("two-pictures", Boolean(pinned));
+  body.classList.toggle("sweeping", pinned?.id === "sweep-figure");
   for (const figure of companions.children) figure.classList.toggle("pinned", figure === pinned);
 }
 
-const observer = new MutationObserver(markCompanions);
-for (const place of [companions, byId("panels")]) {
-  observer.observe(place, { subtree: true, attributeFilter: ["hidden"] });
+new MutationObserver(markCompanions).observe(body, { subtree: true, attributeFilter: ["hidden"] });
+
+render(["panel"], () => {
+  body.dataset.panel = scene.panel;
+});
+
+for (const type of ["focusin", "focusout"]) {
+  byId("side").addEventListener(type, ({ target }) => {
+    const inBox = target instanceof Element && target.matches(".number");
+    body.classList.toggle("typing", inBox && type === "focusin");
+  });
 }
 
 /** The stage's width over its height. */

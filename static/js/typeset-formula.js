@@ -48,7 +48,9 @@ export function typesetOver(input, box) {
       typeof scene.function === "string" && shown?.subject.function === scene.function;
     const resting =
       document.activeElement !== input && input.getAttribute("aria-invalid") !== "true";
-    box.classList.toggle("typeset", current && resting && input.value !== "" && fits(shown));
+    const typeset = current && resting && input.value !== "" && fits(shown);
+    box.classList.toggle("typeset", typeset);
+    document.body.classList.toggle("formula-typeset", typeset);
   });
   render([view, "function", theme], show);
   for (const type of ["focus", "blur"]) input.addEventListener(type, show);

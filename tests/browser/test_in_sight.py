@@ -44,7 +44,7 @@ def test_a_click_on_the_escape_odds_leaves_nothing_behind(lab, scene):
     lab.restore(scene | {"balls": [{"start": [1.8]}], "steps": 20, "panel": "many"})
     before = lab.runs[0]["request"]
     lab.press("Escape odds", "switch")
-    lab.page.locator("#odds-figure canvas").click()
+    lab.page.locator("#odds-figure canvas[role=img]").click()
     lab.settle()
     expect(lab.page.locator("#in-force button")).to_have_count(1)
     lab.press("Rain", "switch")

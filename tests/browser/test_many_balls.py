@@ -14,7 +14,7 @@ def lab(page):
 
 
 def click_chart(lab, name, across, down):
-    canvas = lab.page.locator(f"#{name}-figure .picture > canvas")
+    canvas = lab.page.locator(f"#{name}-figure .picture > [role=img]")
     box = canvas.bounding_box()
     canvas.click(position={"x": across * box["width"], "y": down * box["height"]})
     lab.settle()

@@ -10,6 +10,13 @@ const SHRINK_ICON = "M20 10h-6V4M14 10l6-6M4 14h6v6M10 14l-6 6";
 
 export const enlarged = signal(/** @type {HTMLElement | null} */ (null));
 
+enlarged.subscribe((picture) => {
+  document.body.classList.toggle("one-picture", Boolean(picture));
+  for (const place of document.querySelectorAll("#stage, #companions, #companions > *")) {
+    place.classList.toggle("holds-enlarged", place.contains(picture));
+  }
+});
+
 /** @param {HTMLElement} picture @param {string} description */
 export function enlargeButton(picture, description) {
   const button = iconButton("", "", () =>

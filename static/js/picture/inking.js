@@ -8,7 +8,8 @@ import { HIDDEN_ALPHA } from "./shapes.js";
 /** @typedef {import("./painter.js").Painter} Painter @typedef {import("./painter.js").Style} Style */
 
 const CASING_WIDTH = 2;
-const SMALLEST_EDGED = 3;
+// Smaller discs come in hundreds, and edging them would double the cost of a frame.
+const SMALLEST_EDGED = 4.5;
 const WASH = 2.4;
 const PIECE_PIXELS = 5;
 const MOST_PIECES = 1500;
@@ -34,7 +35,7 @@ function cased(paint) {
     path(points, style) {
       const { stroke, fill, width = 2, alpha = 1 } = style;
       const edge = isBright(stroke ?? fill) ? "casing" : "paper";
-      if (width > 1 && (stroke || alpha > 0.5)) {
+      if (width > 1 && (fill ? !stroke && alpha > 0.5 : stroke)) {
         const outline = (stroke ? width : 0) + Math.min(CASING_WIDTH, 1.2 * width);
         paint.path(points, {
           ...style,

@@ -81,7 +81,7 @@ export class Labels {
           width,
           height,
         };
-        const cost = toll + taken.cost(box, best.cost);
+        const cost = toll + taken.cost(box);
         if (cost < best.cost) best = { cost, box };
       }
     }

@@ -7,7 +7,7 @@ import { drawable } from "./painter.js";
 /** @typedef {import("./painter.js").Box} Box */
 
 const CELL = 4;
-const MOST_DOTS = 6000;
+const MOST_DOTS = 3000;
 
 export class Occupancy {
   /** @param {Box} box */
@@ -18,30 +18,33 @@ export class Occupancy {
     this.cells = new Uint16Array(this.columns * this.rows);
   }
 
-  /** The first and last column and row that a box touches. @param {Box} box */
-  #span({ left, top, width, height }) {
-    const [x, y] = [(left - this.box.left) / CELL, (top - this.box.top) / CELL];
-    return [
-      Math.max(0, Math.floor(x)),
-      Math.min(this.columns - 1, Math.floor(x + width / CELL)),
-      Math.max(0, Math.floor(y)),
-      Math.min(this.rows - 1, Math.floor(y + height / CELL)),
-    ];
+  /** Calls `visit` with the first and last cell of each row that a box touches.
+   * @param {Box} box @param {(first: number, last: number) => void} visit */
+  #eachRow({ left, top, width, height }, visit) {
+    const x = (left - this.box.left) / CELL;
+    const y = (top - this.box.top) / CELL;
+    const first = Math.max(0, Math.floor(x));
+    const last = Math.min(this.columns - 1, Math.floor(x + width / CELL));
+    const bottom = Math.min(this.rows - 1, Math.floor(y + height / CELL));
+    for (let row = Math.max(0, Math.floor(y)); row <= bottom; row++) {
+      visit(row * this.columns + first, row * this.columns + last);
+    }
   }
 
   /** @param {Box} box @param {number} cost Of covering one of its cells. */
   fill(box, cost) {
-    const [first, last, top, bottom] = this.#span(box);
-    for (let row = top; row <= bottom; row++) {
-      for (let at = row * this.columns + first; at <= row * this.columns + last; at++) {
-        this.cells[at] = Math.max(this.cells[at], cost);
-      }
-    }
+    this.#eachRow(box, (first, last) => {
+      for (let at = first; at <= last; at++) if (this.cells[at] < cost) this.cells[at] = cost;
+    });
   }
 
   /** @param {number[]} centre @param {number} radius @param {number} cost */
-  dot([x, y], radius, cost) {
-    this.fill({ left: x - radius, top: y - radius, width: 2 * radius, height: 2 * radius }, cost);
+  dot(centre, radius, cost) {
+    const side = 2 * radius;
+    this.fill(
+      { left: centre[0] - radius, top: centre[1] - radius, width: side, height: side },
+      cost,
+    );
   }
 
   /** @param {number[][]} points @param {number} radius @param {number} cost */
@@ -58,12 +61,10 @@ export class Occupancy {
       if (!from || !drawable(from) || !drawable(to)) return;
       const [dx, dy] = [to[0] - from[0], to[1] - from[1]];
       // Only the part that crosses the picture is walked, since a runaway's steps are very long.
-      const [xs, ys] = [
-        [left - from[0], left + width - from[0]].map((x) => x / (dx || 1e-9)),
-        [top - from[1], top + height - from[1]].map((y) => y / (dy || 1e-9)),
-      ];
-      const enter = Math.max(0, Math.min(...xs), Math.min(...ys));
-      const leave = Math.min(1, Math.max(...xs), Math.max(...ys));
+      const [west, north] = [(left - from[0]) / (dx || 1e-9), (top - from[1]) / (dy || 1e-9)];
+      const [east, south] = [west + width / (dx || 1e-9), north + height / (dy || 1e-9)];
+      const enter = Math.max(0, Math.min(west, east), Math.min(north, south));
+      const leave = Math.min(1, Math.max(west, east), Math.max(north, south));
       const stride = clamp(spacing / Math.hypot(dx, dy), 0, 1);
       for (let share = enter; share < leave + stride && enter <= leave; share += stride) {
         const along = Math.min(share, leave);
@@ -72,14 +73,12 @@ export class Occupancy {
     });
   }
 
-  /** What covering a box costs. The sum stops once it is past `most`. @param {Box} box @param {number} most */
-  cost(box, most) {
-    const [first, last, top, bottom] = this.#span(box);
+  /** What covering a box costs. @param {Box} box */
+  cost(box) {
     let sum = 0;
-    for (let row = top; row <= bottom && sum <= most; row++) {
-      for (let at = row * this.columns + first; at <= row * this.columns + last; at++)
-        sum += this.cells[at];
-    }
+    this.#eachRow(box, (first, last) => {
+      for (let at = first; at <= last; at++) sum += this.cells[at];
+    });
     return sum;
   }
 }

@@ -15,7 +15,8 @@ import { Labels } from "./labels.js";
 import { canvasPainter } from "./painter.js";
 import { plotlyLoaded, sketch } from "./plotly.js";
 import { ReliefFrame } from "./relief.js";
-import { colourBar, paintRulers, ticksOf, veil } from "./rulers.js";
+import { paintColourBar, paintGround, paintRulers, ticksOf } from "./rulers.js";
+import { Stamps } from "./stamp.js";
 
 /**
  * @typedef {object} Plot What Plotly draws.
@@ -87,7 +88,7 @@ export class Picture {
   /** The pixels of the lines that Plotly draws. @type {number[][]} */
   #curve = [];
   #ghost = new Ghost();
-  #land = el("div", { class: "land", "aria-hidden": "true" });
+  #land = el("canvas", { class: "land", "aria-hidden": "true" });
   /** @type {Plot | null} */
   #shown = null;
   /** The elements that lie on the picture, and their pixels. @type {Map<Element, import("./painter.js").Box>} */
@@ -114,6 +115,7 @@ export class Picture {
   margin = MARGIN;
   plotElement = el("div", { class: "plot", "aria-hidden": "true" });
   canvas = el("canvas", { role: "img" });
+  #stamps = new Stamps(this.canvas);
 
   /**
    * @param {string} description For screen readers.
@@ -153,6 +155,7 @@ export class Picture {
   }
 
   #measurePlates() {
+    this.#stamps.forget();
     const origin = this.element.getBoundingClientRect();
     for (const element of this.#plates.keys()) {
       const { left, top, width, height } = element.getBoundingClientRect();
@@ -182,22 +185,23 @@ export class Picture {
   /** Draws what lies under Plotly's traces. @param {import("./painter.js").Painter} paint */
   paintTerrain(paint) {
     const [frame, terrain] = [this.frame.value, this.#shown?.terrain];
-    if (!frame || !terrain) return;
-    paint.image(terrain.image, frame.boxOf(terrain.ranges), { smooth: !terrain.stepped });
+    if (frame && terrain) paintGround(paint, frame, terrain);
   }
 
-  /** Draws all that lies over Plotly's traces. @param {import("./painter.js").Painter} paint */
-  paintOver(paint) {
+  /** Draws all that lies over Plotly's traces.
+   * @param {import("./painter.js").Painter} paint
+   * @param {import("./stamp.js").Stamps} [stamps] Keeps what holds still from one frame to the next. */
+  paintOver(paint, stamps) {
     const [frame, plot] = [this.frame.value, this.#shown];
     if (!frame || !plot) return;
-    const plates = [...this.#plates.values()];
+    /** @type {(name: string, draw: import("./stamp.js").Drawing) => import("./painter.js").Box[]} */
+    const still = (name, draw) => (stamps ? stamps.press(name, frame, draw) : draw(paint));
     const levels = !this.layers.some((layer) => layer.recolours) && plot.levels;
-    const key = levels ? colourBar(frame, levels) : null;
-    if (key) plates.push(key.box);
-    if (plot.terrain) veil(paint, frame);
-    key?.draw(paint);
-    const rulers = () => (plot.terrain ? paintRulers(paint, frame, plot.titles, plates) : []);
-    this.paint(paint, () => [...plates, ...rulers()]);
+    const bar = levels ? still("colour bar", (pen) => [paintColourBar(pen, frame, levels)]) : [];
+    const plates = [...this.#plates.values(), ...bar];
+    const rulers = () =>
+      still(`rulers ${bar.length}`, (pen) => paintRulers(pen, frame, plot.titles, plates));
+    this.paint(paint, () => [...plates, ...(plot.terrain ? rulers() : [])]);
   }
 
   /** Draws every layer with any painter.
@@ -231,7 +235,7 @@ export class Picture {
     if (!plotlyLoaded.value && this.frame.value) {
       sketch(paint, this.frame.value, this.#shown?.traces ?? []);
     }
-    this.paintOver(paint);
+    this.paintOver(paint, this.#stamps);
     this.#buttons.show(this.handles);
   });
 
@@ -244,7 +248,7 @@ export class Picture {
     this.#shown = plot;
     this.plotElement.hidden = !plot;
     this.element.classList.toggle("on-ground", Boolean(plot?.terrain || plot?.relief));
-    if (!plot?.terrain) this.#land.replaceChildren();
+    this.#land.hidden = !plot?.terrain;
     if (!plot) return this.frame.set(null);
     const sides = marginsOf(plot, width / scale, height / scale);
     const room = {
@@ -283,14 +287,13 @@ export class Picture {
     this.frame.set(frame);
   }
 
-  /** The browser scales the image, so a pan or zoom only moves it.
+  /** Opaque and at the screen's own size, since it is laid under every frame.
    * @param {import("./terrain.js").Terrain} terrain @param {Frame} frame */
-  #layOutTerrain({ image, ranges, stepped }, frame) {
-    for (const [side, pixels] of Object.entries(frame.boxOf(ranges))) {
-      image.style.setProperty(side, `${pixels}px`);
-    }
-    image.classList.toggle("stepped", stepped);
-    if (image.parentNode !== this.#land) this.#land.replaceChildren(image);
+  #layOutTerrain(terrain, frame) {
+    Object.assign(this.#land, { width: this.canvas.width, height: this.canvas.height });
+    const context = this.#land.getContext("2d", { alpha: false });
+    context?.scale(devicePixelRatio, devicePixelRatio);
+    if (context) paintGround(canvasPainter(context, this.#face), frame, terrain);
   }
 
   /** @param {Plot} plot @param {import("./relief.js").Relief} relief

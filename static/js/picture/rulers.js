@@ -48,8 +48,12 @@ const overlap = (a, b) =>
   a.top < b.top + b.height &&
   b.top < a.top + a.height;
 
-/** Dims what lies beyond the window, about which nothing is claimed. @param {Painter} paint @param {Frame} frame */
-export function veil(paint, { box, window: { box: inner } }) {
+/** The terrain, dimmed beyond the window, about which nothing is claimed.
+ * @param {Painter} paint @param {Frame} frame @param {import("./terrain.js").Terrain} terrain */
+export function paintGround(paint, frame, { image, ranges, stepped }) {
+  const [box, inner] = [frame.box, frame.window.box];
+  rectangle(paint, box, { fill: "paper" });
+  paint.image(image, frame.boxOf(ranges), { smooth: !stepped });
   const [right, bottom] = [inner.left + inner.width, inner.top + inner.height];
   const strips = [
     { ...box, height: inner.top },
@@ -94,8 +98,8 @@ export function paintRulers(paint, frame, titles, plates) {
 }
 
 /** The key to a map's colours, marked with some of its contours' values.
- * @param {Frame} frame @param {number[]} levels @returns {{box: Box, draw: (paint: Painter) => void}} */
-export function colourBar({ box: whole, scale, family }, levels) {
+ * @param {Painter} paint @param {Frame} frame @param {number[]} levels @returns {Box} */
+export function paintColourBar(paint, { box: whole, scale, family }, levels) {
   const tall = clamp(whole.height / scale - BAR.underTools, BAR.shortest, BAR.tallest);
   const count = tall > 110 ? 4 : 3;
   const marked = Array.from({ length: count }, (_, k) =>
@@ -118,23 +122,19 @@ export function colourBar({ box: whole, scale, family }, levels) {
   const bands = levels.length + 1;
   const band = (height - 2 * padding) / bands;
   const [left, foot] = [box.left + padding, box.top + height - padding];
-  return {
-    box,
-    draw(paint) {
-      plate(paint, box);
-      for (let k = bands - 1; k >= 0; k--) {
-        const strip = {
-          left,
-          top: foot - (k + 1) * band,
-          width: BAR.width * scale,
-          height: k ? band + 1 : band,
-        };
-        rectangle(paint, strip, { fill: `rgb(${mapColour((k + 0.5) / bands)})` });
-      }
-      marked.forEach((index, k) => {
-        const at = [left + BAR.width * scale + 0.6 * padding, foot - (index + 1) * band];
-        paint.text(at, texts[k], { size: BAR.size, weight: 500, align: "left" });
-      });
-    },
-  };
+  plate(paint, box);
+  for (let k = bands - 1; k >= 0; k--) {
+    const strip = {
+      left,
+      top: foot - (k + 1) * band,
+      width: BAR.width * scale,
+      height: k ? band + 1 : band,
+    };
+    rectangle(paint, strip, { fill: `rgb(${mapColour((k + 0.5) / bands)})` });
+  }
+  marked.forEach((index, k) => {
+    const at = [left + BAR.width * scale + 0.6 * padding, foot - (index + 1) * band];
+    paint.text(at, texts[k], { size: BAR.size, weight: 500, align: "left" });
+  });
+  return box;
 }
