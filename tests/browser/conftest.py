@@ -9,6 +9,8 @@ from playwright.sync_api import sync_playwright
 
 from tests.browser.data_driving import DataLab
 
+# With no path, Playwright takes its own Chromium, which scripts/test.py installs if need be.
+CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
 FLAGS = [
     "--disable-gpu",
     "--enable-unsafe-swiftshader",
@@ -23,10 +25,8 @@ FLAGS = [
 # Not for the whole session: while Playwright is open, no other test can start an event loop.
 @pytest.fixture(scope="module")
 def browser():
-    # With no path, Playwright takes its own Chromium, which scripts/test.py installs if need be.
-    path = os.environ.get("CHROMIUM") or shutil.which("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
 
 
 @pytest.fixture

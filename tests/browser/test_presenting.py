@@ -66,3 +66,24 @@ def test_the_code_holds_the_scene_at_an_address_for_the_room(page, server_url, m
     page.keyboard.press("q")
     expect(page.get_by_role("dialog")).to_contain_text("too large for a code")
     expect(page.get_by_alt_text("QR code of the first page")).to_be_visible()
+
+
+def test_the_share_menu_and_its_dialogs_close_on_escape_and_on_a_click_outside(page):
+    lab = Lab(page)
+    menu, share = page.locator("#share-menu"), page.get_by_role("button", name="Share", exact=True)
+    lab.press("Share")
+    expect(menu.get_by_role("button").first).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(menu).to_be_hidden()
+    expect(share).to_be_focused()
+    lab.press("Share")
+    expect(share).to_have_attribute("aria-expanded", "true")
+    page.locator("h1").click()
+    expect(menu).to_be_hidden()
+
+    lab.press("Share")
+    lab.press("Embed in a page")
+    page.get_by_role("dialog").click(position={"x": 8, "y": 8})
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.mouse.click(5, 5)
+    expect(page.get_by_role("dialog")).to_have_count(0)

@@ -6,6 +6,7 @@ import { el } from "../dom.js";
 const TOAST_MS = 3500;
 // A browser may read the file only once the user has chosen where to put it.
 const KEEP_FILE_MS = 60_000;
+const POLL_MS = 10;
 
 const toastBox = document.body.appendChild(el("p", { id: "toast", role: "status" }));
 let toastTimer = 0;
@@ -60,6 +61,18 @@ function copyUnseen(text) {
   return copied;
 }
 
+/** WebKit passes a click's permission on through timers, for a second, but not through promises.
+ * @param {Promise<string | null>} coming @returns {Promise<boolean>} */
+function copyWhenReady(coming) {
+  /** @type {string | null | undefined} */
+  let text;
+  coming.catch(() => null).then((ready) => (text = ready));
+  return new Promise(function poll(resolve) {
+    if (text === undefined) setTimeout(poll, POLL_MS, resolve);
+    else resolve(text !== null && copyUnseen(text));
+  });
+}
+
 /** WebKit allows a write only during the click, so the text is promised.
  * @param {Promise<string | null>} coming */
 async function writeClipboard(coming) {
@@ -68,7 +81,7 @@ async function writeClipboard(coming) {
   // The caller hears of a failure from `coming` itself.
   contents.catch(() => {});
   try {
-    // compatibility: over plain http this throws, and the caller falls back on a selection.
+    // compatibility: `copy` comes here only on a secure page.
     await navigator.clipboard.write([new ClipboardItem({ [type]: contents })]);
     return true;
   } catch {
@@ -95,9 +108,10 @@ export function copyBox(label, text) {
  * @param {string | Promise<string | null>} coming Null leaves the clipboard as it is.
  */
 export async function copy(what, coming, note = "") {
-  const [text, written] = await Promise.all([coming, writeClipboard(Promise.resolve(coming))]);
+  const write = isSecureContext ? writeClipboard : copyWhenReady;
+  const [text, written] = await Promise.all([coming, write(Promise.resolve(coming))]);
   if (!text) return;
-  if (written || copyUnseen(text)) toast(`${what} copied. ${note}`.trim());
+  if (written) toast(`${what} copied. ${note}`.trim());
   else openDialog(what, copyBox(what, text), note && el("p", { class: "hint" }, note));
 }
 
