@@ -42,7 +42,7 @@ def share(lab, item):
 
 
 def copied(lab, action):
-    """What `action` copies. Where a browser tires of waiting for the text, it takes a second click."""
+    """What `action` copies. A browser that tires of waiting for the text takes a second click."""
     lab.run("""() => {
         window.toasted = false;
         const watcher = new MutationObserver(() => (window.toasted ||= !!toast.textContent));
