@@ -75,6 +75,9 @@ def test_an_edited_formula_keeps_the_set_up(lab):
     assert lab.scene["function"] == "x^4 - 4x^2 + x + sin(x)"
     for name in ("balls", "learning_rate", "domain", "bounds"):
         assert lab.scene[name] == before[name]
+    lab.fill("Function", "x^4 - 4x^2 + x + sinn(x)")
+    expect(lab.page.locator("#formula-error")).not_to_be_empty()
+    assert lab.scene["function"] == "x^4 - 4x^2 + x + sin(x)"
 
 
 def test_a_number_is_read_whole_or_the_last_one_stays(lab):

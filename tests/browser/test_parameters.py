@@ -55,8 +55,8 @@ def test_the_range_can_be_edited_and_always_holds_the_value(page):
     assert (lab.scene["parameters"], lab.scene["parameter_ranges"]) == ({"a": 3}, {"a": [-5, 10]})
     type_end(lab, "Least a", "4")
     assert lab.scene["parameters"] == {"a": 4}
-    box = type_end(lab, "Least a", "12")
-    assert "must be less" in box.evaluate("(box) => box.validationMessage")
+    expect(type_end(lab, "Least a", "12")).to_have_value("4")
+    expect(page.locator("#notices")).to_contain_text("must be less")
     lab.fill("Parameter a", "50")
     assert lab.scene["parameter_ranges"] == {"a": [4, 50]}
 

@@ -90,7 +90,9 @@ function showDraft(current) {
 function cutsAWord(draft, text) {
   let same = 0;
   while (same < draft.length && draft[same] === text[same]) same++;
-  return text.length > draft.length && /^\p{L}{2}/u.test(text.slice(Math.max(0, same - 1)));
+  // A word before a bracket is a function's whole name, which a slip has only spoilt.
+  const endsThere = /\p{L}$/u.test(draft.slice(0, same)) && !/^[\p{L}(]/u.test(draft.slice(same));
+  return endsThere && /^\p{L}/u.test(text.slice(same));
 }
 
 const read = channel(

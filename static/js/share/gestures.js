@@ -21,19 +21,27 @@ function continues(event) {
   return pressed || timeStamp - last.time < PAUSE_MS;
 }
 
+/** @type {Set<() => void>} */
+const listeners = new Set();
+
 /** Calls `listener` before anything else hears of a new gesture. @param {() => void} listener */
 export function onGesture(listener) {
-  const hear = (/** @type {Event} */ event) => {
-    if (!continues(event)) listener();
-    if (event.type === "pointerdown") pressed = true;
-    last = { target: event.target, time: event.timeStamp };
-  };
-  const release = () => {
-    pressed = false;
-  };
-  const early = { capture: true, passive: true };
-  for (const type of ["pointerdown", "click", "keydown", "input", "wheel", "drop"]) {
-    addEventListener(type, hear, early);
-  }
-  for (const type of ["pointerup", "pointercancel"]) addEventListener(type, release, early);
+  listeners.add(listener);
 }
+
+/** @param {Event} event */
+function hear(event) {
+  if (!continues(event)) for (const listener of listeners) listener();
+  if (event.type === "pointerdown") pressed = true;
+  last = { target: event.target, time: event.timeStamp };
+}
+
+function release() {
+  pressed = false;
+}
+
+const EARLY = { capture: true, passive: true };
+for (const type of ["pointerdown", "click", "keydown", "input", "wheel", "drop"]) {
+  addEventListener(type, hear, EARLY);
+}
+for (const type of ["pointerup", "pointercancel"]) addEventListener(type, release, EARLY);
