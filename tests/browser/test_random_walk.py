@@ -167,7 +167,8 @@ def check(lab, second, before, reloaded, afresh):
     second.settle()
     loaded = numbers_shown(second)
     lab.page.bring_to_front()
-    assert shown == loaded
+    # No link says that a picture is enlarged, which hides some of the rest.
+    assert shown == {name: loaded.get(name) for name in shown}
     if after["scene"] != before["scene"] and not reloaded:
         assert_back_restores(lab, before, after)
     return lab.run(STATE)
