@@ -131,7 +131,10 @@ def act(lab, draw):
         page.mouse.up()
     else:
         page.mouse.click(*spot())
-    if page.locator("dialog[open], #share-menu:not([hidden])").count() and draw.random() < 0.25:
+    if (
+        page.locator("dialog[open], #share-menu:not([hidden]), .enlarged").count()
+        and draw.random() < 0.25
+    ):
         page.keyboard.press("Escape")
     lab.settle()
     return f"{kind} {control['name'][:40]!r} {entry!r}"
