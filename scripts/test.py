@@ -3,6 +3,7 @@
 import os
 import platform
 import shutil
+import subprocess
 import sys
 
 from environment import PROGRAMS, PYTHON, VENV, prepare, run
@@ -44,8 +45,9 @@ def install_geckodriver() -> None:
     """Debian has none. Without it, Firefox's tests are skipped."""
     if missing("geckodriver") and shutil.which("micromamba"):
         folder = VENV / "geckodriver"
-        run("micromamba", "create", "-qy", "-p", folder, "-c", "conda-forge", "geckodriver")
-        (PROGRAMS / "geckodriver").symlink_to(folder / "bin" / "geckodriver")
+        command = ["micromamba", "create", "-qy", "-p", str(folder), "-c", "conda-forge"]
+        if subprocess.call([*command, "geckodriver"]) == 0:
+            (PROGRAMS / "geckodriver").symlink_to(folder / "bin" / "geckodriver")
 
 
 prepare("test")

@@ -10,7 +10,7 @@ export const OLDEST = { safari: "16.4", safari_ios: "16.4", firefox: "128", chro
 /** A browser that lacks one of these passes over it, and its user loses nothing. */
 const HARMLESS = [
   // Looks, and fallbacks.
-  /^css\.properties\.(cursor|resize|scrollbar-width|font-family\.math)\b/,
+  /^css\.properties\.(accent-color|cursor|resize|scrollbar-width|font-family\.math)\b/,
   // A browser that does not know it does not anchor the scroll either.
   /^css\.properties\.overflow-anchor\b/,
   // Each engine gets a rule of its own.
@@ -18,6 +18,10 @@ const HARMLESS = [
   // A Mac has no touch screen, and an iPhone no wheel.
   /^api\.Element\.(touch\w+|wheel)_event$/,
   /^html\.global_attributes\.autocapitalize$/,
+  // Only an iPhone lacks full screen, and there `requestFullscreen` is asked for first.
+  /^api\.Document\.(exitFullscreen|fullscreenElement|fullscreenchange_event)$/,
+  // Partial, in ways that the page does not meet.
+  /^api\.(CanvasRenderingContext2D\.font|KeyboardEvent\.repeat|Window\.devicePixelRatio)$/,
 ];
 
 /** @param {string} version As the data writes it: "17.5", "≤79" or "preview". @param {string} ours */
@@ -42,6 +46,7 @@ function lacking(path, prefixes = []) {
     reached(statement.version_added, version) &&
     !(statement.version_removed && reached(statement.version_removed, version)) &&
     !statement.flags &&
+    !statement.partial_implementation &&
     !statement.alternative_name &&
     (!statement.prefix || prefixes.includes(statement.prefix));
   return Object.entries(OLDEST)

@@ -43,5 +43,5 @@ function refresh() {
 
 systemIsDark.addEventListener("change", refresh);
 // A canvas does not write its text again by itself when the font arrives.
-document.fonts.addEventListener("loadingdone", refresh);
+for (const face of document.fonts) face.loaded.then(refresh, () => {});
 new MutationObserver(refresh).observe(document.documentElement, { attributes: true });

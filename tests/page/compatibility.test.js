@@ -33,6 +33,7 @@ const SAMPLES = {
     ["document.body.focus({ focusVisible: true });", /focusVisible/],
     ['document.body.addEventListener("scrollend", () => {});', /scrollend/],
     ['document.querySelector(":popover-open");', /popover-open/],
+    ['document.fonts.addEventListener("loadingdone", () => {});', /loadingdone/],
     ["requestIdleCallback(() => {});", /requestIdleCallback/],
     ['URL.canParse("a");', /canParse/],
     ["Object.groupBy([], () => 1);", /Object.groupBy/],

@@ -33,7 +33,7 @@ function present(on) {
     // Space should now play the run, not press this button again.
     tool.blur();
     toast("Press Esc to stop presenting, or ? for the keys.");
-    // Where full screen is refused, the window is filled instead.
+    // compatibility: where full screen is missing or refused, the window is filled instead.
     root.requestFullscreen?.().catch(() => {});
   } else if (document.fullscreenElement) document.exitFullscreen();
 }
