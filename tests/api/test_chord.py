@@ -57,9 +57,9 @@ def test_a_small_failure_counts(client, function):
     assert found["holds"] is found["tangent_holds"] is False
 
 
-def test_at_a_kink_the_tangent_is_the_one_reported(client):
+def test_at_a_kink_a_line_is_drawn_but_is_no_tangent_to_refute_with(client):
     found = chord(client, "-|x|", 0, 1)
-    assert (found["tangent_value"], found["tangent_holds"]) == (0, False)
+    assert (found["tangent_value"], found["tangent_holds"]) == (0, None)
 
 
 def test_no_value_gives_no_verdict(client):
