@@ -114,8 +114,11 @@ class _Standard:
         cause, limit, trial = self.verdict.cause, self.verdict.limit, tried.trial
         if cause is Cause.ABOVE_LIMIT and limit and set(trial.change) == {"learning_rate"}:
             return trial.settings.learning_rate >= limit.rate
-        if self.verdict.minimum:
-            return False
+        if well := self.verdict.minimum:
+            # Below the place where weight decay will hold it, a ball is only passing.
+            floor = self.floor(trial) or 0.0
+            passing = floor - tried.height > 1e-3 * (floor - well.value) > 0
+            return bool(passing and trial.settings.decay)
         # With no minimum to go to, it stops again, or meets the edge of f's domain later.
         stops = tried.run.ending.status == "converged" and not trial.problem.objective.examples
         stops |= tried.run.arrival == 0

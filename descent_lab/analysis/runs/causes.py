@@ -39,6 +39,7 @@ class Cause(Enum):
     ROLLING = "steps", "nothing stands in the way"
     STALLING = "flat", "slowing toward a level point, beyond which f falls again"
     NO_MINIMUM = "no_minimum", "none was found downhill"
+    POLE = "no_minimum", "downhill, f drops ever more steeply"
     HELD_BY_DECAY = "weight_decay", "weight decay balances the gradient"
     NEVER_STOPS = "tolerance", "at rest, with early stopping off"
     STOPPED_SHORT = "tolerance", "within the tolerance, but at no stationary point"
@@ -49,6 +50,7 @@ class Cause(Enum):
     NO_GRADIENT = "start", "the ball is on a point with no gradient"
     LEFT_DOMAIN = "domain", "the next point has no value"
     CLIMBING = "optimizer", "Newton's direction points uphill"
+    DRAWN_IN = "optimizer", "Newton's method led to a saddle or a maximum"
     NO_STEP = "optimizer", "the Hessian is singular"
     NO_NUMBER = "optimizer", "the update divides zero by zero"
 
@@ -63,6 +65,7 @@ class Diagnosis:
 
     cause: Cause
     kink: Array | None = None
+    pole: Array | None = None
     ratio: float | None = None  # of the curvatures across and along a valley
     feature: RawFeature | None = None
 
@@ -223,6 +226,8 @@ def why_stopped(
     end = run.points[-1]
     if _starts_from_zero_weights(problem, run):
         return Diagnosis(Cause.ZERO_WEIGHTS)
+    if rest and run.arrival and settings.optimizer.uses_hessian:
+        return Diagnosis(Cause.DRAWN_IN)
     steady = not settings.is_random(problem.objective) and not settings.decay
     if steady and run.values[-1] - run.values[0] > 1e-9 * abs(run.values[0]):
         if settings.optimizer.uses_hessian and sets_off_uphill(run.points, run.gradients):

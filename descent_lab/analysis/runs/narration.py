@@ -24,6 +24,8 @@ from descent_lab.problem import Problem
 
 # A longer list of coordinates tells a reader nothing.
 _MOST_NAMED = 3
+# Why a ball came to rest in the wrong place, where the place itself does not tell.
+_WAYS_ASTRAY = (Cause.OVERSHOOT, Cause.CLIMBING, Cause.DRAWN_IN, Cause.ZERO_WEIGHTS)
 
 
 @dataclass(frozen=True)
@@ -199,6 +201,8 @@ class _Story:
                 return "Momentum keeps carrying it past the bottom and up the other side."
             case Diagnosis(Cause.CLIMBING):
                 return f"Newton's steps lead uphill on its way, because {f} curves downward there."
+            case Diagnosis(Cause.DRAWN_IN):
+                return "Newton's method heads for a zero gradient, be it a minimum or not."
             case Diagnosis(Cause.KINK, kink=kink) if kink is not None:
                 where = f" at {place(kink, 4)}" * (len(kink) <= _MOST_NAMED)
                 return f"It keeps crossing a kink{where}, where the slope flips instead of fading."
@@ -219,7 +223,10 @@ class _Story:
                 rate = number(settings.last_rate, 3)
                 return f"The schedule has cut the rate to {rate}, and {self.slope()}."
             case Diagnosis(Cause.STALLING):
-                return "It is stalling where the slope fades to 0, though f falls again further on."
+                return "Downhill the slope fades to 0, which stalls it, though f falls again after."
+            case Diagnosis(Cause.POLE, pole=pole) if pole is not None:
+                where = place(np.round(pole, 6), 4)
+                return f"No minimum was found downhill: f drops ever more steeply toward {where}."
             case Diagnosis(Cause.NO_MINIMUM):
                 return "f keeps falling that way, and no minimum was found downhill."
             case Diagnosis(Cause.HELD_BY_DECAY):
@@ -268,7 +275,7 @@ def _sentences(story: _Story) -> list[str]:
         own = "" if stopped else f"{story.whereabouts()}."
         return ["No run can end in a minimum.", verdict.no_minimum_because, own]
     if story.run.ending.status == "converged":
-        led_there = verdict.cause in (Cause.OVERSHOOT, Cause.CLIMBING, Cause.ZERO_WEIGHTS)
+        led_there = verdict.cause in _WAYS_ASTRAY
         return [story.settled(), story.why(verdict.diagnosis) if led_there else ""]
     if interruption := story.interruption():
         return [interruption]

@@ -277,6 +277,7 @@ REMEDIES: dict[Cause, tuple[Remedy, ...]] = {
     Cause.ROLLING: _FOR_A_SLOW_RUN,
     Cause.STALLING: (higher_rate,),
     Cause.NO_MINIMUM: (add_penalty,),
+    Cause.POLE: (),
     Cause.HELD_BY_DECAY: (no_weight_decay,),
     Cause.NEVER_STOPS: (),
     Cause.STOPPED_SHORT: (stricter_tolerance, higher_rate, lower_rate),
@@ -287,6 +288,7 @@ REMEDIES: dict[Cause, tuple[Remedy, ...]] = {
     Cause.NO_GRADIENT: (move_the_start, lower_rate),
     Cause.LEFT_DOMAIN: (lower_rate, search_the_line),
     Cause.CLIMBING: (search_the_line,),
+    Cause.DRAWN_IN: (search_the_line, move_the_start),
     Cause.NO_STEP: (search_the_line, move_the_start),
     Cause.NO_NUMBER: (usual_epsilon,),
 }

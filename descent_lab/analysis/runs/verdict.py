@@ -58,29 +58,25 @@ def minimum_below(problem: Problem, window: Array | None, point: Array, prove: b
     return well_at(problem, found, None) if found and found.kind == "minimum" else None
 
 
-def _falls_away(problem: Problem, point: Array) -> bool:
-    """Whether a formula's gradient flow leads far off, with f no higher further on."""
+def _instead_of_a_minimum(problem: Problem, point: Array) -> Diagnosis | None:
+    """Where a formula's gradient flow leads: into a pole, far off, or to a ledge."""
     formula = problem.objective
     if not isinstance(formula, Formula):
-        return False
+        return None
     end = slide_down(problem, point)
-    beyond = problem.feasible.project(point + 2 * (end - point))
-    there, further = formula.values(np.array([end, beyond]))
+    line = problem.feasible.project(point + np.outer([0, 1, 1.5, 2], end - point))
+    line[1] = end
+    (here, there, past, further), gradients = formula.gradients(line)
+    slopes, way = np.abs(gradients).max(axis=1), np.abs(end - point)
     # Without kinks, f can look level only where its fall is too small for a float.
     falls = further < there or np.isneginf(further) or (further == there and not formula.has_kinks)
-    far = np.abs(end - point).max() > 5 * size_of(point) and (beyond != end).any()
-    return bool(falls and far)
-
-
-def _stalls(problem: Problem, point: Array) -> bool:
-    """Whether a formula's gradient flow fades at a point that f falls on beyond."""
-    if not isinstance(problem.objective, Formula):
-        return False
-    stop = slide_down(problem, point)
-    line = problem.feasible.project(point + np.outer([0, 1, 1.5], stop - point))
-    (_, there, beyond), gradients = problem.objective.gradients(line)
-    slopes = np.abs(gradients).max(axis=1)
-    return bool(slopes[1] < 1e-3 * min(slopes[0], slopes[2]) and beyond < there)
+    if falls and way.max() > 5 * size_of(point) and (line[-1] != end).any():
+        return Diagnosis(Cause.NO_MINIMUM)
+    if slopes[1] > 1e6 * slopes[0] and here - there > 5 * slopes[0] * way.sum():
+        return Diagnosis(Cause.POLE, pole=end)
+    if slopes[1] < 1e-3 * min(slopes[0], slopes[2]) and past < there:
+        return Diagnosis(Cause.STALLING)
+    return None
 
 
 def _has_arrived(problem: Problem, settings: Settings, run: Trajectory, well: Well) -> bool:
@@ -139,11 +135,11 @@ def _unsettled(
     calm = slow or diagnosis.cause is Cause.SCALING
     if calm and minimum and _has_arrived(problem, settings, run, minimum):
         return Verdict(minimum=minimum, basin=basin, limit=limit, arrived=True)
-    if slow and minimum is None and _falls_away(problem, middle):
+    if slow and minimum is None:
+        diagnosis = _instead_of_a_minimum(problem, middle) or diagnosis
+    if diagnosis.cause in (Cause.NO_MINIMUM, Cause.POLE):
         minimum = minimum_below(problem, window, run.points[0], prove)
-        diagnosis = why_missed(settings, run) if minimum else Diagnosis(Cause.NO_MINIMUM)
-    elif slow and minimum is None and _stalls(problem, middle):
-        diagnosis = Diagnosis(Cause.STALLING)
+        diagnosis = why_missed(settings, run) if minimum else diagnosis
     return Verdict(minimum=minimum, basin=basin, limit=limit, diagnosis=diagnosis)
 
 

@@ -13,6 +13,7 @@ RAW = {
     "features": (_SCORES * [2, 800] + [17, 4200]).tolist(),
     "labels": (_SCORES.sum(axis=1) + _RANDOM.normal(size=60) > 0).astype(int).tolist(),
 }
+NEWTON = {"optimizer": "newton"}
 BEALE = "(1.5 - x + x*y)^2 + (2.25 - x + x*y^2)^2 + (2.625 - x + x*y^3)^2"
 
 
@@ -25,7 +26,8 @@ def decay(amount, optimizer="gd"):
     [
         ("x + 1/x", 3, 5, {}, "rate", "missed the minimum at 1", "learning_rate", 2 + 1e-12),
         ("-exp(-x^2)", 1, 20, {}, "rate", "step 1 took f up", "learning_rate", -0.999),
-        ("-exp(-x^2)", 1, 1, {"optimizer": "newton"}, "optimizer", "uphill", "optimizer", -0.99),
+        ("-exp(-x^2)", 1, 1, NEWTON, "optimizer", "uphill", "optimizer", -0.99),
+        ("x^2-y^2+y^4", [1, 0.2], 1, NEWTON, "optimizer", "zero gradient", "learning_rate", -0.249),
         ("x^3-3x", 3, 0.001, heavy(0.99), "momentum", "carried it uphill", "options", -1.999),
         ("x^4", 1, 0.01, heavy(1.1), "momentum", "past the bottom", "learning_rate", 1e-4),
         ("|x|", 1, 0.01, heavy(0.99), "momentum", "past the bottom", "learning_rate", 0.01),
@@ -84,6 +86,20 @@ def test_a_jump_is_told_from_level_ground(start, cause):
 def test_stopping_elsewhere_or_failing_later_is_no_cure(function, start):
     advice = dl.trajectory(function, start=start, learning_rate=0.1, advise=True).advice
     assert not [piece for piece in advice if "settles" in piece.text or "Lower" in piece.text]
+
+
+@pytest.mark.parametrize("function", ["log(x^2)", "tan(x)"])
+def test_more_steps_do_not_help_above_a_pole(function):
+    run = dl.trajectory(function, start=1, learning_rate=0.1, advise=True)
+    assert (run.cause, run.advice) == ("no_minimum", [])
+
+
+def test_passing_the_minimum_on_the_way_to_where_decay_holds_it_is_no_cure():
+    # The ball comes to rest at 4/3, where f = 4/9.
+    options = {"momentum": 0.9, "weight_decay": 1}
+    settings = {"optimizer": "momentum", "options": options, "learning_rate": 0.1, "steps": 60}
+    run = dl.trajectory("(x-2)^2", start=3, **settings, advise=True)
+    assert run.advice[0].value == pytest.approx(4 / 9, rel=1e-2)
 
 
 def test_no_rate_above_the_stated_limit_is_advised():

@@ -114,7 +114,10 @@ def check_words(formula, request, run, bounds):
         assert np.abs(run.gradients[-1]).max() < 1e-6
     if run.cause == "kink":
         assert re.search(r"abs|relu|max|min|sign|asin|acos|\^\(\d/\d\)", formula.text)
-    if run.cause == "no_minimum" and formula.dimension == 1 and run.status != "diverged":
+    if pole := re.search(rf"more steeply toward {PLACE}", message):
+        near = np.vstack([ring(read_place(pole[1]), radius) for radius in (1e-3, 1e-5, 1e-7)])
+        assert lowest_among(formula, near, bounds) < formula.value(end)
+    elif run.cause == "no_minimum" and formula.dimension == 1 and run.status != "diverged":
         way = -np.sign(run.gradients[-1]) * np.geomspace(1e-3, 100, 60)[:, None]
         values = [formula.value(point) for point in end + way]
         known = list(itertools.takewhile(lambda value: value is not None, values))
