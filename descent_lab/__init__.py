@@ -43,6 +43,7 @@ __all__ = [
     "swarm",
     "sweep",
     "trajectory",
+    "update_rule",
 ]
 
 if TYPE_CHECKING:
@@ -72,6 +73,7 @@ if TYPE_CHECKING:
     from descent_lab.endpoints.swarm import swarm
     from descent_lab.endpoints.sweep import sweep
     from descent_lab.endpoints.trajectory import trajectory
+    from descent_lab.endpoints.update_rule import update_rule
 else:
 
     def __getattr__(name: str) -> Any:

@@ -90,6 +90,8 @@ def test_a_new_loss_is_offered_typeset_and_differentiated(replies):
     assert replies["datasets"]["models"][-1]["title"] == "Poisson"
     assert "poisson" in replies["prepare"]["models"]
     assert r"\exp\left(w\cdot x_i \right) - y_i" in replies["landscape"]["latex"]
+    gradient = replies["landscape"]["equations"]["gradient"]["latex"]
+    assert r"\left(e^{w\cdot x_i } - y_i \right)\,x_i" in gradient
     misses = np.exp(0.1 + 0.2 * np.array(X)) - Y
     assert replies["evaluate"]["values"] == pytest.approx([poisson_loss([0.1, 0.2])])
     assert replies["evaluate"]["gradients"][0] == pytest.approx([misses.mean(), misses @ X / 6])

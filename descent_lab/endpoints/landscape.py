@@ -11,13 +11,14 @@ from descent_lab.analysis.pictures.landscape import curve, curve_backdrop, sugge
 from descent_lab.analysis.pictures.planes import Plane, plane_of_path, plane_of_variables
 from descent_lab.analysis.windows import within
 from descent_lab.errors import InvalidInput
+from descent_lab.models.model import Model
 from descent_lab.objective import Array
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.pictured import OnLandscape
 from descent_lab.schema.records import Matrix, Record, Table, Vector
 from descent_lab.schema.replies import Reply
 from descent_lab.schema.requests import LARGEST_EDGE, FunctionRequest, Subject
-from descent_lab.schema.results import FunctionResult
+from descent_lab.schema.results import FunctionResult, Typeset
 from descent_lab.schema.strict import Domain, Point, Points, Strict, example
 
 
@@ -108,6 +109,12 @@ class Backdrop(Record):
     stepped: bool | None = Field(default=None, description="Whether the ground is flat terraces.")
 
 
+class ModelEquations(Record):
+    model: Typeset = Field(description="What it predicts for example i.")
+    loss: Typeset = Field(description="The mean over the examples, with any penalty.")
+    gradient: Typeset = Field(description="That of `loss`.")
+
+
 class LandscapeResult(FunctionResult, OnLandscape):
     domain: Matrix = Field(description="The window that was sampled.")
     suggestion: Suggestion = Field(description="Good places to start.")
@@ -131,6 +138,9 @@ class LandscapeResult(FunctionResult, OnLandscape):
         default=None, description="The wider picture that `aspect` asks for."
     )
     slice: DrawnSlice | None = Field(default=None, description="The plane that was drawn.")
+    equations: ModelEquations | None = Field(
+        default=None, description="For a model on data, its formulas."
+    )
 
 
 @endpoint(LandscapeRequest, LandscapeResult, "Functions")
@@ -144,6 +154,8 @@ def landscape(request: LandscapeRequest) -> Reply:
     draw = _curve if subject.objective.dimension == 1 else _surface
     picture = draw(request, subject, window)
     starts = _starts(subject, window)
+    if isinstance(subject.objective, Model):
+        picture["equations"] = subject.objective.equations()
     return subject.reply(domain=window, suggestion={"starts": starts}, **picture)
 
 

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from descent_lab import limits, work
 from descent_lab.optimizers.explanation import take_step
-from descent_lab.optimizers.typesetting import typeset, worked_rule
+from descent_lab.optimizers.typesetting import Letters, typeset, worked_rule
 from descent_lab.schema.endpoint import endpoint
 from descent_lab.schema.records import Number, Record, Vector
 from descent_lab.schema.replies import Reply
@@ -76,6 +76,7 @@ def step(request: StepRequest) -> Reply:
     start, axis = request.checked_start(subject), axis_of(subject, request.variable)
     settings = request.settings(subject, start[None])
     step = take_step(subject.problem, settings, start, request.ball, request.step)
+    letters = Letters.of(subject.objective.variables, axis)
     return subject.reply(
         settings=settings.echo(subject.problem) | {"start": start},
         step=request.step,
@@ -106,6 +107,6 @@ def step(request: StepRequest) -> Reply:
                 "value": line.value,
                 "working": typeset(line.working(request.digits)),
             }
-            for line in worked_rule(settings, step, axis, request.digits)
+            for line in worked_rule(settings, step, axis, request.digits, letters)
         ],
     )

@@ -9,6 +9,7 @@ from descent_lab.analysis.runs.advice import advise
 from descent_lab.analysis.runs.convergence import Source, measure_convergence
 from descent_lab.analysis.runs.narration import describe
 from descent_lab.analysis.runs.verdict import judge
+from descent_lab.formula.vocabulary import shown_name
 from descent_lab.objective import Objective
 from descent_lab.optimizers.runner import batches
 from descent_lab.optimizers.schedules import rate_factors
@@ -62,6 +63,9 @@ class Reference(Record):
         "`lowest_found` is not proved."
     )
     text: str = Field(description="The same in a sentence.")
+    is_minimum: bool = Field(description="False if f* is only the lowest value on the path.")
+    minimisers: Matrix | None = Field(description="Where f* is reached, if at isolated points.")
+    resolution: Number = Field(description="A gap below this may be rounding alone.")
 
 
 class RunConvergence(Record):
@@ -115,7 +119,7 @@ class TrajectoryResult(RunEnding, FunctionResult, OnLandscape):
     def _repr_html_(self) -> str:
         steps = range(len(self.points)) if self.recorded is None else self.recorded.tolist()
         values = dict(zip(steps, self.values, strict=True))
-        return as_html(self, steps_table(self.variables, self.points, values))
+        return as_html(self, steps_table([*map(shown_name, self.variables)], self.points, values))
 
 
 def _data_fields(objective: Objective, settings: Settings, run: Trajectory) -> dict[str, Any]:

@@ -84,6 +84,7 @@ GREEK = {
 GREEK_NAMES = {letter: name for name, letter in GREEK.items()}
 LETTER = f"[A-Za-z{''.join(GREEK_NAMES)}]"
 
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _NAME_PARTS = re.compile(r"([A-Za-z]+)_?(.*)")
 
 
@@ -98,6 +99,16 @@ def name_parts(name: str) -> tuple[str, str]:
     """The stem and subscript of a full name."""
     stem, subscript = _NAME_PARTS.findall(name)[0]
     return stem, subscript
+
+
+def shown_name(name: str) -> str:
+    """As a sentence or an axis writes it: `theta0` is θ₀. Other names stay as they were typed."""
+    stem, subscript = name_parts(name) if _NAME_PARTS.fullmatch(name) else ("", "")
+    if stem not in GREEK and subscript not in GREEK:
+        return name
+    if subscript.isdigit() or not subscript:
+        return GREEK[stem] + subscript.translate(_SUBSCRIPTS)
+    return f"{GREEK.get(stem, stem)}_{GREEK.get(subscript, subscript)}"
 
 
 def natural_order(name: str) -> tuple[str, str, int, str]:

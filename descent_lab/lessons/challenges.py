@@ -11,6 +11,7 @@ from descent_lab.analysis.critical.global_minimum import lowest_everywhere
 from descent_lab.analysis.numerals import count, number, numbers_apart
 from descent_lab.endpoints.trajectory import TrajectoryRequest
 from descent_lab.formula.formula import Formula
+from descent_lab.formula.vocabulary import shown_name
 from descent_lab.lessons.scenes import (
     Json,
     ask,
@@ -177,7 +178,7 @@ class Challenge:
             return "a global minimum"
         names = self._request.subject().objective.variables
         sides = [
-            f"{number(low)} ≤ {name} ≤ {number(high)}"
+            f"{number(low)} ≤ {shown_name(name)} ≤ {number(high)}"
             for name, (low, high) in zip(names, self.window, strict=True)
         ]
         return f"the lowest point of the window ({', '.join(sides[:3] + ['…'] * (len(sides) > 3))})"

@@ -1,7 +1,7 @@
 """The kinds of model. To add a loss, add a row: the API, the page and the tests pick it up."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from descent_lab import limits
 
@@ -16,8 +16,9 @@ class Family:
     two and it has a `loss`.
     `own_setting` is a field of `ModelConfig` that only such rows take.
     `probabilities` means that σ(z) is fitted to be the probability of y = 1.
-    `latex` and `convex_because` put the formula and its proof in a lecture's words. Without them,
-    both are derived from `loss`.
+    `latex`, `gradient_latex` and `convex_because` put one example's loss, its gradient and the
+    proof in a lecture's words. Without them, all are derived from `loss`.
+    `model_latex` is what it predicts. `with_several` replaces these where each class has a score.
     """
 
     title: str
@@ -26,12 +27,16 @@ class Family:
     labels: Literal["two classes", "classes", "numbers"]
     own_setting: Literal["degree", "hidden"] | None = None
     probabilities: bool = False
+    model_latex: str = r"z_i=w\cdot x_i"
     latex: str | None = None
+    gradient_latex: str | None = None
+    with_several: dict[str, Any] | None = None
     convex_because: str | None = None
 
 
 # Equal to log(1 + eᶻ) − yz, whose terms would cancel for a well-classified example.
 _LOG_LOSS = "softplus((1 - 2y) z)"
+_SIDE = r"\hat{y}_i=\left[w\cdot x_i>0\right]"
 
 FAMILIES = {
     "logistic": Family(
@@ -40,6 +45,8 @@ FAMILIES = {
         _LOG_LOSS,
         "two classes",
         probabilities=True,
+        model_latex=r"p_i=\sigma(w\cdot x_i)",
+        gradient_latex=r"(p_i-y_i)\,x_i",
         latex=r"\left[\log\left(1+e^{w\cdot x_i}\right)-y_i\,w\cdot x_i\right]",
         convex_because="With p the predicted probability, the log loss has second derivative "
         "p(1 − p) > 0 in the score",
@@ -49,6 +56,8 @@ FAMILIES = {
         "Hinge loss",
         "relu(1 - (2y - 1) z)",
         "two classes",
+        model_latex=_SIDE,
+        gradient_latex=r"\left[(2y_i-1)\,w\cdot x_i<1\right](1-2y_i)\,x_i",
         latex=r"\max\left(0,1-(2y_i-1)\,w\cdot x_i\right)",
         convex_because="The hinge loss is the larger of two straight lines in the score",
     ),
@@ -57,6 +66,8 @@ FAMILIES = {
         "0/1 loss",
         "(relu(sign(z)) - y)^2",
         "two classes",
+        model_latex=_SIDE,
+        gradient_latex="0",
         latex=r"\left[\left[w\cdot x_i>0\right]\neq y_i\right]",
     ),
     "least_squares": Family(
@@ -65,6 +76,8 @@ FAMILIES = {
         "(z - y)^2",
         "numbers",
         own_setting="degree",
+        model_latex=r"\hat{y}_i=w\cdot x_i",
+        gradient_latex=r"2(\hat{y}_i-y_i)\,x_i",
         convex_because="The squared error is an upward parabola in the score",
     ),
     "softmax": Family(
@@ -72,6 +85,8 @@ FAMILIES = {
         "Cross-entropy",
         None,
         "classes",
+        model_latex=r"p_{ik}=e^{w_k\cdot x_i}/\sum_j e^{w_j\cdot x_i}",
+        gradient_latex=r"(p_{ik}-[y_i=k])\,x_i",
         latex=r"\left[\log\sum_k e^{w_k\cdot x_i}-w_{y_i}\cdot x_i\right]",
         convex_because="The log of a sum of exponentials is convex in the scores",
     ),
@@ -82,7 +97,13 @@ FAMILIES = {
         "classes",
         own_setting="hidden",
         probabilities=True,
+        model_latex=r"z_i=V\tanh(Ux_i),\ p_i=\sigma(z_i)",
+        gradient_latex=r"(p_i-y_i)\,\nabla z_i",
         latex=r"-\log p\left(y_i\mid V\tanh\left(Ux_i\right)\right)",
+        with_several={
+            "model_latex": r"z_i=V\tanh(Ux_i),\ p_i=\mathrm{softmax}(z_i)",
+            "gradient_latex": r"\sum_k(p_{ik}-[y_i=k])\,\nabla z_{ik}",
+        },
     ),
 }
 

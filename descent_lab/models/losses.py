@@ -11,6 +11,8 @@ from descent_lab.formula.derivatives import gradient
 from descent_lab.formula.formula import formula_from
 from descent_lab.formula.graph import Node, ordered
 from descent_lab.formula.singularities import corners_among
+from descent_lab.formula.tidy import tidied
+from descent_lab.formula.typeset import typeset
 from descent_lab.models.families import FAMILIES
 from descent_lab.models.routines import LOSS_LANES
 from descent_lab.native import warm_up
@@ -19,6 +21,11 @@ from descent_lab.objective import Array
 
 def _by_score(node: Node) -> Node:
     return gradient(node, 1, gated=True)[0]
+
+
+def _for_example(latex: str) -> str:
+    names = {"z": r"w\cdot x_i ", "z^": r"\left(w\cdot x_i\right)^", "y": "y_i "}
+    return re.sub(r"\\[a-z]+(\{[a-z]{2,}\})?|z\^?|y", lambda m: names.get(m[0], m[0]), latex)
 
 
 class Loss:
@@ -37,13 +44,14 @@ class Loss:
     @property
     def latex(self) -> str:
         """For example i of a linear model."""
-        names = {"z": r"w\cdot x_i ", "z^": r"\left(w\cdot x_i\right)^", "y": "y_i "}
-        text = re.sub(
-            r"\\[a-z]+(\{[a-z]{2,}\})?|z\^?|y",
-            lambda m: names.get(m[0], m[0]),
-            self.formula.reading.latex,
-        )
+        text = _for_example(self.formula.reading.latex)
         return rf"\left[{text}\right]" if self.graph.op in ("add", "sub") else text
+
+    @property
+    def slope_latex(self) -> str:
+        """Its derivative by the score, as a factor."""
+        tree = tidied(gradient(self.graph, 1)[0], ("z", "y"), ())
+        return rf"\left({_for_example(typeset(tree).latex)}\right)" if tree else r"\ell'(z_i)"
 
     def kinked_within(self, scores: Array, labels: Array, reach: Array) -> bool:
         """Whether some score is within its `reach` of a corner or a jump."""

@@ -4,17 +4,17 @@ import ctypes
 import math
 import reprlib
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from latex2mathml.converter import convert
 from numpy.typing import NDArray
 
 from descent_lab import limits, parallel, work
 from descent_lab.formula.codegen.compiler import ENTRY
 from descent_lab.formula.graph import Node
 from descent_lab.models import powers, routines
+from descent_lab.models.equations import equations
 from descent_lab.models.examples import LARGEST, Examples, refuse
 from descent_lab.models.families import FAMILIES, Name
 from descent_lab.models.lookahead import compile_stride
@@ -204,14 +204,16 @@ class Model(Objective):
         scores = self.scores(point[None])[0, :, 0]
         return self.loss.kinked_within(scores, self.data.labels, _KINK_WIDTH * sizes)
 
+    def equations(self) -> dict[str, dict[str, str]]:
+        config = self.config
+        return equations(config.name, self.outputs > 1, config.l2 > 0, config.intercept)
+
     def describe(self) -> dict[str, Any]:
         config = self.config
-        latex, mathml = _typeset(config.name, config.l2 > 0, config.intercept)
         fields = {
             "variables": self.variables,
             "meanings": self._meanings(),
-            "latex": latex,
-            "mathml": mathml,
+            **self.equations()["loss"],
             "notes": [*self.data.notes, *self._notes()],
             "model": config.name,
             "examples": self.examples,
@@ -273,14 +275,3 @@ def _mean_and_scale(features: Array) -> tuple[Array, Array]:
     unit = np.where(varies, spread, 1)
     deviation = unit * np.sqrt(np.mean(((columns - mean[:, None]) / unit[:, None]) ** 2, axis=1))
     return mean, np.where(varies, deviation, 1.0)
-
-
-@cache
-def _typeset(name: Name, l2: bool, intercept: bool) -> tuple[str, str]:
-    family = FAMILIES[name]
-    each = family.latex or loss_from(str(family.loss)).latex
-    latex = r"L(w)=\frac{1}{n}\sum_{i=1}^{n}" + each
-    # The penalty leaves the intercepts out.
-    squares = r"\|w_{\text{slopes}}\|^2" if intercept else r"\|w\|^2"
-    latex += (r"+\frac{\lambda}{2}" + squares) * l2
-    return latex, convert(latex)

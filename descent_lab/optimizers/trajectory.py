@@ -7,6 +7,7 @@ import numpy as np
 
 from descent_lab import work
 from descent_lab.errors import InvalidInput
+from descent_lab.formula.vocabulary import shown_name
 from descent_lab.objective import Array, Objective
 from descent_lab.optimizers import endings, loop
 from descent_lab.optimizers.runner import run, step_cost
@@ -102,7 +103,8 @@ def check_start(objective: Objective, start: Array) -> None:
     work.claim(objective.cost)
     if not np.isfinite(objective.gradients(start[None])[0][0]):
         place = ", ".join(
-            f"{name} = {x:g}" for name, x in zip(objective.variables[:6], start, strict=False)
+            f"{shown_name(name)} = {x:g}"
+            for name, x in zip(objective.variables[:6], start, strict=False)
         )
         trouble = "is too large to compute" if objective.overflows_at(start) else "has no value"
         raise InvalidInput(f"f {trouble} at the start, {place}. Choose another `start`.", "start")

@@ -2,12 +2,14 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from string import Template
 
 from latex2mathml.converter import convert
 
+from descent_lab.formula.typeset import name as typeset_name
+from descent_lab.formula.vocabulary import name_parts, shown_name
 from descent_lab.optimizers.explanation import TakenStep
 from descent_lab.optimizers.registry import Optimizer
 from descent_lab.optimizers.settings import Settings
@@ -21,6 +23,7 @@ _SYMBOLS = {
     "high": r"\mathrm{high}",
 }
 _GREEK = re.compile(r"(alpha|beta|gamma|delta|kappa|mu|nu|rho|sigma|tau|theta)(\d?)")
+_MOST_LISTED = 3
 _DEFINITIONS = (r"\text", r"\prod")
 
 
@@ -32,11 +35,56 @@ def symbol(name: str) -> str:
     )
 
 
-def fill(line: str, numbers: Mapping[str, str]) -> str:
-    """A line of a rule, with a symbol for each name that `numbers` lacks."""
-    template = Template(line)
-    names = template.get_identifiers()
-    return template.substitute({name: numbers.get(name, symbol(name) + " ") for name in names})
+def _latex_of(variable: str) -> str:
+    """Only the first underscore of a name begins a subscript."""
+    return re.sub(r"_(?!\{)", r"\\_", typeset_name(variable).latex)
+
+
+@dataclass(frozen=True)
+class Letters:
+    """How a rule is written for one function. The rules themselves call the point x."""
+
+    point: str = "x"
+    plain: str = "x"
+    # The function's own letters, which the rule may not use for anything else.
+    taken: frozenset[str] = frozenset()
+
+    @staticmethod
+    def of(variables: Sequence[str], axis: int | None = None) -> "Letters":
+        """For the variable on `axis`, or else for all of them together."""
+        stems = list(dict.fromkeys(name_parts(name)[0] for name in variables))
+        if axis is not None or len(variables) == 1:
+            names = [variables[axis or 0]]
+        elif set(stems) <= set("xyz") and "x" in stems:
+            names = ["x"]
+        else:
+            names = stems
+        latex, plain = [_latex_of(n) for n in names], [shown_name(n) for n in names]
+        taken = frozenset(_latex_of(name) for name in [*variables, *stems])
+        if len(names) == 1:
+            return Letters(latex[0], plain[0], taken)
+        if len(names) > _MOST_LISTED:
+            latex, plain = [latex[0], r"\ldots", latex[-1]], [plain[0], "…", plain[-1]]
+        return Letters(f"({', '.join(latex)})", f"({', '.join(plain)})", taken)
+
+    def symbol(self, name: str) -> str:
+        if name == "x":
+            return self.point
+        usual = symbol(name)
+        clashes = re.sub(r"_(\d)", r"_{\1}", usual) in self.taken
+        return rf"\tilde{{{usual}}}" if clashes else usual
+
+    def fill(self, line: str, numbers: Mapping[str, str]) -> str:
+        """A line of a rule, with a symbol for each name that `numbers` lacks."""
+        template = Template(line)
+        names = template.get_identifiers()
+        return template.substitute({n: numbers.get(n, self.symbol(n) + " ") for n in names})
+
+    def assignment(self, target: str, line: str) -> str:
+        return rf"{self.symbol(target)} \leftarrow {self.fill(line, {})}"
+
+
+USUAL_LETTERS = Letters()
 
 
 def rule_lines(optimizer: Optimizer, weight_decay: float) -> list[tuple[str, str]]:
@@ -51,9 +99,12 @@ def typeset(latex: str) -> dict[str, str]:
     return {"latex": latex, "mathml": convert(latex)}
 
 
-def symbolic_rule(optimizer: Optimizer) -> list[str]:
-    lines = rule_lines(optimizer, optimizer.weight_decay or 0)
-    return [rf"{target} \leftarrow {fill(line, {})}" for target, line in lines]
+def symbolic_rule(
+    optimizer: Optimizer, letters: Letters = USUAL_LETTERS, weight_decay: float | None = None
+) -> list[str]:
+    own = optimizer.weight_decay
+    decay = own if own is None or weight_decay is None else weight_decay
+    return [letters.assignment(*line) for line in rule_lines(optimizer, decay or 0)]
 
 
 @dataclass(frozen=True)
@@ -98,7 +149,9 @@ def _within(line: str, low: float, high: float) -> str:
     return rf"\min({line}, $high)" if math.isfinite(high) else line
 
 
-def worked_rule(settings: Settings, step: TakenStep, axis: int, digits: int) -> list[WorkedLine]:
+def worked_rule(
+    settings: Settings, step: TakenStep, axis: int, digits: int, letters: Letters
+) -> list[WorkedLine]:
     """The rule for one variable. Each result is the one that the stepping loop computed."""
     options = settings.all_options
     decay = options.get("weight_decay", 0.0)
@@ -115,7 +168,9 @@ def worked_rule(settings: Settings, step: TakenStep, axis: int, digits: int) -> 
     source = r"\text{the slope}" if is_true else r"\text{a random estimate of the slope}"
     known["g"] = step.estimate[axis]
     worked = [
-        WorkedLine("g", rf"g \leftarrow {source}", None, known["g"], _is_short(known["g"], digits))
+        WorkedLine(
+            "g", letters.assignment("g", source), None, known["g"], _is_short(known["g"], digits)
+        )
     ]
     for index, (target, line) in enumerate(lines):
         expression = line
@@ -134,8 +189,8 @@ def worked_rule(settings: Settings, step: TakenStep, axis: int, digits: int) -> 
         )
         is_arithmetic = bool(names) and not any(word in expression for word in _DEFINITIONS)
         numbers |= {name: _operand(given[name], max(digits, 12)) for name in names if name in given}
-        rule = rf"{target} \leftarrow {fill(expression, {})}"
-        filled = fill(expression, numbers) if is_arithmetic else None
+        rule = letters.assignment(target, expression)
+        filled = letters.fill(expression, numbers) if is_arithmetic else None
         worked.append(WorkedLine(target, rule, filled, value, exact))
         known[target] = value
     return worked

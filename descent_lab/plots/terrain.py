@@ -13,6 +13,7 @@ from descent_lab.endpoints.critical_points import (
 )
 from descent_lab.endpoints.landscape import LandscapeResult, landscape
 from descent_lab.errors import InvalidInput
+from descent_lab.formula.vocabulary import shown_name
 from descent_lab.objective import Array
 from descent_lab.plots.style import BLUE, INK, MAP, PALE_BLUE, dots, new_figure
 from descent_lab.schema.requests import LARGEST_EDGE
@@ -131,7 +132,7 @@ def _telling_apart(numbers: Array) -> list[str]:
 
 
 def draw_terrain(title: str, drawn: LandscapeResult, note: str = "") -> Terrain:
-    names, plane = [*drawn.variables, "f"], drawn.slice
+    names, plane = [*map(shown_name, drawn.variables), "f"], drawn.slice
     if plane and plane.variables:
         names = [names[index] for index in plane.variables]
         note += " The other variables are held fixed, and points are projected onto this slice."

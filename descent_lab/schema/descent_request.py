@@ -32,10 +32,13 @@ def _one_of(names: Collection[str]) -> Any:
 Whole = Annotated[int, Field(ge=0, le=2**53)]
 
 
+OptimizerName = Annotated[str, _one_of(OPTIMIZERS)]
+
+
 class Method(Strict):
     """An optimizer with its settings."""
 
-    optimizer: Annotated[str, _one_of(OPTIMIZERS)] = Field(
+    optimizer: OptimizerName = Field(
         default="gd", json_schema_extra={"enum": [*OPTIMIZERS]}, description="The update rule."
     )
     learning_rate: float | None = Field(

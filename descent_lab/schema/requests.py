@@ -12,6 +12,7 @@ from descent_lab.content.gallery import GALLERY, Entry
 from descent_lab.errors import InvalidInput
 from descent_lab.formula.formula import formula_from
 from descent_lab.formula.reading import Reading
+from descent_lab.formula.vocabulary import shown_name
 from descent_lab.objective import Array, Objective
 from descent_lab.problem import Problem
 from descent_lab.schema.model_spec import ModelSpec
@@ -46,7 +47,7 @@ class Subject:
         if raw is None:
             return np.array(self.entry.domain, dtype=float) if self.entry else None
         self.check_length(raw, "domain", "[low, high] pair")
-        for name, (low, high) in zip(self.objective.variables, raw, strict=True):
+        for name, (low, high) in zip(map(shown_name, self.objective.variables), raw, strict=True):
             if not low < high:
                 message = f"The window for {name} is [{low:g}, {high:g}]: low must be below high."
                 raise InvalidInput(message, "domain")
@@ -68,7 +69,9 @@ class Subject:
         self.check_length(raw, "bounds", "[low, high] pair")
         pairs = np.array([pair or (None, None) for pair in raw], dtype=float)
         bounds = np.where(np.isnan(pairs), [-np.inf, np.inf], pairs)
-        for name, (low, high) in zip(self.objective.variables, bounds, strict=True):
+        for name, (low, high) in zip(
+            map(shown_name, self.objective.variables), bounds, strict=True
+        ):
             if low > high:
                 raise InvalidInput(
                     f"The bounds on {name} are [{low:g}, {high:g}]: low is above high.", "bounds"
@@ -76,7 +79,7 @@ class Subject:
         return Subject(Problem.of(self.objective, bounds), self.entry)
 
     def check_length(self, raw: list[Any], field: str, item: str) -> None:
-        names = self.objective.variables
+        names = [shown_name(name) for name in self.objective.variables]
         if len(raw) != len(names):
             listed = ", ".join(names if len(names) <= 8 else [*names[:7], "…"])
             raise InvalidInput(

@@ -2,6 +2,13 @@
 
 const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 const SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉";
+// Replies spell these out.
+const GREEK = new Map(
+  `alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon
+  phi chi psi omega Gamma Delta Theta Lambda Phi Psi Omega`
+    .split(/\s+/)
+    .map((name, index) => [name, "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΦΨΩ"[index]]),
+);
 
 /** @param {string} text @param {string} digits */
 const withDigits = (text, digits) => text.replace(/\d/g, (digit) => digits[Number(digit)]);
@@ -41,12 +48,11 @@ export function sharedDigits(values) {
 /** @param {string} digits */
 export const superscript = (digits) => withDigits(digits, SUPERSCRIPTS);
 
-/** x1 as x₁. @param {string} name */
+/** x1 as x₁, and theta0 as θ₀. @param {string} name */
 export function formatVariable(name) {
-  return name.replace(
-    /^(\p{L})_?(\d+)$/u,
-    (_, letter, index) => letter + withDigits(index, SUBSCRIPTS),
-  );
+  return name
+    .replace(/[A-Za-z]+/g, (word) => GREEK.get(word) ?? word)
+    .replace(/^(\p{L})_?(\d+)$/u, (_, letter, index) => letter + withDigits(index, SUBSCRIPTS));
 }
 
 /** With thousands separators. @param {number} count */

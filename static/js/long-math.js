@@ -1,8 +1,12 @@
 /** Typeset maths that goes on to another line, which browsers do not do by themselves. */
 
 import { fill, math } from "./dom.js";
+import { oncePerFrame } from "./signal.js";
 
-const BREAKS = ["+", "−", "="];
+const BREAKS = ["+", "−", "=", "≈"];
+const TIMES = ["·", "⋅"];
+/** @type {Record<string, number>} */
+const DEPTHS = { "(": 1, "[": 1, ")": -1, "]": -1 };
 const SMALLEST = 0.62;
 
 /** @param {Element} node */
@@ -13,7 +17,7 @@ function partsOf(node) {
   const children = [...node.children];
   const [first] = children;
   const open = first?.localName !== "mo" || isBreak(first);
-  const chain = children.length === 1 || (open && children.some(isBreak));
+  const chain = children.length === 1 || (open && children.slice(1).some(isBreak));
   return ["math", "mrow"].includes(node.localName) && chain ? children.flatMap(partsOf) : [node];
 }
 
@@ -24,8 +28,14 @@ export function longMath(mathml) {
   const parts = partsOf(whole);
   /** @type {Element[]} */
   const terms = [];
+  let depth = 0;
   parts.forEach((part, index) => {
-    const between = index > 0 && isBreak(part) && !isBreak(parts[index - 1]);
+    const sign = part.localName === "mo" || part.localName === "mi" ? (part.textContent ?? "") : "";
+    depth += DEPTHS[sign] ?? 0;
+    // A fraction may need a line to itself.
+    const opens =
+      isBreak(part) || (TIMES.includes(sign) && parts[index + 1]?.localName === "mfrac");
+    const between = index > 0 && !depth && opens && !isBreak(parts[index - 1]);
     if (between) part.setAttribute("form", "infix");
     if (between || !index) terms.push(/** @type {Element} */ (whole.cloneNode()));
     terms[terms.length - 1].append(part);
@@ -36,10 +46,24 @@ export function longMath(mathml) {
 }
 
 /** Sets a formula smaller if one of its terms is wider than a line. @param {HTMLElement} holder Of `longMath`. */
-export function shrinkToFit(holder) {
+function shrinkToFit(holder) {
   holder.style.fontSize = "";
   const widest = Math.max(...[...holder.children].map((term) => term.scrollWidth));
-  const share = (0.98 * Number(holder.parentElement?.clientWidth)) / widest;
+  const line = /** @type {HTMLElement} */ (holder.parentElement);
+  const { paddingLeft, paddingRight } = getComputedStyle(line);
+  const room = line.clientWidth - Number.parseFloat(paddingLeft) - Number.parseFloat(paddingRight);
+  const share = (0.98 * room) / widest;
   const size = Number.parseFloat(getComputedStyle(holder).fontSize);
   if (share < 1) holder.style.fontSize = `${size * Math.max(share, SMALLEST)}px`;
+}
+
+/** Keeps each `longMath` in an element within the width of its parent. @param {HTMLElement} element */
+export function keepFitted(element) {
+  const fit = oncePerFrame(() => {
+    for (const holder of element.querySelectorAll("span.long-math"))
+      shrinkToFit(/** @type {HTMLElement} */ (holder));
+  });
+  new ResizeObserver(fit).observe(element);
+  new MutationObserver(fit).observe(element, { childList: true, subtree: true });
+  document.fonts.addEventListener("loadingdone", fit);
 }

@@ -143,10 +143,11 @@ def test_the_replay_plays_from_a_file(lab, tmp_path, browser):
 def test_each_frame_waits_for_the_layers_that_ask_the_server(lab):
     lab.open("x^3", [[1]], domain=[[-1, 2]], learning_rate=0.1, steps=2, curvature=True)
     frames = lab.run("""async () => {
+        const { stage } = await load("stage.js");
         const { film } = await load("exports/filming.js");
         const { layerMarks } = await load("exports/still.js");
         const frames = [];
-        await film("Test", (step) => frames.push([step, layerMarks().join().match(/f″[^<]*/)[0]]));
+        await film("Test", (step) => frames.push([step, layerMarks(stage).join().match(/f″[^<]*/)[0]]));
         return frames;
     }""")
     # x is 1, 0.7 and 0.553, and f″ is 6x.

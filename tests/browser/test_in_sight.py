@@ -70,7 +70,7 @@ def test_a_switch_shows_its_view_or_says_where_it_is(lab):
     lab.press("One step, explained", "switch")
     lab.press("Solve by calculus", "switch")
     expect(page.locator("#calculus")).to_be_visible()
-    for title, figure in [("Loss curve", "#loss-figure"), ("One step", "#explained")]:
+    for title, figure in [("Convergence", "#loss-figure"), ("One step", "#explained")]:
         expect(page.locator(figure)).to_be_hidden()
         lab.press(title)
         expect(page.locator(figure)).to_be_visible()

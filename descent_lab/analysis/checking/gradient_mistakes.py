@@ -8,6 +8,7 @@ import numpy as np
 from descent_lab.analysis.checking.mistakes import Mistake
 from descent_lab.analysis.checking.replay import Assignment, Program, Slope
 from descent_lab.analysis.numerals import number
+from descent_lab.formula.vocabulary import shown_name
 from descent_lab.models.model import Model
 from descent_lab.objective import Array, Objective
 from descent_lab.optimizers.step import Integers
@@ -44,7 +45,7 @@ def one_partial(
     )
     if offset:
         fault = f"is too {'high' if offset > 0 else 'low'} by {number(abs(offset))}"
-    cause = f"the partial derivative for {objective.variables[axis]} {fault}"
+    cause = f"the partial derivative for {shown_name(objective.variables[axis])} {fault}"
     return Mistake("partial", cause, replace(right, derive=derive))
 
 
@@ -54,14 +55,14 @@ def gradient_mistakes(assignment: Assignment, right: Program) -> Iterator[Mistak
         yield from _model_mistakes(objective, right)
     elif objective.dimension > 1:
         backwards = np.arange(objective.dimension)[::-1]
-        names = ", ".join(objective.variables[::-1][:6])
+        names = ", ".join(map(shown_name, objective.variables[::-1][:6]))
         yield _reordered(right, backwards, f"the coordinates are listed as ({names})")
     if objective.dimension == 2:
         cause = "the two partial derivatives are swapped"
         yield Mistake("swapped", cause, replace(right, derive=lambda slope, x: slope(x)[:, ::-1]))
         cause = "the gradient is taken at ({1}, {0}), and not at ({0}, {1})"
         program = replace(right, derive=lambda slope, x: slope(x[:, ::-1]))
-        yield Mistake("swapped", cause.format(*objective.variables), program)
+        yield Mistake("swapped", cause.format(*map(shown_name, objective.variables)), program)
 
 
 def _reordered(right: Program, order: Integers, cause: str) -> Mistake:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from descent_lab.analysis.checking.replay import Assignment, Program, Replay
+from descent_lab.formula.vocabulary import shown_name
 from descent_lab.objective import Array
 from descent_lab.optimizers.registry import OPTIMIZERS
 from descent_lab.optimizers.schedules import SCHEDULES
@@ -102,7 +103,7 @@ def integer_mistakes(right: Program) -> Iterator[Mistake]:
 
 
 def _in_place(assignment: Assignment, right: Program) -> Iterator[Mistake]:
-    names = assignment.objective.variables
+    names = [shown_name(name) for name in assignment.objective.variables]
     axes = list(range(len(names)))
     groupings = [[[axis] for axis in axes]] if 1 < len(axes) <= _MOST_TURNS else []
     if assignment.objective.examples and len(axes) > 2:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from descent_lab.analysis.checking.diagnosis import Finding
 from descent_lab.analysis.numerals import count, numbers_apart, place, places_apart
+from descent_lab.formula.vocabulary import shown_name
 from descent_lab.objective import Array
 from descent_lab.optimizers.settings import Settings
 
@@ -78,4 +79,4 @@ def _apart(got: Array, expected: Array, names: Sequence[str]) -> tuple[str, str]
         return places_apart(got, expected) if (got != expected).any() else (place(got),) * 2
     axis = int(abs(got - expected).argmax())
     first, second = numbers_apart(got[axis], expected[axis])
-    return f"{first} in {names[axis]}", second
+    return f"{first} in {shown_name(names[axis])}", second

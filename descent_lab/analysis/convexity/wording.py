@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from descent_lab.analysis.numerals import number
 from descent_lab.formula.graph import Node, fold
+from descent_lab.formula.vocabulary import shown_name
 
 _LONGEST = 60
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
@@ -74,7 +75,7 @@ def written(root: Node, names: Sequence[str]) -> str:
         if node.op == "constant":
             return _constant(node.number)
         if not node.args:
-            return ("π" if node.op == "pi" else names[node.index]), _ATOM
+            return ("π" if node.op == "pi" else shown_name(names[node.index])), _ATOM
         text, tightness = _operation(node, args)
         return (text if len(text) <= _LONGEST else f"{text[: _LONGEST - 1]}…"), tightness
 

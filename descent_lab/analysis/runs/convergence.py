@@ -1,7 +1,7 @@
 """How far a run is from the minimum at each step: in height, in slope and in distance."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -9,18 +9,17 @@ from descent_lab import work
 from descent_lab.analysis.critical import find_critical_points
 from descent_lab.analysis.runs.basins import exact_fit
 from descent_lab.analysis.runs.verdict import minimum_below
+from descent_lab.formula.enclosures import Tape
 from descent_lab.formula.formula import Formula
+from descent_lab.formula.intervals import Interval
 from descent_lab.objective import Array
 from descent_lab.optimizers.trajectory import Trajectory
 from descent_lab.problem import Problem
 
 Source = Literal["window", "exact_fit", "lowest_found"]
 
-_MEANINGS: dict[Source, str] = {
-    "window": "f* is the proved lowest value in the window.",
-    "exact_fit": "f* is the loss of the exact fit.",
-    "lowest_found": "f* is the lowest value that was found. It is not proved to be the minimum.",
-}
+# What a sum of many terms may lose, as a share of its size.
+_ROUNDING = 8 * np.finfo(float).eps
 
 
 @dataclass(frozen=True)
@@ -29,32 +28,69 @@ class _Reference:
     value: float
     # A row for each minimiser. None where they form a line or a plateau.
     places: Array | None
+    meaning: str
+    is_minimum: bool = True
+
+
+class _Visit(NamedTuple):
+    point: Array
+    value: float
 
 
 def _proved(problem: Problem, window: Array | None) -> _Reference | None:
     formula = problem.objective
     if not isinstance(formula, Formula):
         fit = exact_fit(problem, window)
-        places = fit.at[None] if fit and fit.isolated else None
-        return _Reference("exact_fit", fit.value, places) if fit else None
+        if fit is None:
+            return None
+        places = fit.at[None] if fit.isolated else None
+        return _Reference("exact_fit", fit.value, places, "the loss of the exact fit")
     region = None if window is None else problem.feasible.within(window)
     found = None if region is None else find_critical_points(formula, region)
     if found is None or found.minimum is None or not found.minimum.proved:
         return None
     isolated = all(part.kind != "minima" for part in found.regions)
-    return _Reference("window", found.minimum.value, found.minimum.at if isolated else None)
+    meaning = "the proved lowest value in the window"
+    meaning += ", within the bounds" * problem.feasible.restricts
+    return _Reference(
+        "window", found.minimum.value, found.minimum.at if isolated else None, meaning
+    )
 
 
-def _lowest_found(problem: Problem, run: Trajectory, prove: bool) -> _Reference:
+def _best_of(run: Trajectory) -> _Visit:
+    best = int(np.where(np.isfinite(run.values), run.values, np.inf).argmin())
+    return _Visit(run.points[run.recorded[best]], float(run.values[best]))
+
+
+def _refutes(problem: Problem, best: _Visit, reference: _Reference) -> bool:
+    margin = _resolution(problem, best, reference) + 1e-12 * abs(reference.value)
+    return best.value < reference.value - margin
+
+
+def _lowest_found(problem: Problem, best: _Visit, prove: bool) -> _Reference:
     """The minimum below the run's best point, so that the gap does not plunge at the last step."""
-    best = int(run.values.argmin())
-    point, value = run.points[run.recorded[best]], float(run.values[best])
+    point, value = best
     well = minimum_below(problem, None, point, prove)
     if well is None:
-        return _Reference("lowest_found", value, point[None])
-    return _Reference(
-        "lowest_found", min(well.value, value), well.at[None] if well.isolated else None
-    )
+        meaning = "the lowest value that was reached. It is not proved to be a minimum"
+        return _Reference("lowest_found", value, point[None], meaning, is_minimum=False)
+    places = well.at[None] if well.isolated else None
+    meaning = "the lowest minimum that was found. It is not proved to be global"
+    return _Reference("lowest_found", min(well.value, value), places, meaning)
+
+
+def _resolution(problem: Problem, best: _Visit, reference: _Reference) -> float:
+    """How far rounding can move f near a minimiser. Terms that cancel make it large beside f*."""
+    formula, places = problem.objective, reference.places
+    least = _ROUNDING * abs(reference.value)
+    if not isinstance(formula, Formula):
+        return least
+    places = best.point[None] if places is None else places
+    # The neighbouring floats, since the minimiser itself may happen to be computed exactly.
+    nearby = Interval(np.nextafter(places, -np.inf), np.nextafter(places, np.inf))
+    found = Tape([formula.graph])(nearby)
+    widths = (found.bounds.high - found.bounds.low)[found.continuous]
+    return float(widths[np.isfinite(widths)].max(initial=least))
 
 
 def _distances(points: Array, places: Array) -> Array:
@@ -68,10 +104,11 @@ def _distances(points: Array, places: Array) -> Array:
 def measure_convergence(
     problem: Problem, run: Trajectory, window: Array | None, prove: bool
 ) -> dict[str, Any]:
-    points, reference = run.points[run.recorded], _proved(problem, window) if prove else None
+    points, best = run.points[run.recorded], _best_of(run)
+    reference = _proved(problem, window) if prove else None
     # A ball that leaves the window may get below the window's minimum.
-    if reference is None or run.values.min() < reference.value - 1e-9 * (1 + abs(reference.value)):
-        reference = _lowest_found(problem, run, prove)
+    if reference is None or _refutes(problem, best, reference):
+        reference = _lowest_found(problem, best, prove)
     residuals = problem.feasible.residual(points, run.gradients)
     return {
         "gaps": np.maximum(run.values - reference.value, 0),
@@ -80,7 +117,10 @@ def measure_convergence(
         "reference": {
             "value": reference.value,
             "source": reference.source,
-            "text": _MEANINGS[reference.source],
+            "text": f"f* is {reference.meaning}.",
+            "is_minimum": reference.is_minimum,
+            "minimisers": reference.places,
+            "resolution": _resolution(problem, best, reference),
         },
         "bound": None,
     }

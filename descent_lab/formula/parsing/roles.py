@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from descent_lab import limits
 from descent_lab.formula.parsing.declaration import Declaration
 from descent_lab.formula.syntax import mistake
-from descent_lab.formula.vocabulary import name_parts, natural_order
+from descent_lab.formula.vocabulary import name_parts, natural_order, shown_name
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def roles_of(used: Mapping[str, int], declaration: Declaration, given: Collectio
         part for name in declaration.variables for part in _components(name, free, declaration)
     ] or free
     notes = [
-        f"{name} is not among the declared variables, so it is a parameter."
+        f"{shown_name(name)} is not among the declared variables, so it is a parameter."
         for name in free
         if name not in variables
     ]

@@ -10,6 +10,7 @@ import { distance } from "../picture/frame.js";
 import { arrow } from "../picture/shapes.js";
 import { requestFor, settingsChanged } from "../runs.js";
 import { scene, watch } from "../scene.js";
+import { describeMethod } from "../setting-words.js";
 import { signal } from "../signal.js";
 import { addStageLayer } from "../stage.js";
 import { ballColour } from "../theme.js";
@@ -176,6 +177,17 @@ const curve = steadyPicture("Loss against examples seen, for SGD and GD", [race]
   ];
   return { ranges, titles: ["examples seen", "loss"], axes: [{ tickformat: "~s" }] };
 });
+
+curve.notes = () =>
+  race.value
+    ? [
+        {
+          text: `${names().some}: ${describeMethod(race.value.sgd.settings)}`,
+          fill: ballColour(scene.selected),
+        },
+        { text: `${names().all}: ${describeMethod(race.value.gd.settings)}`, fill: RIVAL },
+      ]
+    : [];
 
 curve.addLayer({
   order: 10,

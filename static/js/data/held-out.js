@@ -5,7 +5,7 @@ import { showWhen } from "../controls.js";
 import { clamp, formatCount, formatNumber, percent } from "../format.js";
 import { dispatch, scene } from "../scene.js";
 import { rangeOf } from "./layout.js";
-import { dataFigure, decades, pin, RIVAL, steadyPicture, strong } from "./marks.js";
+import { dataFigure, pin, RIVAL, steadyPicture, strong } from "./marks.js";
 import { exactFit, isSpoilt, predictions } from "./predictions.js";
 import { problem, showing } from "./problem.js";
 import { grid, live } from "./readouts.js";
@@ -37,8 +37,8 @@ const picture = steadyPicture("Training and held-out loss against the degree", [
     rangeOf(heights),
   ];
 
-  const axes = [{ zeroline: false, dtick: Math.ceil(fits().length / 8) }, decades(ranges[1])];
-  return { ranges, titles: ["degree", ""], axes };
+  const axes = [{ zeroline: false, dtick: Math.ceil(fits().length / 8) }, { type: "log" }];
+  return { ranges, titles: ["degree", "loss"], axes };
 });
 
 picture.addLayer({

@@ -15,7 +15,18 @@ import { colour } from "../theme.js";
  */
 
 // The first ball's colour is kept for its boundary.
-const COLOURS = ["blue", "pink", "green", "ochre", "ball-5", "muted"];
+const COLOURS = [
+  "blue",
+  "pink",
+  "green",
+  "ochre",
+  "ball-5",
+  "muted",
+  "rust",
+  "teal",
+  "lime",
+  "ink",
+];
 /** @type {[Look["shape"], string][]} */
 const SHAPES = [
   ["circle", "●"],
@@ -30,7 +41,7 @@ export const RIVAL = "ball-5";
 
 /** @param {number} index @returns {Look} */
 export function classLook(index) {
-  const [shape, sign] = SHAPES[index % SHAPES.length];
+  const [shape, sign] = SHAPES[(index + Math.floor(index / COLOURS.length)) % SHAPES.length];
   return { colour: COLOURS[index % COLOURS.length], shape, sign };
 }
 
@@ -86,12 +97,6 @@ export function pin(paint, at, shape, fill, size = 7) {
 
 /** @param {string} fill @returns {import("../picture/painter.js").TextStyle} */
 export const strong = (fill) => ({ fill, weight: 600 });
-
-/** A logarithmic axis with few ticks, for a low picture. @param {number[]} range In powers of ten. */
-export const decades = ([low, high]) => ({
-  type: "log",
-  ...(high - low > 1.5 && { dtick: Math.ceil((high - low) / 4) }),
-});
 
 /** A picture with only axes from Plotly, which is spared every change that leaves them the same.
  * @param {string} description @param {import("../scene.js").Dependency[]} on

@@ -1,5 +1,6 @@
 /** The numbers beside the pictures: mistakes, weights, and what the weights mean. */
 
+import { scroller } from "../controls.js";
 import { announce, el, fill } from "../dom.js";
 import {
   formatCount,
@@ -12,11 +13,15 @@ import {
 import { view } from "../landscape.js";
 import { render } from "../scene.js";
 import { readable } from "../wording.js";
+import { classLook } from "./marks.js";
 import { exactFit, isSpoilt, predictions } from "./predictions.js";
 import { problem, showing } from "./problem.js";
 import { entryOf, modelNamed } from "./state.js";
 
-const MOST_CONFUSED_CLASSES = 6;
+const MOST_CONFUSED_CLASSES = 12;
+// Beyond this many characters in all, the columns' names stand upright.
+const LONGEST_HEADING = 20;
+const MOST_NAMED_ROWS = 4;
 const MOST_WEIGHTS_LISTED = 100;
 
 /** A table whose first row and first column are headings. @param {string[]} head @param {string[][]} rows */
@@ -29,7 +34,7 @@ export function grid(head, rows) {
       ...cells.map((cell) => el("td", {}, cell)),
     );
   const headings = head.map((name) =>
-    name ? el("th", { scope: "col", title: name }, name) : el("td"),
+    name ? el("th", { scope: "col", title: name }, el("span", {}, name)) : el("td"),
   );
   const parts = [el("thead", {}, el("tr", {}, ...headings)), el("tbody", {}, ...rows.map(line))];
   return el("table", { class: "data-table" }, ...parts);
@@ -55,8 +60,8 @@ function meaningOf({ about, inputs }, index) {
     return (units ? `unit ${k + 1}` : inputs[k].name) + raised;
   });
   const term = names.join("·") || "intercept";
-  if (hidden !== undefined) return `${term} → unit ${hidden + 1}`;
-  return about.meanings.at(-1).output ? `${term} → ${about.classes[output]}` : term;
+  if (hidden !== undefined) return `${term} →\u00a0unit\u00a0${hidden + 1}`;
+  return about.meanings.at(-1).output ? `${term} →\u00a0${about.classes[output]}` : term;
 }
 
 export const stageCaption = live([view], { class: "data-caption", id: "data-stage" }, (one) => {
@@ -78,6 +83,19 @@ export const scoreLine = live([predictions], { id: "data-score", "data-answer": 
   return ball.confusion ? `${loss} · ${percent(ball.error_rate)} wrong` : loss;
 });
 
+/** Names that are too long stand upright over the columns, and the rows go by the classes' marks.
+ * @param {HTMLTableElement} table @param {string[]} names */
+function abbreviate(table, names) {
+  table.classList.add("upright");
+  names.forEach((name, k) => {
+    const { sign, colour } = classLook(k);
+    const mark = () => el("div", { style: `color: var(--${colour})`, "aria-hidden": "true" }, sign);
+    table.rows[0].cells[k + 1].append(mark());
+    if (names.length > MOST_NAMED_ROWS)
+      fill(table.rows[k + 1].cells[0], mark(), el("span", { class: "unseen" }, name));
+  });
+}
+
 export const confusion = live(
   [predictions],
   { id: "data-confusion", "data-answer": true },
@@ -92,16 +110,24 @@ export const confusion = live(
       return null;
     }
     const names = counts.map((_, k) => String(about.classes[k] ?? "other"));
+    const few = names.length <= 2;
     const table = grid(
-      ["predicted:", ...names],
-      counts.map((row, k) => [`truly ${names[k]}`, ...row.map((count) => formatCount(count))]),
+      [few ? "predicted:" : "", ...names],
+      counts.map((row, k) => [
+        few ? `truly ${names[k]}` : names[k],
+        ...row.map((count) => (few ? formatCount(count) : String(count))),
+      ]),
     );
+    table.classList.toggle("crowded", names.length > 5);
+    if (!few && names.join("").length > LONGEST_HEADING) abbreviate(table, names);
+    if (!few) table.createCaption().textContent = "Rows: true class. Columns: predicted.";
     counts.forEach((row, k) => {
       table.tBodies[0].rows[k].querySelectorAll("td").forEach((cell, called) => {
         cell.classList.toggle("bad", called !== k && row[called] > 0);
+        cell.classList.toggle("none", !few && !row[called]);
       });
     });
-    return table;
+    return scroller("Confusion counts", table);
   },
 );
 

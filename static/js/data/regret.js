@@ -12,7 +12,7 @@ import { addStageLayer } from "../stage.js";
 import { ballColour } from "../theme.js";
 import { readable } from "../wording.js";
 import { rangeOf } from "./layout.js";
-import { dataFigure, decades, pin, RIVAL, steadyPicture, strong } from "./marks.js";
+import { dataFigure, pin, RIVAL, steadyPicture, strong } from "./marks.js";
 import { settledProblem } from "./predictions.js";
 import { problem, sampleOf, showing } from "./problem.js";
 import { grid, live } from "./readouts.js";
@@ -95,8 +95,8 @@ const shrinking = steadyPicture("Regret against the sample size", [curve], () =>
   const ranges = [curve.value.sizes, known].map((values) =>
     rangeOf(values.map(Math.log10), values === known ? 0.15 : 0.04),
   );
-  const axes = [{ type: "log", dtick: 1, exponentformat: "none" }, decades(ranges[1])];
-  return { ranges, titles: ["sample size n", ""], axes };
+  const axes = [{ type: "log" }, { type: "log" }];
+  return { ranges, titles: ["sample size n", "regret"], axes };
 });
 
 shrinking.addLayer({

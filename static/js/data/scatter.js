@@ -3,6 +3,7 @@
 import { addCompanion } from "../companions.js";
 import { button } from "../controls.js";
 import { el, fill } from "../dom.js";
+import { ballNotes } from "../exports/caption.js";
 import { clamp, formatPoint, plural } from "../format.js";
 import { marker } from "../picture/shapes.js";
 import { dispatch, render, scene, watch } from "../scene.js";
@@ -18,10 +19,11 @@ import { scoreLine } from "./readouts.js";
 /** @typedef {import("./marks.js").Painter} Painter @typedef {import("./marks.js").Frame} Frame */
 
 const MOST_SHAPED = 600;
-const MOST_IN_LEGEND = 6;
+const MOST_IN_LEGEND = 20;
 const TINTS = 400;
 
 export const scatter = steadyPicture("The data and the ball's fit", [layout], () => layout.value);
+scatter.notes = () => ballNotes([scene.selected]);
 
 /** Where each example is drawn. */
 export const places = signal(/** @type {number[][]} */ ([]));
@@ -227,7 +229,8 @@ render([layout, edits.brush], () => {
   fill(
     legend,
     ...keys,
-    classes.length > MOST_IN_LEGEND && "…",
+    classes.length > MOST_IN_LEGEND &&
+      el("span", { class: "aside" }, `and ${classes.length - MOST_IN_LEGEND} more`),
     !classes.length && el("span", {}, "Data"),
     one.split && el("span", { class: "aside" }, hollow ? "hollow: held out" : "training rows"),
     hidden > 0 &&

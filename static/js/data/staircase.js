@@ -3,6 +3,7 @@
 import { follow } from "../api.js";
 import { clock } from "../clock.js";
 import { addCompanion } from "../companions.js";
+import { ballNotes } from "../exports/caption.js";
 import { clamp, percent } from "../format.js";
 import { view } from "../landscape.js";
 import { Picture } from "../picture/picture.js";
@@ -62,6 +63,8 @@ export const picture = new Picture("The 0/1 loss over the same weights", [stairs
   const titles = shown?.map((k) => names[k]) ?? ["along the path", "across the path"];
   return { ranges, titles, ...mapPlot(stairs.value.reply) };
 });
+
+picture.notes = () => ballNotes([scene.selected]);
 
 picture.addLayer({
   order: 10,

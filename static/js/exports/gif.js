@@ -1,27 +1,31 @@
 /** The run as a GIF that loops. */
 
 import { clock } from "../clock.js";
+import { stage } from "../stage.js";
 import { typeface } from "../theme.js";
+import { captionOf } from "./caption.js";
 import { FRAME_MS, film } from "./filming.js";
 import { choosePalette, gifEncoder } from "./gif-encoder.js";
 import { captureGround, easel } from "./still.js";
 
 const LONGEST_SIDE = 960;
-const CAPTION_HEIGHT = 22;
+const COUNTER_HEIGHT = 22;
 const LAST_FRAME_MS = 2000;
 
 /** Null if it was cancelled. */
 export async function gifFile() {
-  const ground = await captureGround();
-  const { left, top, width, height } = ground.crop;
-  const footer = CAPTION_HEIGHT * typeface().scale;
-  const across = Math.round(LONGEST_SIDE * Math.min(1, width / (height + footer)));
-  const { context, paint, draw } = await easel(ground, across, footer);
+  const ground = await captureGround(stage);
+  const { width, height } = ground.size;
+  const words = captionOf(stage, width, { still: false });
+  const counter = COUNTER_HEIGHT * typeface().scale;
+  const footer = { ...words, height: words.height + counter };
+  const across = Math.round(LONGEST_SIDE * Math.min(1, width / (height + footer.height)));
+  const { context, paint, draw } = await easel(stage, ground, across, footer);
   const down = context.canvas.height;
 
   function pixels(caption = "") {
     draw();
-    const corner = [left + width - footer / 2, top + height + footer / 3];
+    const corner = [width - counter / 2, height + words.height + counter / 4];
     paint.text(corner, caption, { fill: "muted", align: "right" });
     return new Uint32Array(context.getImageData(0, 0, across, down).data.buffer);
   }

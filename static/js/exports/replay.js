@@ -1,33 +1,24 @@
 /** The run as one HTML file: the picture's frames, and the player in static/replay/. */
 
-import { request } from "../api.js";
 import { el, math } from "../dom.js";
 import { ballName, endingOf } from "../endings.js";
 import { formatNumber, formatPoint, formatVariable } from "../format.js";
 import { view } from "../landscape.js";
 import { runs } from "../runs.js";
 import { scene } from "../scene.js";
+import { describeMethod } from "../setting-words.js";
 import { ballsShown } from "../shown.js";
+import { stage } from "../stage.js";
 import { ballColour, colour, typeface } from "../theme.js";
 import { readable } from "../wording.js";
+import { asset, dataUrl, fontFace } from "./assets.js";
+import { pictureTitle } from "./caption.js";
 import { FRAME_MS, film } from "./filming.js";
-import { asSvg, captureGround, layerMarks, pictureTitle } from "./still.js";
+import { asSvg, captureGround, layerMarks } from "./still.js";
 
 const POLICY =
   "default-src 'none'; img-src data:; font-src data:; connect-src data:; " +
   "style-src 'unsafe-inline'; script-src 'unsafe-inline'";
-
-/** @param {string} path Within static/. @returns {Promise<Blob>} */
-const asset = (path) => request(new URL(`../../${path}`, import.meta.url).href);
-
-/** @param {Blob} blob @returns {Promise<string>} */
-function dataUrl(blob) {
-  return new Promise((done) => {
-    const reader = new FileReader();
-    reader.onload = () => done(String(reader.result));
-    reader.readAsDataURL(blob);
-  });
-}
 
 /** @param {unknown} value */
 async function packed(value) {
@@ -39,8 +30,7 @@ async function packed(value) {
 function ending(run, index) {
   const ball = scene.balls[index];
   if (!run || !ball) return null;
-  const { optimizer, learning_rate: rate } = run.reply.settings ?? run.request;
-  const method = `${optimizer}, η = ${formatNumber(rate)}, from ${formatPoint(ball.start)}`;
+  const method = `${describeMethod(run.reply.settings ?? run.request)}, from ${formatPoint(ball.start)}`;
   const name = el("b", { style: `color: ${colour(ballColour(index))}` }, ballName(ball, index));
   const result = readable(run.refusal ?? run.reply.message ?? endingOf(run.reply));
   return el("li", {}, name, run.refusal ? "" : ` (${method})`, scene.answers && `: ${result}`);
@@ -55,16 +45,19 @@ function heading() {
 }
 
 async function styleSheet() {
-  const [rules, font] = await Promise.all([asset("replay/player.css"), asset("fonts/math.woff2")]);
+  const [rules, font] = await Promise.all([
+    asset("replay/player.css"),
+    fontFace('"Descent Math"', "math.woff2"),
+  ]);
   const colours = ["paper", "ink", "accent"].map((name) => `--${name}: ${colour(name)};`);
-  return `@font-face { font-family: "Descent Math"; src: url("${await dataUrl(font)}"); }
+  return `${font}
 :root { ${colours.join(" ")} font-family: ${typeface().family}; }
 ${await rules.text()}`;
 }
 
 /** Null if it was cancelled. */
 export async function replayFile() {
-  const ground = await captureGround();
+  const ground = await captureGround(stage, { withFont: false });
   // Most marks are in every frame, so each is kept once and the frames hold their numbers.
   /** @type {Map<string, number>} */
   const marks = new Map();
@@ -75,7 +68,7 @@ export async function replayFile() {
   /** @type {string[]} */
   let last = [];
   const finished = await film("Making the replay", (caption) => {
-    last = layerMarks();
+    last = layerMarks(stage);
     frames.push({ caption, marks: last.map(numberOf) });
   });
   if (!finished) return null;

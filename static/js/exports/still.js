@@ -1,95 +1,126 @@
-/** The stage as an SVG or on a canvas: Plotly's ground, with the layers over it. */
+/** A picture as an SVG or on a canvas: Plotly's ground, the layers over it, and a caption below. */
 
 import { el } from "../dom.js";
 import { canvasPainter } from "../picture/painter.js";
-import { scene } from "../scene.js";
-import { stage } from "../stage.js";
+import { rectangle } from "../picture/shapes.js";
 import { colour, typeface } from "../theme.js";
+import { dataUrl, fontFace } from "./assets.js";
+import { captionOf, pictureTitle } from "./caption.js";
 import { opening, svgPainter, tag } from "./svg-painter.js";
 
 const PNG_WIDTH = 2000;
 
-/** @typedef {{url: string, markup: string, size: {width: number, height: number},
- *   crop: import("../picture/painter.js").Box}} Ground */
+/**
+ * @typedef {import("../picture/picture.js").Picture} Picture
+ * @typedef {import("./caption.js").Caption} Caption
+ * @typedef {{url: string, markup: string, size: {width: number, height: number}}} Ground
+ */
 
-/** What Plotly drew, and the part of it that is not blank. @returns {Promise<Ground>} */
-export async function captureGround() {
-  const { clientWidth: width, clientHeight: height } = stage.element;
-  const { box, scale, turn } = /** @type {import("../picture/frame.js").Frame} */ (
-    stage.frame.value
-  );
-  const left = Math.max(0, Math.round(box.left - stage.margin.left * scale));
-  const top = Math.max(0, Math.round(box.top - stage.margin.top * scale));
-  const right = Math.min(width, Math.round(box.left + box.width + stage.margin.right * scale));
-  const bottom = Math.min(height, Math.round(box.top + box.height + stage.margin.bottom * scale));
-  const size = { width, height };
+/** What Plotly drew. @param {Picture} picture @returns {Promise<Ground>} */
+export async function captureGround(picture, { withFont = true } = {}) {
+  const { clientWidth: width, clientHeight: height } = picture.element;
+  const [size, turn] = [{ width, height }, picture.frame.value?.turn];
   // WebGL draws the surface, so Plotly has no shapes of it to give.
-  const url = await Plotly.toImage(
-    stage.plotElement,
+  let url = await Plotly.toImage(
+    picture.plotElement,
     turn ? { format: "png", ...size, scale: PNG_WIDTH / width } : { format: "svg", ...size },
   );
-  const traces = turn ? tag("image", { ...size, href: url }) : await (await fetch(url)).text();
+  // An image cannot reach the page's font, so it carries a copy.
+  const face = withFont && (await fontFace(typeface().family.split(",")[0], "text.woff2"));
+  const font = face ? `<style>${face}</style>` : "";
+  const traces = turn
+    ? font + tag("image", { ...size, href: url })
+    : (await (await fetch(url)).text()).replace(">", `>${font}`);
+  if (!turn) url = await dataUrl(new Blob([traces], { type: "image/svg+xml" }));
   const under = [tag("rect", { ...size, fill: colour("paper") })];
-  stage.paintTerrain(svgPainter(under, typeface()));
-  const markup = [...under, traces].join("");
-  return { url, markup, size, crop: { left, top, width: right - left, height: bottom - top } };
+  picture.paintTerrain(svgPainter(under, typeface()));
+  return { url, markup: [...under, traces].join(""), size };
 }
 
-/** The layers as they are now, in pieces of SVG. */
-export function layerMarks() {
+/** The layers as they are now, in pieces of SVG. @param {Picture} picture */
+export function layerMarks(picture) {
   /** @type {string[]} */
   const marks = [];
-  stage.paintOver(svgPainter(marks, typeface()));
+  picture.paintOver(svgPainter(marks, typeface()));
   return marks;
 }
 
-export const pictureTitle = () =>
-  typeof scene.function === "string" ? scene.function : "The loss on a data set";
+/** It has its own paper, since a map runs on past the picture's edge.
+ * @param {import("../picture/painter.js").Painter} paint @param {Ground["size"]} size @param {Caption} caption */
+function paintCaption(paint, { width, height }, caption) {
+  rectangle(paint, { left: 0, top: height, width, height: caption.height + 1 }, { fill: "paper" });
+  caption.draw(paint, height);
+}
 
-/** @param {Ground} ground @param {string[]} marks */
-export function asSvg({ markup, crop: { left, top, width, height } }, marks) {
-  const viewBox = `${left} ${top} ${width} ${height}`;
+/** @param {Ground} ground @param {string[]} marks @param {Caption} [caption] */
+export function asSvg({ markup, size }, marks, caption) {
+  const [width, height] = [size.width, size.height + (caption?.height ?? 0)];
+  const viewBox = `0 0 ${width} ${height}`;
+  /** @type {string[]} */
+  const below = [];
+  if (caption) paintCaption(svgPainter(below, typeface()), size, caption);
   return [
     opening("svg", { xmlns: "http://www.w3.org/2000/svg", width, height, viewBox, role: "img" }),
     tag("title", {}, pictureTitle()),
     markup,
     opening("g", { id: "layers", "stroke-linejoin": "round", "stroke-linecap": "round" }),
     ...marks,
+    "</g>",
+    opening("g", { id: "caption" }),
+    ...below,
     "</g></svg>",
   ].join("");
 }
 
-/** A canvas `width` pixels wide, and a function that draws the stage on it as it then is.
- * @param {Ground} ground @param {number} width @param {number} [footer] Room to add below. */
-export async function easel({ url, size, crop }, width, footer = 0) {
-  const zoom = width / crop.width;
-  const canvas = el("canvas", { width, height: Math.round((crop.height + footer) * zoom) });
+/** A canvas `width` pixels wide, and a function that draws the picture on it as it then is.
+ * @param {Picture} picture @param {Ground} ground @param {number} width @param {Caption} caption */
+export async function easel(picture, { url, size }, width, caption) {
+  const zoom = width / size.width;
+  const canvas = el("canvas", { width, height: Math.round((size.height + caption.height) * zoom) });
   const context = /** @type {CanvasRenderingContext2D} */ (
     canvas.getContext("2d", { willReadFrequently: true })
   );
   const image = el("img", { src: url });
   await image.decode();
-  context.setTransform(zoom, 0, 0, zoom, -crop.left * zoom, -crop.top * zoom);
+  context.scale(zoom, zoom);
   const paint = canvasPainter(context, typeface());
-  paint.circles([[crop.left, crop.top]], 2 * (crop.width + crop.height), { fill: "paper" });
-  stage.paintTerrain(paint);
+  rectangle(paint, { left: 0, top: 0, ...size, height: size.height + 1 }, { fill: "paper" });
+  picture.paintTerrain(paint);
   context.drawImage(image, 0, 0, size.width, size.height);
+  paintCaption(paint, size, caption);
   const bare = context.getImageData(0, 0, width, canvas.height);
   const draw = () => {
     context.putImageData(bare, 0, 0);
-    stage.paintOver(paint);
+    picture.paintOver(paint);
   };
   return { context, paint, draw };
 }
 
-export async function svgFile() {
-  const marks = layerMarks();
-  return new Blob([asSvg(await captureGround(), marks)], { type: "image/svg+xml" });
+/** @param {Picture} picture */
+export async function svgFile(picture) {
+  const [marks, caption] = [layerMarks(picture), captionOf(picture, picture.element.clientWidth)];
+  const svg = asSvg(await captureGround(picture), marks, caption);
+  return new Blob([svg], { type: "image/svg+xml" });
 }
 
-/** @returns {Promise<Blob>} */
-export async function pngFile() {
-  const { context, draw } = await easel(await captureGround(), PNG_WIDTH);
+/** @param {Picture} picture @returns {Promise<Blob>} */
+export async function pngFile(picture) {
+  const caption = captionOf(picture, picture.element.clientWidth);
+  const { context, draw } = await easel(picture, await captureGround(picture), PNG_WIDTH, caption);
   draw();
   return new Promise((done) => context.canvas.toBlob((blob) => done(/** @type {Blob} */ (blob))));
+}
+
+/** Exports a chart in a slide's shape, however little room the page has for it.
+ * @param {Picture} chart @param {(chart: Picture) => Promise<Blob>} make */
+export async function atFullSize(chart, make) {
+  chart.element.classList.add("exported");
+  try {
+    chart.replot();
+    // One frame lays it out, and Plotly has finished by the next.
+    for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
+    return chart.frame.value ? await make(chart) : null;
+  } finally {
+    chart.element.classList.remove("exported");
+  }
 }

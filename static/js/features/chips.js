@@ -1,49 +1,18 @@
 /** Whatever affects the run, in sight beside every panel. One click takes a chip's setting away. */
 
-import { catalogue, OPTION_TITLES, optimizerNamed } from "../catalogue.js";
+import { catalogue } from "../catalogue.js";
 import { button } from "../controls.js";
 import { byId, el, fill, icon } from "../dom.js";
-import { formatNumber, plural } from "../format.js";
+import { plural } from "../format.js";
 import { view } from "../landscape.js";
 import { runs, selectedRun } from "../runs.js";
 import { ballInControl, SETTINGS, settingsOf, unusedBy } from "../scene/requests.js";
 import { isObject } from "../scene/validation.js";
 import { dispatch, render, scene } from "../scene.js";
+import { number, OPTIONAL, titleOf } from "../setting-words.js";
 import { ACTIVE, activeExperiment, ballsShown, EXPERIMENT_TITLES } from "../shown.js";
 
 /** @typedef {{names: string, text: string, note?: string, remove?: () => void}} Chip */
-
-const DIGITS = 6;
-const MOST_BOUNDS_NAMED = 3;
-const number = (/** @type {number} */ value) => formatNumber(value, DIGITS);
-const titleOf = (/** @type {string} */ name) => optimizerNamed(name)?.title ?? name;
-
-/** @param {(number | null)[][]} bounds */
-function describeBounds(bounds) {
-  const parts = bounds.flatMap((pair, variable) => {
-    const [[low, high], name] = [pair ?? [], view.value?.names[variable] ?? "?"];
-    if (low == null) return high == null ? [] : `${name} ≤ ${number(high)}`;
-    return high == null ? `${name} ≥ ${number(low)}` : `${number(low)} ≤ ${name} ≤ ${number(high)}`;
-  });
-  return parts.length > MOST_BOUNDS_NAMED
-    ? `bounds on ${parts.length} variables`
-    : parts.join(", ");
-}
-
-/** The settings that a run can do without. @type {Record<string, (value: any) => string | undefined>} */
-const OPTIONAL = {
-  options: (options) =>
-    Object.entries(options)
-      .map(([name, value]) => `${OPTION_TITLES[name] ?? name} ${number(value)}`)
-      .join(", "),
-  schedule: (name) =>
-    `schedule: ${catalogue.value.schedules.find((one) => one.name === name)?.title ?? name}`,
-  noise: (sigma) => `noise σ ${number(sigma)}`,
-  coordinates: (count) => plural(count, "random coordinate"),
-  batch_size: (size) => `batch size ${size}`,
-  seed: (seed) => `seed ${seed}`,
-  bounds: describeBounds,
-};
 
 /** @returns {Chip[]} */
 function settingChips() {

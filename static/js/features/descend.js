@@ -4,23 +4,28 @@ import { catalogue, OPTION_TITLES, optimizerNamed } from "../catalogue.js";
 import { fold, menu, named, numberField, setting, showWhen, slider } from "../controls.js";
 import { byId, el, fill, math } from "../dom.js";
 import { view } from "../landscape.js";
+import { keepFitted, longMath } from "../long-math.js";
 import { addPanel, addSection, insertInOrder } from "../panels.js";
 import { rateSlider } from "../rate-slider.js";
 import { MOST_STEPS, runs, selectedRun } from "../runs.js";
 import { derived, dispatch, render, scene, watch } from "../scene.js";
 import { ACTIVE } from "../shown.js";
+import { updateRule } from "../update-rule.js";
 
 const [chosenOptimizer, chosenOptions] = [setting("optimizer"), setting("options")];
 const optimizer = () => optimizerNamed(chosenOptimizer.get());
 const OPTIMIZER = [derived([...chosenOptimizer.on], chosenOptimizer.get), catalogue];
 
 const rule = el("div", { class: "rule" });
+render([updateRule], () => {
+  const { lines = [], gradient } = updateRule.value ?? {};
+  const key = gradient && el("span", { class: "hint" }, math(gradient.mathml), " is the gradient");
+  fill(rule, ...lines.map((line) => longMath(line.mathml)), key);
+});
+keepFitted(rule);
+
 const summary = el("p", { class: "hint" });
 render(OPTIMIZER, () => {
-  const lines = (optimizer()?.lines ?? []).map((line) => line.mathml);
-  const key =
-    lines.join().includes("<mi>g</mi>") && el("span", { class: "hint" }, "g is the gradient");
-  fill(rule, ...lines.map(math), key);
   summary.textContent = optimizer()?.summary ?? "";
 });
 

@@ -2,12 +2,13 @@
 
 import { menu, showWhen } from "../controls.js";
 import { el } from "../dom.js";
-import { formatNumber, percent } from "../format.js";
+import { formatNumber, percent, plural } from "../format.js";
 import { Experiment, selectedRequest } from "../many/experiment.js";
 import { nearest } from "../many/sweep-drawing.js";
 import { figure, Picture } from "../picture/picture.js";
 import { settingsOf } from "../scene/requests.js";
 import { dispatch, render, scene } from "../scene.js";
+import { describeMethod } from "../setting-words.js";
 
 const BALLS = [12, 100, 1000];
 const MOST_TICKS = 10;
@@ -65,12 +66,19 @@ function plot() {
       [low - margin, high + margin],
       [-0.03, 1.06],
     ],
-    titles: [vary === "noise" ? "gradient noise σ" : "batch size (smaller is noisier)", ""],
+    titles: [
+      vary === "noise" ? "gradient noise σ" : "batch size (smaller is noisier)",
+      "share of the balls",
+    ],
     axes: [{ tickvals: xs.filter(ticked), ticktext, zeroline: false }, { tickformat: ".0%" }],
   };
 }
 
 const picture = new Picture("The share of balls that reach the goal", [odds.result], plot);
+picture.notes = () => {
+  const { settings, vary } = odds.result.value;
+  return [{ text: `${describeMethod(settings, [vary])}, ${plural(settings.steps, "step")}` }];
+};
 
 picture.addLayer({
   order: 10,

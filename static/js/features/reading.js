@@ -3,9 +3,10 @@
 import { follow } from "../api.js";
 import { byId, el, fill } from "../dom.js";
 import { view } from "../landscape.js";
-import { longMath, shrinkToFit } from "../long-math.js";
+import { keepFitted, longMath } from "../long-math.js";
+import { card } from "../model-card.js";
 import { render, scene, subject } from "../scene.js";
-import { oncePerFrame, signal } from "../signal.js";
+import { signal } from "../signal.js";
 import { equationOf } from "../typeset-formula.js";
 
 // Tidying derivatives is slow work for the server, and the picture comes first.
@@ -39,22 +40,20 @@ follow(
 const equations = el("div", { class: "equations", tabindex: 0, role: "group" });
 equations.setAttribute("aria-label", "The function as it was read");
 const notes = el("p", { class: "hint", id: "reading-notes" });
-byId("reading").prepend(equations, notes);
+byId("reading").prepend(card, equations, notes);
 
-const fit = oncePerFrame(() => {
-  for (const formula of equations.querySelectorAll("span")) shrinkToFit(formula);
-});
-new ResizeObserver(fit).observe(equations);
+keepFitted(equations);
 
 let shown = "";
 render([view, derivatives], () => {
   if (!view.value) return;
   const { reply, subject } = view.value;
   const current = derivatives.value.of === subject.function ? derivatives.value.mathml : [];
+  // A model has a card of its own.
+  equations.hidden = Boolean(reply.equations);
   const all = [equationOf(view.value), ...current];
   equations.title = current.length ? derivatives.value.caveat : "";
   notes.textContent = reply.notes.join(" ");
   if (all.join() !== shown) fill(equations, ...all.map(longMath));
   shown = all.join();
-  fit();
 });

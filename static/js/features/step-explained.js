@@ -5,9 +5,10 @@ import { optimizerNamed } from "../catalogue.js";
 import { clock } from "../clock.js";
 import { addCompanion } from "../companions.js";
 import { menu, scroller, showWhen } from "../controls.js";
-import { el, fill, math } from "../dom.js";
+import { el, fill } from "../dom.js";
 import { formatCount, formatPoint } from "../format.js";
 import { view } from "../landscape.js";
+import { keepFitted, longMath } from "../long-math.js";
 import { addOverlay } from "../overlays.js";
 import { between, distance } from "../picture/frame.js";
 import { figure } from "../picture/picture.js";
@@ -76,6 +77,7 @@ const element = figure(
   el("span", { class: "row spread" }, title, chooser),
   scroller("The step, line by line", el("div", { class: "stack" }, lines, summary)),
 );
+keepFitted(lines);
 element.id = "explained";
 element.classList.add("large");
 addCompanion({ title: "One step", element, order: 15, on: ["explain", ballsShown], when: shown });
@@ -98,15 +100,10 @@ render([explained], () => {
   const all = reply?.lines ?? [];
   const cards = all.map(({ rule, working, target }, index) => {
     const final = all.findLastIndex((line) => line.target === target) === index;
-    const answer = { "data-answer": true };
-    const note = el("span", { class: "hint", ...answer }, final && remark(reply, target));
-    return el(
-      "div",
-      { class: "line" },
-      math(rule.mathml),
-      el("span", answer, math(working.mathml)),
-      note,
-    );
+    const worked = longMath(working.mathml);
+    worked.toggleAttribute("data-answer", true);
+    const note = el("span", { class: "hint", "data-answer": true }, final && remark(reply, target));
+    return el("div", { class: "line" }, longMath(rule.mathml), worked, note);
   });
   fill(lines, ...cards, reply?.refusal && el("p", {}, reply.refusal));
   summary.textContent = optimizerNamed(reply?.settings?.optimizer)?.summary ?? "";

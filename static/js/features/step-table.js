@@ -25,13 +25,13 @@ const DIGITS = [
 ];
 
 /** The first steps, then a gap and the last; while stepping, those around the clock.
- * @param {number} length @returns {(number | null)[]} */
-function stepsToShow(length) {
+ * @param {number} length @param {number} rows @returns {(number | null)[]} */
+function stepsToShow(length, rows) {
   const from = (/** @type {number} */ first, /** @type {number} */ count) =>
     Array.from({ length: count }, (_, offset) => first + offset);
-  if (length < ROWS) return from(0, length + 1);
-  if (clock.playing.value || clock.step >= length) return [...from(0, ROWS - 2), null, length];
-  return from(Math.min(Math.max(0, Math.floor(clock.step) - 3), length + 1 - ROWS), ROWS);
+  if (length < rows) return from(0, length + 1);
+  if (clock.playing.value || clock.step >= length) return [...from(0, rows - 2), null, length];
+  return from(Math.min(Math.max(0, Math.floor(clock.step) - 3), length + 1 - rows), rows);
 }
 
 /** The fewest digits, for the point and for f, that show how they change from row to row.
@@ -88,17 +88,23 @@ function draw() {
   caption.textContent = ball ? `${ballName(ball, scene.selected)}, step by step` : "Step by step";
   table.classList.toggle("wide", names.length > 1);
   fill(head, ...titles.map((title) => el("th", { scope: "col" }, title)));
-  const steps = run?.detailed && run.points.length ? stepsToShow(run.length) : [];
+  const listed = (/** @type {number} */ rows) =>
+    run?.detailed && run.points.length ? stepsToShow(run.length, rows) : [];
+  const steps = listed(ROWS);
   // A number cut off by the table's edge would read as another number.
-  table.classList.remove("no-gradient");
+  table.classList.remove("small", "stacked");
   const filled = steps.filter((step) => step !== null);
   const [ofPoint, ofValue] = run && filled.length ? digitsNeeded(run, filled) : [0, 0];
+  let digits = [0];
   for (const [point, rest] of DIGITS.slice(names.length > 1 ? 2 : 0)) {
-    const digits = [Math.max(point, ofPoint), Math.max(rest, ofValue), rest];
+    digits = [Math.max(point, ofPoint), Math.max(rest, ofValue), rest];
     fill(body, ...steps.map((step) => run && rowFor(run, step, digits)));
     if (table.offsetWidth <= room.value) return;
   }
-  table.classList.add("no-gradient");
+  table.classList.add("small");
+  if (table.offsetWidth <= room.value) return;
+  table.classList.add("stacked");
+  fill(body, ...listed(ROWS - 1).map((step) => run && rowFor(run, step, digits)));
 }
 
 watch([runs, clock, view, room, "selected"], oncePerFrame(draw));

@@ -40,6 +40,12 @@ const [name, sentence] = [el("b"), el("span")];
 const element = el("p", { id: "ball-story" }, adviceButton, name, sentence);
 addStory({ element, order: 90, on: [ballsShown], when: () => ballsShown.value });
 
+// The button beside a sentence may push it on to a third line.
+new ResizeObserver(() => {
+  const crowded = element.offsetHeight > Number(element.parentElement?.clientHeight);
+  if (crowded) requestAnimationFrame(() => element.classList.add("long"));
+}).observe(element);
+
 render([runs, clock, "balls", "selected", "answers"], () => {
   const [ball, run] = [scene.balls[scene.selected], selectedRun()];
   const who = ball ? `${ballName(ball, scene.selected)}. ` : "";

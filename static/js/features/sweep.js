@@ -12,6 +12,7 @@ import { across, FATES, nearest, ratePositions, sweepImage } from "../many/sweep
 import { figure, Picture } from "../picture/picture.js";
 import { settingsChanged } from "../runs.js";
 import { dispatch, render, scene } from "../scene.js";
+import { describeMethod } from "../setting-words.js";
 import { ballColour, theme } from "../theme.js";
 
 const LONG_RUN = 2000;
@@ -89,14 +90,15 @@ function plot() {
   return {
     ranges: [[reply.scale === "log" ? first : 0, last], heights(reply)],
     titles: ["learning rate η", quantity],
-    axes: [
-      { type: reply.scale, ...(reply.scale === "log" ? { dtick: 1 } : {}) },
-      { zeroline: false },
-    ],
+    axes: [{ type: reply.scale }, { zeroline: false }],
   };
 }
 
 const picture = new Picture("The ball's fate at each learning rate", [sweep.result], plot);
+picture.notes = () => {
+  const { settings, momenta } = sweep.result.value;
+  return [{ text: describeMethod(settings, ["learning_rate", momenta && mapped()]) }];
+};
 
 /** The selected ball's own settings, as a place on the chart. @param {any} reply */
 function cursor(reply) {

@@ -1,6 +1,7 @@
 /** A picture: Plotly draws what holds still, and layers draw what moves on a canvas over it. */
 
 import { el } from "../dom.js";
+import { clamp } from "../format.js";
 import { watch } from "../scene.js";
 import { oncePerFrame, signal } from "../signal.js";
 import { colour, theme, typeface } from "../theme.js";
@@ -12,7 +13,8 @@ import { Ghost } from "./ghost.js";
 import { HandleButtons } from "./handles.js";
 import { inked } from "./inking.js";
 import { Labels } from "./labels.js";
-import { canvasPainter } from "./painter.js";
+import { logTicks } from "./log-ticks.js";
+import { canvasPainter, textWidth } from "./painter.js";
 import { plotlyLoaded, sketch } from "./plotly.js";
 import { ReliefFrame } from "./relief.js";
 import { paintColourBar, paintGround, paintRulers, ticksOf } from "./rulers.js";
@@ -25,7 +27,7 @@ import { Stamps } from "./stamp.js";
  * @property {any[]} [traces]
  * @property {boolean} [equal] One scale on both axes.
  * @property {boolean} [slow] A pan or zoom moves a copy of the traces instead of drawing them again.
- * @property {object[]} [axes] Further Plotly settings for each axis.
+ * @property {Record<string, any>[]} [axes] Further Plotly settings for each axis.
  * @property {import("./terrain.js").Terrain} [terrain] Lies under the traces. The picture then runs from edge to
  *   edge, with its ticks on it, and what is beyond `ranges` is dimmed.
  * @property {number[]} [levels] The values at which the map's colours change, for a colour bar.
@@ -52,19 +54,38 @@ const BARE_AXIS = { title: { text: "" }, showticklabels: false, showline: false,
 const LOWEST_EQUAL = 170;
 // As in picture.css, where a lower picture loses its key.
 const LOWEST_KEYED = 264;
+const [TITLE_SIZE, TWO_LINES, SMALLEST_TITLE] = [13.5, 0.75, 0.55];
 const LEAST_ROOM = 96;
 const MARGIN = { left: 52, right: 10, top: 8, bottom: 40 };
 const INSET = { left: 36, right: 56, top: 34, bottom: 24 };
 // A curve's ends would otherwise lie under the key and the tools.
 const CURVE_INSET = { left: 42, right: 46, top: 36, bottom: 24 };
-const NO_MARGIN = { left: 0, right: 0, top: 0, bottom: 0 };
 
 // Without it, −2×10²³ loses its sign.
 const LONG_TICK_ROOM = 34;
 
 /** @param {Plot} plot */
-const hasLongTicks = ({ ranges: [, [low, high]], relief }) =>
-  !relief && (Math.max(-low, high) >= 1e4 || high - low < 0.05);
+function hasLongTicks({ ranges: [, [low, high]], relief, axes, titles }) {
+  if (relief) return false;
+  if (axes?.[1]?.type !== "log") return Math.max(-low, high) >= 1e4 || high - low < 0.05;
+  const texts = logTicks([low, high], 6).ticktext.map((text) => text.replace(/<.*?>/g, ""));
+  return texts.some((text) => text.length > (titles[1] ? 4 : 6));
+}
+
+/** An axis title. One that is longer than the picture is set smaller, and then on two lines.
+ * @param {string} title @param {number} room @param {{family: string, scale: number}} face */
+function axisTitle(title, room, { family, scale }) {
+  const size = TITLE_SIZE * scale;
+  const shareOf = (/** @type {string} */ line) => room / textWidth(line, `${size}px ${family}`);
+  const [letters, whole] = [[...title], shareOf(title) >= TWO_LINES];
+  const middle = Math.ceil(letters.length / 2);
+  const gap = letters.findIndex((letter, k) => Math.abs(k - middle) < 5 && " _".includes(letter));
+  const cut = gap < 0 ? middle : gap + 1;
+  const lines = whole ? [title] : [letters.slice(0, cut).join(""), letters.slice(cut).join("")];
+  const share = clamp(Math.min(...lines.map(shareOf)), SMALLEST_TITLE, whole ? 1 : TWO_LINES);
+  const font = { color: colour("ink"), size: size * share };
+  return { text: lines.map(plotlyText).join("<br>"), standoff: whole ? 6 : 0, font };
+}
 
 /** The room around a plot's ranges, before scaling. @param {Plot} plot @param {number} width @param {number} height */
 function marginsOf(plot, width, height) {
@@ -111,8 +132,9 @@ export class Picture {
   /** Set this to allow pan and zoom along `axes()`.
    * @type {{axes(): number[], commit(ranges: number[][]): void} | null} */
   navigation = null;
-  /** The room for ticks and titles around the frame, before scaling. */
-  margin = MARGIN;
+  /** What an export says under it, after its heading and its function.
+   * @type {() => import("../exports/caption.js").Line[]} */
+  notes = () => [];
   plotElement = el("div", { class: "plot", "aria-hidden": "true" });
   canvas = el("canvas", { role: "img" });
   #stamps = new Stamps(this.canvas);
@@ -124,6 +146,7 @@ export class Picture {
    */
   constructor(description, on, plot) {
     this.plot = plot;
+    this.description = description;
     this.#buttons = new HandleButtons(this, new Crosshair(this, description));
     this.canvas.setAttribute("aria-label", description);
     const still = [this.#land, this.plotElement, this.#ghost.element];
@@ -257,7 +280,6 @@ export class Picture {
       width: Math.round(width - (sides.left + sides.right) * scale),
       height: Math.round(height - (sides.top + sides.bottom) * scale),
     };
-    this.margin = plot.terrain ? NO_MARGIN : sides;
     this.#measurePlates();
     this.canvas.width = Math.round(width * devicePixelRatio);
     this.canvas.height = Math.round(height * devicePixelRatio);
@@ -323,13 +345,12 @@ export class Picture {
    * @param {Plot} plot @param {Frame} frame @param {number} width @param {number} height */
   #layout(plot, frame, width, height) {
     const { box, ranges, scale } = frame;
+    const tickCounts = [box.width / 80, box.height / 50].map((n) =>
+      Math.max(4, Math.round(n / scale)),
+    );
     const [xaxis, yaxis] = [0, 1].map((axis) => ({
       range: [...ranges[axis]],
-      title: {
-        text: plotlyText(plot.titles[axis]),
-        standoff: 6,
-        font: { color: colour("ink"), size: 13.5 * scale },
-      },
+      title: axisTitle(plot.titles[axis], [box.width, box.height][axis] + 14 * scale, this.#face),
       gridcolor: colour("grid"),
       zerolinecolor: colour("rule"),
       linecolor: colour("rule"),
@@ -337,9 +358,10 @@ export class Picture {
       ticks: /** @type {const} */ ("outside"),
       ticklen: 4,
       tickcolor: colour("rule"),
-      nticks: Math.max(4, Math.round([box.width / 80, box.height / 50][axis] / scale)),
+      nticks: tickCounts[axis],
       exponentformat: /** @type {const} */ ("power"),
       ...(plot.terrain && { ...BARE_AXIS, tickvals: ticksOf(frame, axis).map(({ at }) => at) }),
+      ...(plot.axes?.[axis]?.type === "log" && logTicks(ranges[axis], tickCounts[axis] + 1)),
       ...plot.axes?.[axis],
     }));
     const [r, b] = [width - box.left - box.width, height - box.top - box.height];

@@ -45,3 +45,19 @@ def test_a_model_is_measured_from_its_exact_fit():
     found = measure({"model": "least_squares", "features": [0, 1], "labels": [3, 7]}, [0, 0])
     assert found.reference.source == "exact_fit"
     assert (found.gaps[0], found.distances[0]) == pytest.approx((29, 5))
+
+
+def test_the_resolution_covers_terms_that_cancel_and_no_more():
+    expanded = measure("x^2 - 2000x + 1000000", 999, steps=200, domain=[[990, 1010]]).reference
+    near = 1000 + np.linspace(-1e-7, 1e-7, 1001)
+    noise = np.abs(near**2 - 2000 * near + 1e6 - (near - 1000) ** 2).max()
+    assert expanded.source == "window"
+    assert expanded.minimisers == pytest.approx(np.array([[1000]]))
+    assert 0 < noise <= expanded.resolution < 1e-8
+    assert measure("x^2", 1, domain=[[-2, 2]]).reference.resolution < 1e-100
+
+
+def test_a_tiny_function_is_not_measured_from_a_minimum_that_the_ball_has_beaten():
+    found = measure("1e-12 x^2", 2, learning_rate=1e11, steps=20, tolerance=0, domain=[[1, 3]])
+    assert found.reference.source == "lowest_found"
+    assert found.gaps[:4] * 1e12 == pytest.approx(SHRINKING**2)

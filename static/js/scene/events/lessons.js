@@ -1,6 +1,6 @@
 /** Events of lessons and challenges. */
 
-import { defaultsOf } from "../schema.js";
+import { defaultsOf, fieldsWith, OMITTED, pick } from "../schema.js";
 
 /** @typedef {import("../schema.js").Scene} Scene @typedef {import("../schema.js").Values} Values */
 
@@ -10,7 +10,8 @@ export function openStep(scene, values) {
   const blank = {
     ...defaultsOf("per_function"),
     ...defaultsOf("setting"),
-    ...defaultsOf("lesson"),
+    // A lesson file is stored, as a link is, so what it leaves out keeps its meaning.
+    ...pick(OMITTED, fieldsWith("lesson")),
   };
   // These suit the lesson's function, and so give way to one that the student types.
   const suggested = ["balls", "chord", "domain", "learning_rate"];

@@ -1,0 +1,82 @@
+/** The f* from which every ball is measured. It is asked for apart from the paths, which never wait for it. */
+
+import { follow } from "../api.js";
+import { runs } from "../runs.js";
+import { SUBJECT, scene, watch } from "../scene.js";
+import { signal } from "../signal.js";
+import { isBelow, lowestOf } from "./measures.js";
+
+const MOST_CURVES = 8;
+const ASK_AFTER_MS = 150;
+
+export const reference = signal(/** @type {import("./measures.js").Reference | null} */ (null));
+/** Why there is none. */
+export const refusal = signal("");
+/** Whether a chart that needs it is on show. */
+export const wanted = signal(false);
+/** The server's `convergence` for each run that was asked about, by `keyOf`. @type {Map<string, any>} */
+let measured = new Map();
+/** What `reference` was found for. */
+let asked = { domain: /** @type {unknown} */ (null), bounded: false };
+
+/** @param {import("../runs.js").Run} run */
+const keyOf = ({ request, reply }) =>
+  JSON.stringify({ ...reply.settings, domain: null, ball: request.ball });
+
+/** @param {import("../runs.js").Run} run */
+export const convergenceOf = (run) => measured.get(keyOf(run));
+
+/** The runs that get a curve. */
+export const plottedRuns = () =>
+  runs.value.flatMap((run, index) =>
+    run?.reply.values && (index < MOST_CURVES || index === scene.selected) ? [{ run, index }] : [],
+  );
+
+watch(SUBJECT, () => {
+  measured.clear();
+  refusal.set("");
+  reference.set(null);
+});
+
+/** A proved f* holds for any run that stays above it. */
+function stillHolds() {
+  const held = reference.value;
+  if (!held || held.source === "lowest_found" || asked.domain !== scene.domain || asked.bounded)
+    return false;
+  return plottedRuns().every(
+    ({ run: { request, reply } }) =>
+      !request.bounds && !reply.values.some((/** @type {number} */ f) => isBelow(f, held)),
+  );
+}
+
+follow(
+  [...SUBJECT, runs, "domain", "selected", wanted],
+  async (ask) => {
+    if (!wanted.value || stillHolds()) return;
+    await ask.pause(ASK_AFTER_MS);
+    const [{ domain, function: of, parameters }, plotted] = [scene, plottedRuns()];
+    const current = plotted.every(
+      ({ run: { request } }) =>
+        request.function === of && (request.parameters ?? parameters) === parameters,
+    );
+    if (!domain || !current) return;
+    const replies = await Promise.all(
+      plotted.map(({ run }) => ask("trajectory", { ...run.request, domain, convergence: true })),
+    );
+    if (scene.function !== of || scene.parameters !== parameters) return;
+    measured = new Map(plotted.map(({ run }, k) => [keyOf(run), replies[k].convergence]));
+    asked = { domain, bounded: plotted.some(({ run }) => run.request.bounds) };
+    const lowest = lowestOf(replies.map((reply) => reply.convergence.reference));
+    const fell = replies.some(
+      ({ status, values }) => status === "diverged" && values.at(-1) === lowest?.value,
+    );
+    refusal.set(
+      fell ? "A ball flew off while f was still falling, so there is no f* to measure from." : "",
+    );
+    reference.set(fell ? null : lowest);
+  },
+  ({ message }) => {
+    refusal.set(message);
+    reference.set(null);
+  },
+);

@@ -1,0 +1,251 @@
+/** How fast the balls converge: f against the step, or f − f*, ‖∇f‖ or ‖x − x*‖ on a log scale. */
+
+import { clock } from "../clock.js";
+import { addCompanion } from "../companions.js";
+import { button } from "../controls.js";
+import { decadesOf, MEASURES } from "../convergence/measures.js";
+import {
+  convergenceOf,
+  plottedRuns,
+  reference,
+  refusal,
+  wanted,
+} from "../convergence/reference.js";
+import { el } from "../dom.js";
+import { givenName } from "../endings.js";
+import { ballNotes } from "../exports/caption.js";
+import { formatNumber } from "../format.js";
+import { addOverlay } from "../overlays.js";
+import { logTicks } from "../picture/log-ticks.js";
+import { figure, Picture } from "../picture/picture.js";
+import { rectangle, trail } from "../picture/shapes.js";
+import { runs } from "../runs.js";
+import { derived, dispatch, render, scene, watch } from "../scene.js";
+import { activeExperiment } from "../shown.js";
+import { signal } from "../signal.js";
+import { ballColour } from "../theme.js";
+import { updateRule } from "../update-rule.js";
+
+const LABEL_PLACES = 8;
+const MOST_POINTS = 2000;
+const PADDING = 0.06;
+// A log axis has no place for 0, so zeros lie in a strip under it. This is its share of the height.
+const STRIP = 0.13;
+// Refitting the axes is slow and unsettling, so it waits for a pause in the dragging.
+const REFIT_AFTER_MS = 200;
+
+const progress = {
+  get: () => scene.progress_shown || scene.loss_shown || scene.steps_shown,
+  // A lesson may have left either on show.
+  set: (/** @type {boolean} */ on) =>
+    dispatch("choose", { progress_shown: on, loss_shown: false, steps_shown: false }),
+  on: ["progress_shown", "loss_shown", "steps_shown"],
+};
+addOverlay("Convergence and table", progress, 60);
+
+const measure = derived(["log_loss", "log_measure"], () =>
+  scene.log_loss ? scene.log_measure : "value",
+);
+
+/** @returns {Record<string, string>} */
+function titles() {
+  const point = updateRule.value?.point ?? "x";
+  const distance = point.length > 2 ? "distance" : `‖${point} − ${point}*‖`;
+  return { value: "f", gap: "f − f*", gradient: "‖∇f‖", distance };
+}
+
+/** @typedef {{index: number, points: number[][]}} Curve Steps and heights: −∞ is a zero on a log axis. */
+
+/** @returns {Curve[]} */
+function findCurves() {
+  return plottedRuns().flatMap(({ run, index }) => {
+    const { values, recorded } = run.reply;
+    const reply = { ...run.reply, convergence: convergenceOf(run) };
+    const size = MEASURES[measure.value]?.(reply, reference.value);
+    if (size === null) return [];
+    // An odd stride keeps both sides of a two-step cycle.
+    const stride = Math.floor(values.length / MOST_POINTS) | 1;
+    const points = [...values.keys()]
+      .filter((k) => k < MOST_POINTS / 10 || k % stride === 0 || k === values.length - 1)
+      .map((k) => [recorded?.[k] ?? k, size ? Math.log10(size(k)) : (values[k] ?? NaN)]);
+    return { index, points };
+  });
+}
+
+const curves = signal(findCurves());
+const settled = signal(0);
+/** The height below which the axis has ended, if any curve reaches 0. */
+let floor = -Infinity;
+
+/** @param {number[]} heights */
+function linearRange(heights) {
+  const values = heights.filter((value) => Math.abs(value) < 1e300);
+  const [low, high] = values.length ? [Math.min(...values), Math.max(...values)] : [0, 1];
+  const padding = PADDING * (high - low) || Math.max(1, Math.abs(low) * PADDING);
+  return [low - padding, high + padding];
+}
+
+/** The range of a log axis and its ticks, which leave the strip alone. @param {number[][]} heights */
+function logAxis(heights) {
+  const [low, high] = decadesOf(heights);
+  const [foot, top] = [low - PADDING * (high - low), high + PADDING * (high - low)];
+  const zeros = heights.flat().includes(-Infinity);
+  floor = zeros ? foot : -Infinity;
+  const most = Math.max(4, Math.round(picture.element.clientHeight / 48));
+  const { tickvals, ticktext } = logTicks([foot, top], most);
+  if (!zeros) return { range: [foot, top], axis: { type: "log", tickvals, ticktext } };
+  const bottom = foot - (STRIP * (top - foot)) / (1 - STRIP);
+  const ticks = {
+    tickvals: [10 ** ((bottom + foot) / 2), ...tickvals],
+    ticktext: ["≈ 0", ...ticktext],
+  };
+  return { range: [bottom, top], axis: { type: "log", ...ticks } };
+}
+
+/** @returns {import("../picture/picture.js").Plot} */
+function plot() {
+  const heights = curves.value.map(({ points }) => points.map(([, height]) => height));
+  const last = Math.max(1, ...curves.value.map(({ points }) => points[points.length - 1][0]));
+  floor = -Infinity;
+  const { range, axis } = scene.log_loss
+    ? logAxis(heights)
+    : { range: linearRange(heights.flat()), axis: { type: "linear" } };
+  // The axes are fitted to the whole run, so their numbers tell how it ends.
+  const showticklabels = scene.answers && heights.length > 0;
+  const titled = picture.element.matches(".enlarged, .exported");
+  return {
+    ranges: [[-0.02 * last, 1.03 * last], range],
+    titles: ["step", titled ? titles()[measure.value] : ""],
+    axes: [
+      { zeroline: false, showticklabels, ...(last < 5 ? { dtick: 1 } : {}) },
+      { ...axis, showticklabels },
+    ],
+  };
+}
+
+const picture = new Picture("Convergence, step by step", [settled, measure, "answers"], plot);
+
+/** Whether the axes, as they stand, would hide most of a curve. */
+function outOfSight() {
+  const [low, high] = picture.frame.value?.ranges[1] ?? [];
+  return curves.value.some(({ points }) => {
+    const hidden = points.filter(([, y]) => Number.isFinite(y) && (y < low || y > high));
+    return hidden.length > points.length / 2;
+  });
+}
+
+let timer = 0;
+render([runs, measure, reference], () => {
+  const wasEmpty = !curves.value.length;
+  curves.set(findCurves());
+  clearTimeout(timer);
+  const refit = () => settled.set(settled.value + 1);
+  if (wasEmpty || outOfSight()) refit();
+  else timer = window.setTimeout(refit, REFIT_AFTER_MS);
+});
+
+watch([picture.frame, measure], () =>
+  wanted.set(Boolean(picture.frame.value) && measure.value !== "value"),
+);
+
+picture.addLayer({
+  order: 10,
+  on: [curves, clock, "selected"],
+  draw(paint, frame, label) {
+    const [[left, right], [bottom]] = frame.ranges;
+    const sunk = (/** @type {number[]} */ [, height]) => height === -Infinity;
+    const zero = (bottom + Math.max(floor, bottom)) / 2;
+    /** @param {number[]} point */
+    const pixelOf = ([step, height]) =>
+      frame.toPixel([step, height === -Infinity ? zero : Math.max(height, floor)]);
+    const shown = curves.value.map((curve) => ({
+      ...curve,
+      behind: curve.points.filter(([step]) => step <= clock.step),
+    }));
+    if (floor > bottom && (scene.answers || shown.some(({ behind }) => behind.some(sunk)))) {
+      const strip = frame.boxOf([
+        [left, right],
+        [bottom, floor],
+      ]);
+      rectangle(paint, strip, { fill: "well" });
+    }
+    for (const { index, points, behind } of shown) {
+      const [stroke, width] = [ballColour(index), index === scene.selected ? 3 : 2];
+      const pixels = behind.map(pixelOf);
+      // The way into the strip has no slope to read, so it is dotted.
+      const crosses = (/** @type {number} */ k) => k > 0 && sunk(behind[k]) !== sunk(behind[k - 1]);
+      const jumps = pixels.flatMap((pixel, k) => (crosses(k) ? [pixels[k - 1], pixel, []] : []));
+      paint.path(jumps, { stroke, width: 1.25, dash: [2, 4] });
+      trail(
+        paint,
+        pixels.flatMap((pixel, k) => (crosses(k) ? [[], pixel] : [pixel])),
+        { stroke, width },
+      );
+      paint.circles(pixels.slice(-1), 4.5, { fill: stroke });
+      // Each at its own step: early on a linear axis, and later on a log one, where they are apart.
+      const turn = (index % LABEL_PLACES) / LABEL_PLACES;
+      const afloat = points.filter((point) => !sunk(point)).length;
+      const at = pixels[Math.floor(afloat * (scene.log_loss ? 0.45 + turn / 2 : turn / 4))];
+      if (shown.length === 1 || !at || !frame.contains(at)) continue;
+      const text = givenName(scene.balls[index]) ?? String(index + 1);
+      label({ at, text, style: { fill: stroke, weight: 700, size: 13 } });
+    }
+  },
+  click: ([step]) => clock.seek(Math.round(step)),
+});
+
+/** Says what the curves are measured from. */
+function explanation() {
+  if (measure.value === "value" || !plottedRuns().length) return "";
+  if (measure.value === "gradient") {
+    const bounded = plottedRuns().some(({ run }) => run.request.bounds);
+    return `The gradient’s length${bounded ? ", less what a bound holds back" : ""}.`;
+  }
+  if (!reference.value) return refusal.value || "Finding f*…";
+  const { value, text, minimisers } = reference.value;
+  const about = text.replace(
+    "f*",
+    `f* = ${formatNumber(Math.abs(value) <= reference.value.resolution ? 0 : value)}`,
+  );
+  if (measure.value === "gap") return about;
+  if (!reference.value.is_minimum) return "No minimum is known, so no distance is measured.";
+  if (!minimisers) return "f* is reached on a whole line or region, so no distance is measured.";
+  return `To the ${minimisers.length > 1 ? "nearest " : ""}point that reaches f*, where ${about}`;
+}
+
+const note = el("p", { class: "hint", id: "reference", "data-answer": true });
+render([curves, measure, reference, refusal], () => {
+  note.textContent = explanation();
+});
+
+picture.notes = () => [
+  { text: scene.answers ? explanation() : "" },
+  {
+    text:
+      scene.answers && floor > -Infinity ? "The strip holds what rounding cannot tell from 0." : "",
+  },
+  ...ballNotes(curves.value.map(({ index }) => index)),
+];
+
+const choices = Object.keys(titles()).map((name) => {
+  const fields = name === "value" ? { log_loss: false } : { log_loss: true, log_measure: name };
+  const control = button("", () => dispatch("choose", fields), { "data-measure": name });
+  render([measure, updateRule], () => {
+    control.textContent = titles()[name];
+    control.setAttribute("aria-pressed", String(measure.value === name));
+  });
+  return control;
+});
+const chooser = el("div", { class: "segments", role: "group", "aria-label": "Plot" }, ...choices);
+
+const element = Object.assign(figure(chooser, picture.element), { id: "loss-figure" });
+element.append(note);
+addCompanion({
+  title: "Convergence",
+  element,
+  order: 50,
+  on: ["panel", "experiment", "loss_shown", "progress_shown"],
+  when: () =>
+    (scene.panel === "descend" ? scene.progress_shown : activeExperiment() === "race") ||
+    scene.loss_shown,
+});
