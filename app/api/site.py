@@ -60,13 +60,16 @@ def _build(_edits: tuple[tuple[Path, int], ...]) -> Site:
         names = (name for name in files if name.startswith(folder) and name.endswith(suffix))
         return [f"{static}/{name}" for name in sorted(names)]
 
+    # The page waits for its styles, and one request for them all is quicker than twenty.
+    sheets = (files[name].body for name in sorted(files) if name.startswith("css/"))
+    files["css/all.css"] = Asset(b"".join(sheets), ".css")
+
     variables = {
         "static": static,
         "scene_schema": SCHEMA,
         "library_url": _library_url,
         "plotly_url": _library_url("plotly.min.js"),
         "features": urls("js/features/", ".js"),
-        "stylesheets": urls("css/", ".css"),
         "modules": urls("js/", ".js"),
     }
     jinja = Environment(

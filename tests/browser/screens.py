@@ -35,6 +35,8 @@ def _views(lab):
         yield f"{name}, convexity"
     lab.update(surface=True)
     yield "a chord in 3-D"
+    _example(lab, "rastrigin", balls=[{"start": [k - 3.7, 0.7 * k - 2]} for k in range(8)], noise=9)
+    yield "eight noisy balls"
     _example(lab, "rosenbrock", surface=True)
     yield "3-D"
     _example(lab, "beale", gradient_field=True, curvature=True)

@@ -4,14 +4,18 @@ import { working } from "../api.js";
 import { byId } from "../dom.js";
 import { signal } from "../signal.js";
 
-export const plotlyLoaded = signal("Plotly" in window);
+export const plotlyLoaded = signal(false);
 
-if (!plotlyLoaded.value) {
+/** Called once a picture is on show, which Plotly's download and start would otherwise hold up. */
+export function loadPlotly() {
+  const script = byId("plotly");
+  if (script.hasAttribute("src")) return;
   working.set(working.value + 1);
-  byId("plotly").addEventListener("load", () => {
+  script.addEventListener("load", () => {
     plotlyLoaded.set(true);
     working.set(working.value - 1);
   });
+  script.setAttribute("src", script.dataset.src ?? "");
 }
 
 /** Stands in until then with the plot's curves alone.
