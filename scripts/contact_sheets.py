@@ -26,7 +26,7 @@ GRIDS = {"phone": (8, 3), "laptop": (3, 4), "projector": (3, 4)}
 def photograph(browser: Browser, url: str, size: str, theme: str, tour: str) -> list[str]:
     """Each screen as an HTML figure, with what the layout test finds wrong with it."""
     figures = []
-    with browser.new_context(**screens.device(size), color_scheme=theme) as context:  # type: ignore[arg-type]
+    with browser.new_context(**screens.device(size), color_scheme=theme) as context:
         lab = Lab(context.new_page(), url)
         for name in getattr(screens, tour)(lab):
             lab.settle()

@@ -76,7 +76,8 @@ def surface(
 
 
 def _sample(objective: Objective, plane: Plane, counts: Iterable[int]) -> tuple[list[Array], Array]:
-    axes = [np.linspace(*side, count) for side, count in zip(plane.window, counts, strict=True)]
+    sides = zip(plane.window, counts, strict=True)
+    axes = [np.linspace(low, high, count) for (low, high), count in sides]
     size = len(axes[0]) * len(axes[1]) * objective.dimension
     work.claim(size * 10, "the resolution")
     batches = np.array_split(grid(axes), min(len(axes[1]), 1 + size // 2**20))
