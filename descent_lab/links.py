@@ -1,4 +1,4 @@
-"""A result as a link that opens its scene in the page. See docs/lecturers/sharing.md."""
+"""A result as a link that opens its scene in the page. See docs/reference/saved-scenes.md."""
 
 import base64
 import html

@@ -107,6 +107,16 @@ def test_the_table_of_limits_is_true(client):
     assert {name: int(n.replace(",", "")) for name, n in rows} == client.get("/limits").json()
 
 
+def test_the_labels_in_bold_are_in_the_page():
+    source = "".join(file.read_text("utf-8") for file in ROOT.glob("static/js/**/*.js"))
+    guides = [text for path, text in PAGES.items() if path.parent.name in ("lecturers", "students")]
+    without_code = re.sub(r"```.*?```|`.*?`", "", "".join(guides), flags=re.S)
+    routes = re.findall(r"\*\*(.+?)\*\*", without_code.replace("\n", " "))
+    # The menu builds "Copy as Python" from its parts.
+    labels = {label.removeprefix("Copy as ") for route in routes for label in route.split(" → ")}
+    assert [label for label in labels if f'"{label}"' not in source] == []
+
+
 def links():
     for path, text in PAGES.items():
         for file, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):

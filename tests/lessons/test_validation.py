@@ -220,8 +220,8 @@ def test_a_step_that_says_global_has_proved_it_everywhere(name):
 
 
 def test_the_manual_names_every_field():
+    # The scene's fields are in the generated reference.
     names = [
-        *lesson_format.SCENE_FIELDS,
         *lesson_format.Step.model_fields,
         *get_args(lesson_format.Control),
         *get_args(lesson_format.Freedom),

@@ -1,4 +1,4 @@
-/** A saved scene as a link's fragment or as a file. docs/lecturers/sharing.md describes both. */
+/** A saved scene as a link's fragment or as a file. See docs/reference/saved-scenes.md. */
 
 import { OMITTED } from "../scene/schema.js";
 import { isObject } from "../scene/validation.js";
