@@ -32,6 +32,7 @@ export function endingOf({ status, outcome, cause, basin }) {
   const [settled, rolling] = MINIMA[standingOf(basin ?? {})];
   if (outcome?.endsWith("minimum")) return settled;
   if (cause === "jump") return "stopped on a jump";
+  if (cause === "tolerance" && outcome) return "stopped short";
   if (status === "out_of_steps") return rolling;
   return WORDS[outcome ?? status ?? ""] ?? "cannot start";
 }

@@ -55,8 +55,20 @@ class Bounding:
         if self.best is None or not math.isfinite(self.best.high - self.best.low):
             return 0.0
         rounding = self.best.high - self.best.low + 2.0**-50 * abs(self.best.high)
-        height = min(self._typical - self.best.high, _MOST_HEIGHT * max(1, abs(self.best.high)))
+        height, size = self._typical - self.best.high, abs(self.best.high)
+        if height > _MOST_HEIGHT * size:
+            # A value that may be an inexact 0 has no digits of its own.
+            height = min(
+                height, _MOST_HEIGHT * (max(1, size) if self._near_zero(self.best) else size)
+            )
         return _TOLERANCE * max(height, 0) + 16 * rounding + 1e-300
+
+    def _near_zero(self, place: Place) -> bool:
+        workspace = self.workspace
+        around = padded(Interval.of([place.at]), 1e-6 * workspace.window.width)
+        return bool(
+            workspace.run(workspace.value, around.meet(workspace.window)).bounds.holds_zero.any()
+        )
 
     def offer(self, place: Place) -> None:
         if self.best is None or place.high < self.ceiling:

@@ -275,9 +275,10 @@ def test_a_clump_that_cannot_be_taken_apart_has_no_kind(text):
     assert not found.complete
 
 
-def test_steep_walls_do_not_blur_the_lowest_value():
+@pytest.mark.parametrize("scale", [1, 1e-9, 1e-15])
+def test_steep_walls_do_not_blur_the_lowest_value(scale):
     # Beale's function is above 0.45 all along the valley that leads off to the left.
     beale = "(1.5 - x + x*y)^2 + (2.25 - x + x*y^2)^2 + (2.625 - x + x*y^3)^2"
-    lowest = searched(beale, [[-100, -10], [-100, 100]]).minimum
-    assert lowest.value > 0.45
-    assert not lowest.proved or lowest.value < 0.47
+    lowest = searched(f"{scale} * ({beale})", [[-100, -10], [-100, 100]]).minimum
+    assert lowest.value > 0.45 * scale
+    assert not lowest.proved or lowest.value < 0.47 * scale
