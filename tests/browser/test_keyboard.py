@@ -104,12 +104,13 @@ def test_a_chords_end_is_moved(lab):
 
 def test_every_experiment_is_switched_on_and_its_result_is_said(lab):
     lab.open_tab("Many balls")
+    expect(lab.page.locator("#announcer")).to_contain_text("Of 1,000 balls")
     said = {
-        "Rain": "Of 1,000 balls",
         "Basin map": "Of 2,304 starts",
         "Escape odds": "with no noise",
         "Learning-rate sweep": "The largest that converges is 0.9",
         "Race": "Momentum",
+        "Rain": "Of 1,000 balls",
     }
     for title, words in said.items():
         lab.tab_to(title)
