@@ -13,8 +13,8 @@ from benchmarks.browsing import VIEWPORT, chromium
 from tests.browser.driving import Lab
 
 TARGET = Path(__file__).parents[1] / "docs/tour.gif"
-FRAME_MS, PAUSE_MS = 70, 1500
-ROLLING_FRAMES, DRAGGING_FRAMES = 22, 14
+FRAME_MS, PAUSE_MS = 90, 1500
+ROLLING_FRAMES, DRAGGING_FRAMES = 16, 10
 
 # The page's own encoder, which keeps only the pixels that change.
 _ENCODE = """async (frames) => {
@@ -39,7 +39,7 @@ _ENCODE = """async (frames) => {
 def roll(lab: Lab) -> Iterator[int]:
     length = lab.run("async () => (await load('clock.js')).clock.length.value")
     for frame in range(ROLLING_FRAMES):
-        step = round(0.6 * frame + math.expm1(frame / 7))
+        step = round(0.8 * frame + math.expm1(frame / 5))
         lab.run("async (step) => (await load('clock.js')).clock.seek(step)", min(step, length))
         yield FRAME_MS
     lab.run("async () => (await load('clock.js')).clock.seek(Infinity)")

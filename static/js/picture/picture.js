@@ -349,6 +349,12 @@ export class Picture {
     const tickCounts = [box.width / 80, box.height / 50].map((n) =>
       Math.max(4, Math.round(n / scale)),
     );
+    // A power of ten is taller than a plain number, and a low chart has room for few of them.
+    const logTickCount = (/** @type {number} */ axis) =>
+      Math.min(
+        tickCounts[axis] + 1,
+        axis ? Math.max(2, Math.floor(box.height / scale / 24)) : Infinity,
+      );
     const [xaxis, yaxis] = [0, 1].map((axis) => ({
       range: [...ranges[axis]],
       title: axisTitle(plot.titles[axis], [box.width, box.height][axis] + 14 * scale, this.#face),
@@ -362,7 +368,7 @@ export class Picture {
       nticks: tickCounts[axis],
       exponentformat: /** @type {const} */ ("power"),
       ...(plot.terrain && { ...BARE_AXIS, tickvals: ticksOf(frame, axis).map(({ at }) => at) }),
-      ...(plot.axes?.[axis]?.type === "log" && logTicks(ranges[axis], tickCounts[axis] + 1)),
+      ...(plot.axes?.[axis]?.type === "log" && logTicks(ranges[axis], logTickCount(axis))),
       ...plot.axes?.[axis],
     }));
     const [r, b] = [width - box.left - box.width, height - box.top - box.height];
