@@ -99,7 +99,7 @@ def assert_same(result, reply):
 def test_the_library_gives_the_servers_numbers_and_messages(exchanges):
     names = {endpoint.path: name for name, endpoint in all_endpoints().items()}
     for path, arguments, reply in exchanges:
-        body = arguments.get("json") or {"file": arguments["content"]}
+        body = arguments["json"] if "json" in arguments else {"file": arguments["content"]}
         if path not in names or body.get("language") == "curl":  # that names the server
             continue
         fields = {python_name(name): value for name, value in body.items() if name != "format"}
