@@ -251,7 +251,12 @@ QUESTIONS = [
         [3, 1, 5, 2],
         [None, 3, 1, 5, 2],
     ),
-    ('Q1,Q2\nAge,Town\n"{""Id"":1}",b\nold,A\n', "row 2 “Age” and row 3", ["A"], ["Town", "b", "A"]),
+    (
+        'Q1,Q2\nAge,Town\n"{""Id"":1}",b\nold,A\n',
+        "row 2 “Age” and row 3",
+        ["A"],
+        ["Town", "b", "A"],
+    ),
     ("Q1,Q2\nAge,Town\n" + "old,A\n" * 9, "header", ["A"] * 9, ["Town"] + ["A"] * 9),
     ("0,1,label\n5.1,3.5,cat\n4.9,3,dog\n", "Is row 1, “0, 1, label”", [3.5, 3], [1, 3.5, 3]),
     ("Light\n400,410,420\n.1,.2,.3\n.4,.5,.9\n", "row 2", [0.2, 0.5], [410, 0.2, 0.5]),

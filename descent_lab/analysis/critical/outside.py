@@ -162,7 +162,7 @@ def _valley_floors(claim: Claim, workspace: Workspace) -> Iterator[Claim]:
 
 def _is_lowest_at_zero(workspace: Workspace, term: Node) -> bool:
     """Whether the operation of `term` is never negative, and is 0 at 0."""
-    inputs = Interval.of([[-math.inf], [0]], [[math.inf], [0]])
+    inputs = Interval.of([[-math.inf], [0.0]], [[math.inf], [0.0]])
     values = workspace.run(workspace.tape([rebuild(term, [variable(0)])]), inputs).bounds[:, 0]
     return bool(values.low[0] >= 0 and values.is_zero[1])
 
