@@ -2,6 +2,7 @@
 
 import { fill, math } from "./dom.js";
 import { oncePerFrame } from "./signal.js";
+import { theme } from "./theme.js";
 
 const BREAKS = ["+", "−", "=", "≈"];
 const TIMES = ["·", "⋅"];
@@ -65,5 +66,5 @@ export function keepFitted(element) {
   });
   new ResizeObserver(fit).observe(element);
   new MutationObserver(fit).observe(element, { childList: true, subtree: true });
-  document.fonts.addEventListener("loadingdone", fit);
+  theme.subscribe(fit);
 }
