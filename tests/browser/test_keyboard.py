@@ -126,7 +126,7 @@ def test_a_run_is_announced_once_as_it_ends(lab):
     lab.page.evaluate("heard.length = 0")
     lab.page.wait_for_function("() => heard.some((line) => line.includes('settled'))")
     heard = [line for line in lab.page.evaluate("heard") if line.startswith("Ball 1.")]
-    assert heard == [lab.page.locator("#ball-story").text_content()]
+    assert heard == [lab.page.locator("#ball-story").inner_text()]
 
 
 def test_single_keys_can_be_switched_off(lab):

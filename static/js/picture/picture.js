@@ -353,7 +353,7 @@ export class Picture {
     const logTickCount = (/** @type {number} */ axis) =>
       Math.min(
         tickCounts[axis] + 1,
-        axis ? Math.max(2, Math.floor(box.height / scale / 24)) : Infinity,
+        axis ? Math.max(2, Math.floor(box.height / scale / 32)) : Infinity,
       );
     const [xaxis, yaxis] = [0, 1].map((axis) => ({
       range: [...ranges[axis]],
