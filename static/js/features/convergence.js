@@ -14,7 +14,7 @@ import {
 import { el } from "../dom.js";
 import { givenName } from "../endings.js";
 import { ballNotes } from "../exports/caption.js";
-import { formatNumber } from "../format.js";
+import { clamp, formatNumber } from "../format.js";
 import { addOverlay } from "../overlays.js";
 import { logTicks } from "../picture/log-ticks.js";
 import { figure, Picture } from "../picture/picture.js";
@@ -23,7 +23,7 @@ import { runs } from "../runs.js";
 import { derived, dispatch, render, scene, watch } from "../scene.js";
 import { activeExperiment } from "../shown.js";
 import { signal } from "../signal.js";
-import { ballColour } from "../theme.js";
+import { ballColour, typeface } from "../theme.js";
 import { updateRule } from "../update-rule.js";
 
 const LABEL_PLACES = 8;
@@ -31,6 +31,9 @@ const MOST_POINTS = 2000;
 const PADDING = 0.06;
 // A log axis has no place for 0, so zeros lie in a strip under it. This is its share of the height.
 const STRIP = 0.13;
+// In pixels: from one tick to the next, and above and below the axis.
+const [TICK_ROOM, MARGINS] = [27, 48];
+const MOST_TICKS = 8;
 // Refitting the axes is slow and unsettling, so it waits for a pause in the dragging.
 const REFIT_AFTER_MS = 200;
 
@@ -91,14 +94,16 @@ function logAxis(heights) {
   const [foot, top] = [low - PADDING * (high - low), high + PADDING * (high - low)];
   const zeros = heights.flat().includes(-Infinity);
   floor = zeros ? foot : -Infinity;
-  const most = Math.max(4, Math.round(picture.element.clientHeight / 48));
-  const { tickvals, ticktext } = logTicks([foot, top], most);
-  if (!zeros) return { range: [foot, top], axis: { type: "log", tickvals, ticktext } };
-  const bottom = foot - (STRIP * (top - foot)) / (1 - STRIP);
-  const ticks = {
-    tickvals: [10 ** ((bottom + foot) / 2), ...tickvals],
-    ticktext: ["≈ 0", ...ticktext],
-  };
+  const bottom = zeros ? foot - (STRIP * (top - foot)) / (1 - STRIP) : foot;
+  const zero = (bottom + foot) / 2;
+  const height = Math.max(TICK_ROOM, picture.element.clientHeight / typeface().scale - MARGINS);
+  const apart = ((top - bottom) * TICK_ROOM) / height;
+  const lowest = zeros ? Math.min(Math.max(foot, zero + apart), high) : foot;
+  const most = clamp(Math.floor((top - lowest) / apart), 2, MOST_TICKS);
+  const { tickvals, ticktext } = logTicks([lowest, top], most);
+  const ticks = zeros
+    ? { tickvals: [10 ** zero, ...tickvals], ticktext: ["≈ 0", ...ticktext] }
+    : { tickvals, ticktext };
   return { range: [bottom, top], axis: { type: "log", ...ticks } };
 }
 

@@ -67,6 +67,7 @@ const LONG_TICK_ROOM = 34;
 /** @param {Plot} plot */
 function hasLongTicks({ ranges: [, [low, high]], relief, axes, titles }) {
   if (relief) return false;
+  if (axes?.[1]?.tickformat && titles[1]) return true;
   if (axes?.[1]?.type !== "log") return Math.max(-low, high) >= 1e4 || high - low < 0.05;
   const texts = logTicks([low, high], 6).ticktext.map((text) => text.replace(/<.*?>/g, ""));
   return texts.some((text) => text.length > (titles[1] ? 4 : 6));
