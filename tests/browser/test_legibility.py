@@ -33,7 +33,10 @@ def test_the_servers_sentences_are_set_in_the_pages_words(lab, said, shown):
 )
 def test_the_table_of_steps_cuts_no_number_off(lab, function, start):
     lab.open(function, [start], learning_rate=0.1, steps=300)
-    expect(lab.page.locator("#steps tbody tr")).to_have_count(6)
+    # Where coordinates go one under another, there is a row fewer.
+    stacked = lab.page.locator("#steps.stacked").count()
+    expect(lab.page.locator("#steps tbody tr")).to_have_count(6 - stacked)
+    expect(lab.page.locator("#steps tbody tr:last-child td").nth(2)).to_be_visible()
     spare = "(table) => table.parentElement.clientWidth - table.offsetWidth"
     assert lab.page.locator("#steps").evaluate(spare) >= 0
 
