@@ -23,3 +23,5 @@ function scrollToStep() {
 }
 
 place.subscribe(oncePerFrame(scrollToStep));
+// A figure that arrives with the answer takes some of that room.
+new ResizeObserver(oncePerFrame(scrollToStep)).observe(byId("stage"));
