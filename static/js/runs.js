@@ -155,12 +155,10 @@ const findPaths = follow([...SUBJECT, settingsChanged, "balls", "selected"], asy
 
 let ballsBefore = scene.balls;
 subscribe((changed, event) => {
+  // An opening that left the function alone, such as the same columns picked again, is none.
+  const another = changed.includes("function") || !scene.function;
   const opened =
-    OPENINGS.includes(event) &&
-    (changed.includes("function") ||
-      !scene.function ||
-      event === "openExample" ||
-      event === "openScene");
+    OPENINGS.includes(event) && (another || ["openExample", "openScene"].includes(event));
   if (opened) runs.set([]);
   else if (event === "removeBall") {
     const starts = scene.balls.map((ball) => ball.start);

@@ -117,6 +117,16 @@ def test_removing_a_racer_leaves_the_others_scores(lab):
     assert len(kept := set(scores.all_text_contents())) == 2 and kept < before
 
 
+def test_back_undoes_the_tuning_of_a_race(lab):
+    lab.update(experiment="race", panel="many", steps=20)
+    before = lab.scene
+    lab.press("Tune fairly")
+    assert lab.scene != before
+    lab.page.go_back()
+    lab.settle()
+    assert lab.scene == before
+
+
 @pytest.mark.parametrize("count", [1, 20])
 def test_a_complaint_goes_when_its_cause_does(lab, count):
     lab.open("x^2", [[1.5]] * count, learning_rate=0.1, domain=[[-3, 3]], bounds=[[2, 1]])

@@ -56,7 +56,7 @@ race.study(["balls", tuning], question, async (ask, request) => {
   if (!reply || scene.balls !== balls) return;
   race.result.set(reply);
   dispatch(
-    "rateRacers",
+    request.tune ? "tuneRacers" : "rateRacers",
     reply.racers.map((/** @type {any} */ one) => one.settings.learning_rate),
   );
   if (!request.tune) return;

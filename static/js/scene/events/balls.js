@@ -54,3 +54,6 @@ export function rateRacers(scene, rates) {
   }));
   return unclaimed({ ...scene, balls });
 }
+
+/** As `rateRacers`, but the user asked for it, so it is a step that Back undoes. */
+export const tuneRacers = rateRacers;
