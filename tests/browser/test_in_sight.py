@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.data_driving import DataLab
+from tests.browser.driving import Lab
 
 DROP = """async (text) => {
     const dataTransfer = new DataTransfer();
@@ -78,6 +79,12 @@ def test_a_switch_shows_its_view_or_says_where_it_is(lab):
     expect(page.get_by_text("Hidden while Rain is on.")).to_have_count(2)
     lab.press("Remove Rain")
     expect(page.get_by_text("Hidden while Rain is on.")).to_have_count(0)
+
+
+def test_a_phone_shows_the_chips_on_its_first_screen(open_page):
+    lab = Lab(open_page(viewport={"width": 390, "height": 720}))
+    lab.update(noise=2)
+    expect(lab.page.locator("[data-shows=noise]")).to_be_in_viewport(ratio=1)
 
 
 def test_step_forward_starts_again_at_the_end(lab):
