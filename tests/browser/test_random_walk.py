@@ -1,4 +1,4 @@
-"""A seeded walk over whatever controls are in sight. WALK_ACTIONS and WALK_SEED set a longer one."""
+"""A seeded walk over the controls in sight. WALK_ACTIONS and WALK_SEED set a longer one."""
 
 import os
 import random
@@ -61,7 +61,7 @@ NUMBERS_SHOWN = """async () => {
 }"""
 
 SETTINGS_OUT_OF_SIGHT = """async () => {
-    const [{ scene }, { runSettings, selectedRun }] = [await load("scene.js"), await load("runs.js")];
+    const { runSettings, selectedRun } = await load("runs.js");
     const { activeExperiment, ballsShown } = await load("shown.js");
     const shared = ["rain", "basins"].includes(activeExperiment());
     const request = shared ? runSettings() : ballsShown.value && selectedRun()?.request;
