@@ -117,10 +117,13 @@ def _region(workspace: Workspace, boxes: Interval, lowest: Lowest) -> Region:
     box, some = hull(boxes), boxes[np.unique(chosen)]
     found = workspace.run(workspace.value, some)
     # A box next to a line of minima is often left open too.
-    lows = workspace.run(workspace.value, padded(some, some.width)).bounds.low[:, 0]
+    around = workspace.run(workspace.screen, padded(some, some.width)).bounds
+    lows, slopes = around.low[:, 0], around[:, 1 : 1 + workspace.dimension]
+    # The edge of a root is so steep that coarse bounds hide a steady slope along it.
+    sloping = (np.isfinite(slopes.width) & ~slopes.holds_zero).any(axis=1)
     flat = found.bounds.width[:, 0] == 0
     # Boxes too coarse to bound f would all seem to reach the lowest level.
-    traced = (sizes(some, workspace.window) <= 2.0**-6) & (lows <= lowest.ceiling)
+    traced = (sizes(some, workspace.window) <= 2.0**-6) & (lows <= lowest.ceiling) & ~sloping
     low_enough = np.where(flat, found.bounds.low[:, 0] <= lowest.ceiling, traced)
     level = lowest.proved and low_enough.mean() > 0.8
     kind: RegionKind = "crease" if found.corner.mean() > 0.5 else "open"

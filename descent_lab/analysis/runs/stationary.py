@@ -52,12 +52,13 @@ def _by_second_derivatives(problem: Problem, end: Array) -> StationaryPoint | No
     # Scaling by the diagonal keeps the signs of the curvatures, and evens out the variables' units.
     units = np.sqrt(np.abs(np.diag(hessian[part])))
     units = np.where(units > 0, units, np.sqrt(np.abs(hessian[part]).max()) or 1)
-    curvatures = np.linalg.eigvalsh(hessian[part] / np.outer(units, units))
+    scaled = hessian[part] / np.outer(units, units)
+    curvatures = np.linalg.eigvalsh(np.nan_to_num(scaled, nan=0, posinf=0, neginf=0))
     weakest = np.abs(curvatures).min()
-    if not weakest > 1e-10 * np.abs(curvatures).max():
+    if not (weakest > 1e-10 * np.abs(curvatures).max() and np.isfinite(scaled).all()):
         return None
     jump = np.zeros(len(end))
-    jump[free] = -np.linalg.solve(hessian[part], gradient[free])
+    jump[free] = -np.linalg.solve(scaled, gradient[free] / units) / units
     if np.abs(jump).max() > _SURROUNDINGS * size_of(end):
         return None
     # Past the parabola's vertex the curvature must be much the same: in x³, x⁴ and eˣ it is not.
@@ -93,7 +94,9 @@ def on_floor(problem: Problem, found: CriticalPoints, region: Array, points: Arr
     heights, gradients = problem.objective.gradients(points)
     slopes = np.linalg.norm(problem.feasible.residual(points, gradients), axis=1)
     rounding = 1e-15 * abs(lowest.value)
-    inside &= heights - lowest.bounds[1] - rounding <= slopes * np.linalg.norm(margin)
+    # Beside the edge of a root the slope is so steep that it would explain any height.
+    explained = np.minimum(slopes * np.linalg.norm(margin), 1e-6 * max(1, abs(lowest.value)))
+    inside &= heights - lowest.bounds[1] - rounding <= explained
     on_bound = problem.feasible.touches(points).any(axis=1) & within(region, points)
     return np.asarray(inside | (on_bound & (heights <= lowest.value + rounding)))
 

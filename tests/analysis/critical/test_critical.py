@@ -282,3 +282,8 @@ def test_steep_walls_do_not_blur_the_lowest_value(scale):
     lowest = searched(f"{scale} * ({beale})", [[-100, -10], [-100, 100]]).minimum
     assert lowest.value > 0.45 * scale
     assert not lowest.proved or lowest.value < 0.47 * scale
+
+
+def test_a_sloping_edge_of_the_domain_is_no_line_of_minima():
+    found = searched("sqrt(2y) + x + exp(3y + 6)", [[0.25, 3.55], [0, 3.3]])
+    assert "minima" not in [region.kind for region in found.regions]

@@ -12,6 +12,7 @@ from descent_lab.optimizers.registry import OPTIMIZERS
 from tests.analysis.runs.test_narration import resend
 from tests.random_formulas import RandomFormula, case_count, random_formula
 
+ONCE_WRONG = (1521, 3720, 4369)
 PLACE = r"(\([^a-df-z()]*\)|-?\d[\d.e+-]*\d|-?\d)"
 
 
@@ -128,7 +129,7 @@ def check_words(formula, request, run, bounds):
         assert dl.trajectory(**request | longer, classify=False).outcome in (None, "flat")
 
 
-@pytest.mark.parametrize("seed", range(case_count(60)))
+@pytest.mark.parametrize("seed", sorted({*range(case_count(60)), *ONCE_WRONG}))
 def test_whatever_is_said_about_a_run_survives(seed):
     formula, request, bounds = random_run(seed)
     try:
