@@ -11,6 +11,7 @@ from environment import PROGRAMS, PYTHON, VENV, prepare, run
 # Each program that the browsers' tests run, and the Debian packages that it takes.
 DEBIAN_PACKAGES = {
     "chromium": ["chromium", "fonts-dejavu-core"],
+    "chromium-headless-shell": ["chromium-headless-shell"],
     "firefox-esr": ["firefox-esr"],
     "WebKitWebDriver": ["webkit2gtk-driver"],
     "Xvfb": ["xvfb", "libgl1-mesa-dri", "libegl1", "libgles2"],
@@ -26,7 +27,7 @@ def can_install_debian_packages() -> bool:
 
 
 def missing(program: str) -> bool:
-    if program == "chromium" and os.environ.get("CHROMIUM"):
+    if program.startswith("chromium") and os.environ.get("CHROMIUM"):
         return False
     return not shutil.which(program) and not (PROGRAMS / program).exists()
 

@@ -10,7 +10,8 @@ from playwright.sync_api import sync_playwright
 from tests.browser.data_driving import DataLab
 
 # With no path, Playwright takes its own Chromium, which scripts/test.py installs if need be.
-CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
+CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium-headless-shell")
+    path = path or shutil.which("chromium")  # The whole browser takes half as long again.
 FLAGS = [
     "--disable-gpu",
     "--enable-unsafe-swiftshader",
