@@ -10,17 +10,9 @@ from playwright.sync_api import sync_playwright
 from tests.browser.data_driving import DataLab
 
 # With no path, Playwright takes its own Chromium, which scripts/test.py installs if need be.
-CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium-headless-shell")
-    path = path or shutil.which("chromium")  # The whole browser takes half as long again.
-FLAGS = [
-    "--disable-gpu",
-    "--enable-unsafe-swiftshader",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
+# The whole browser takes half as long again as its headless shell.
+_INSTALLED = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+CHROMIUM = os.environ.get("CHROMIUM") or _INSTALLED
 
 
 # Not for the whole session: while Playwright is open, no other test can start an event loop.
