@@ -13,6 +13,15 @@ from tests.browser.data_driving import DataLab
 # The whole browser takes half as long again as its headless shell.
 _INSTALLED = shutil.which("chromium-headless-shell") or shutil.which("chromium")
 CHROMIUM = os.environ.get("CHROMIUM") or _INSTALLED
+FLAGS = [
+    "--disable-gpu",
+    "--enable-unsafe-swiftshader",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
 
 
 # Not for the whole session: while Playwright is open, no other test can start an event loop.
