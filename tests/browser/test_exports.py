@@ -147,7 +147,8 @@ def test_each_frame_waits_for_the_layers_that_ask_the_server(lab):
         const { film } = await load("exports/filming.js");
         const { layerMarks } = await load("exports/still.js");
         const frames = [];
-        await film("Test", (step) => frames.push([step, layerMarks(stage).join().match(/f″[^<]*/)[0]]));
+        const curvature = () => layerMarks(stage).join().match(/f″[^<]*/)[0];
+        await film("Test", (step) => frames.push([step, curvature()]));
         return frames;
     }""")
     # x is 1, 0.7 and 0.553, and f″ is 6x.

@@ -25,7 +25,8 @@ BOWL = {
 
 _EXPORT = """async ([module, name]) => {
     const reader = new FileReader();
-    reader.readAsDataURL(await (await load(`exports/${module}.js`))[name]());
+    const { stage } = await load("stage.js");
+    reader.readAsDataURL(await (await load(`exports/${module}.js`))[name](stage));
     await new Promise((done) => (reader.onload = done));
     return reader.result.split(",").at(-1);
 }"""
