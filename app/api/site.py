@@ -1,5 +1,6 @@
 """The pages and the files they load. Every URL is relative, so a path prefix needs no setting."""
 
+import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.metadata import distribution
@@ -17,6 +18,9 @@ _PACKAGE = Path(__file__).parents[1]
 _HOME = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 STATIC = _HOME / "static"
 TEMPLATES = _HOME / "templates"
+
+# One that has its lines to itself.
+_COMMENT = re.compile(rb"^ *(?:/\*\*(?:(?!\*/).)*\*/|//[^\n]*)$", re.MULTILINE | re.DOTALL)
 
 # File name: the distribution that ships it, and where.
 _LIBRARY_FILES = {
@@ -50,9 +54,18 @@ def _files_under(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("[!.]*") if path.is_file())
 
 
+def _own_asset(path: Path) -> Asset:
+    """A module goes without its comments, a fifth of its size. Lines keep their numbers."""
+    if not path.is_relative_to(STATIC / "js"):
+        return Asset.read(path)
+    return Asset(
+        _COMMENT.sub(lambda found: b"\n" * found[0].count(b"\n"), path.read_bytes()), ".js"
+    )
+
+
 @lru_cache(maxsize=1)
 def _build(_edits: tuple[tuple[Path, int], ...]) -> Site:
-    files = {path.relative_to(STATIC).as_posix(): Asset.read(path) for path in _files_under(STATIC)}
+    files = {path.relative_to(STATIC).as_posix(): _own_asset(path) for path in _files_under(STATIC)}
     version = fingerprint("".join(name + files[name].digest for name in sorted(files)).encode())
     static = f"./static/{version}"
 

@@ -1,5 +1,7 @@
+import json
 import os
 import re
+import subprocess
 
 import pytest
 
@@ -59,3 +61,25 @@ def test_every_reply_has_safe_headers_that_allow_embedding(client, path):
     assert "frame-ancestors" not in headers["content-security-policy"]
     assert "x-frame-options" not in headers
     assert headers["x-content-type-options"] == "nosniff"
+
+
+_SAME_PROGRAMS = """
+const { parse } = require("acorn");
+const placeless = (key, value) => (key === "start" || key === "end" ? undefined : value);
+const tree = (text) =>
+  JSON.stringify(parse(text, { ecmaVersion: "latest", sourceType: "module" }), placeless);
+const pairs = JSON.parse(require("fs").readFileSync(0, "utf8"));
+process.exit(pairs.every(([written, served]) => tree(written) === tree(served)) ? 0 : 1);
+"""
+
+
+def test_a_module_without_its_comments_is_the_same_program():
+    root = site.STATIC.parent
+    if not (root / "node_modules" / "acorn").exists():
+        pytest.skip("scripts/check.py installs the parser that this needs.")
+    served = {name: file.body.decode() for name, file in site.current_site().files.items()}
+    modules = [name for name in served if name.startswith("js/")]
+    pairs = [[(site.STATIC / name).read_text("utf-8"), served[name]] for name in modules]
+    assert sum(len(written) - len(short) for written, short in pairs) > 50_000
+    command = ["node", "--input-type=commonjs", "-e", _SAME_PROGRAMS]
+    subprocess.run(command, input=json.dumps(pairs).encode(), cwd=root, check=True)
