@@ -77,9 +77,11 @@ def test_a_module_without_its_comments_is_the_same_program():
     root = site.STATIC.parent
     if not (root / "node_modules" / "acorn").exists():
         pytest.skip("scripts/check.py installs the parser that this needs.")
-    served = {name: file.body.decode() for name, file in site.current_site().files.items()}
+    served = site.current_site().files
     modules = [name for name in served if name.startswith("js/")]
-    pairs = [[(site.STATIC / name).read_text("utf-8"), served[name]] for name in modules]
+    pairs = [
+        [(site.STATIC / name).read_text("utf-8"), served[name].body.decode()] for name in modules
+    ]
     assert sum(len(written) - len(short) for written, short in pairs) > 50_000
     command = ["node", "--input-type=commonjs", "-e", _SAME_PROGRAMS]
     subprocess.run(command, input=json.dumps(pairs).encode(), cwd=root, check=True)
