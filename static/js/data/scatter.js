@@ -140,8 +140,9 @@ scatter.addLayer({
     }
     line(now.ball, "ball", 0.8, { stroke, width: holding ? 2 : 4 });
     if (now.exact && scene.data_exact && scene.answers && !showing("staircase")) {
-      const text = isSpoilt(exactFit.value) ? "spoilt by rounding" : "exact";
-      line(now.exact, text, 0.25, { stroke: "ink", width: holding ? 3.5 : 1.75 });
+      // A spoilt curve is a scribble. Drawn faintly, it leaves room for its label.
+      const [text, alpha] = isSpoilt(exactFit.value) ? ["spoilt by rounding", 0.35] : ["exact", 1];
+      line(now.exact, text, 0.25, { stroke: "ink", width: holding ? 3.5 : 1.75, alpha });
     }
   },
 });
