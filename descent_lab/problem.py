@@ -46,6 +46,8 @@ class Box:
 
     def residual(self, points: Array, gradients: Array) -> Array:
         """The gradient less what the bounds hold back. It is zero at a stationary point."""
+        if not self.restricts:
+            return gradients
         return np.where(self.holds(points, gradients), 0.0, gradients)
 
     def within(self, window: Array) -> Array | None:

@@ -24,7 +24,7 @@ def numbers_apart(first: float, second: float, digits: int = 4) -> tuple[str, st
 def place(point: Array, digits: int | None = None) -> str:
     """Each coordinate has its own digits, however large the others are."""
     digits = digits or (6 if len(point) <= 2 else 4)
-    parts = [number(x, digits) for x in point[:_MOST_COORDINATES]]
+    parts = [number(x, digits) for x in point[:_MOST_COORDINATES].tolist()]
     parts += ["…"] * (len(point) > _MOST_COORDINATES)
     return parts[0] if len(point) == 1 else f"({', '.join(parts)})"
 
@@ -38,8 +38,8 @@ def places_apart(first: Array, second: Array) -> tuple[str, str]:
 
 def without_rounding_noise(point: Array, start: Array) -> Array:
     """A solver leaves a zero as 1e-25. A problem whose start is tiny keeps its tiny numbers."""
-    scale = min(1.0, max(np.abs(start).max(), np.abs(point).max()))
-    return np.where(np.abs(point) < 1e-12 * scale, 0.0, point)
+    least = 1e-12 * min(1.0, max(map(abs, [*start.tolist(), *point.tolist()])))
+    return np.array([0.0 if abs(x) < least else x for x in point.tolist()])
 
 
 def count(amount: int, noun: str) -> str:

@@ -294,7 +294,11 @@ def nearly_at_rest(problem: Problem, run: Trajectory) -> bool:
     """Both the gradient and the step are tiny, in themselves and beside the first."""
     if run.steps < 2:
         return False
-    ends = problem.feasible.residual(run.points[[0, -1]], run.gradients[[0, -1]])
-    slopes = np.abs(ends).max(axis=1)
-    strides = np.abs(run.points[[1, -1]] - run.points[[0, -2]]).max(axis=1)
-    return all(last <= 1e-3 * min(first, 1) for first, last in (slopes, strides))
+
+    def faded(first: Array, last: Array) -> bool:
+        size = np.abs(last).max()
+        return bool(size <= 1e-3 and size <= 1e-3 * np.abs(first).max())
+
+    points, residual = run.points, problem.feasible.residual
+    slopes = (residual(points[step], run.gradients[step]) for step in (0, -1))
+    return faded(*slopes) and faded(points[1] - points[0], points[-1] - points[-2])
