@@ -37,9 +37,13 @@ export function typesetOver(input, box) {
     fill(cover, formula, pencil);
     const { width, height } = formula.getBoundingClientRect();
     const room = cover.clientWidth - 2 * pencil.clientWidth - 2;
-    const size = Math.min(1, room / width, cover.clientHeight / height);
-    formula.style.setProperty("--fit", String(size));
-    return size >= SMALLEST;
+    const first = Math.min(1, room / width, cover.clientHeight / height);
+    // Each glyph is rounded to whole pixels, so small type is wider than its share.
+    for (let size = first; size >= SMALLEST; size -= 0.02) {
+      formula.style.setProperty("--fit", String(size));
+      if (formula.getBoundingClientRect().width <= room + 1) return true;
+    }
+    return false;
   }
 
   const show = oncePerFrame(() => {
