@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-import torch
 
 import descent_lab as dl
 from descent_lab.optimizers.registry import OPTIMIZERS
@@ -81,6 +80,7 @@ def test_the_plot_has_both_paths_and_rings_the_wrong_step():
 
 
 def test_tensors_that_require_gradients_are_points():
+    torch = pytest.importorskip("torch")
     assert check([torch.tensor(point, requires_grad=True) for point in RIGHT]).agrees
 
 

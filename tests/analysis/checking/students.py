@@ -1,7 +1,7 @@
 """Synthetic homework: runs written as students write them, with nothing of the library in them."""
 
 import numpy as np
-import torch
+import pytest
 
 FORMULAS = {
     "x^2 + x*y + 3y^2": (lambda p: p[0] ** 2 + p[0] * p[1] + 3 * p[1] ** 2, 2, 0.1),
@@ -25,16 +25,16 @@ FORMULAS = {
 ADAPTIVE = ["adagrad", "rmsprop", "adam"]
 BY_HAND = ["gd", "momentum", "nesterov", *ADAPTIVE]
 IN_TORCH = {
-    "gd": lambda p, lr: torch.optim.SGD(p, lr),
-    "momentum": lambda p, lr: torch.optim.SGD(p, lr, momentum=0.9),
-    "nesterov": lambda p, lr: torch.optim.SGD(p, lr, momentum=0.9, nesterov=True),
-    "adagrad": torch.optim.Adagrad,
-    "rmsprop": torch.optim.RMSprop,
-    "adadelta": torch.optim.Adadelta,
-    "adam": torch.optim.Adam,
-    "adamw": torch.optim.AdamW,
-    "nadam": torch.optim.NAdam,
-    "radam": torch.optim.RAdam,
+    "gd": ("SGD", {}),
+    "momentum": ("SGD", {"momentum": 0.9}),
+    "nesterov": ("SGD", {"momentum": 0.9, "nesterov": True}),
+    "adagrad": ("Adagrad", {}),
+    "rmsprop": ("RMSprop", {}),
+    "adadelta": ("Adadelta", {}),
+    "adam": ("Adam", {}),
+    "adamw": ("AdamW", {}),
+    "nadam": ("NAdam", {}),
+    "radam": ("RAdam", {}),
 }
 # Each mistake, its diagnosis, and the optimizers that it shows in.
 MISTAKES = {
@@ -87,6 +87,7 @@ class Exercise:
         self.function = {"model": str(kind), "features": features, "labels": self.y}
 
     def loss(self, w):
+        torch = pytest.importorskip("torch")
         z, y = torch.tensor(self.design, dtype=w.dtype) @ w, torch.tensor(self.y, dtype=w.dtype)
         if self.logistic:
             return torch.nn.functional.binary_cross_entropy_with_logits(z, y)
@@ -101,8 +102,10 @@ class Exercise:
 
 
 def torch_run(exercise, optimizer, rate, steps, dtype):
-    point = torch.tensor(exercise.start, dtype=dtype, requires_grad=True)
-    method, points = IN_TORCH[optimizer]([point], rate), [point.tolist()]
+    torch = pytest.importorskip("torch")
+    name, options = IN_TORCH[optimizer]
+    point = torch.tensor(exercise.start, dtype=getattr(torch, dtype), requires_grad=True)
+    method, points = getattr(torch.optim, name)([point], rate, **options), [point.tolist()]
     for _ in range(steps):
         method.zero_grad()
         exercise.loss(point).backward()
@@ -188,7 +191,7 @@ def right_homework(seed):
     steps, printing = int(random.choice([3, 10, 40, 200])), random.choice(list(PRINTS))
     with np.errstate(all="ignore"):
         if "float" in tool:
-            points = torch_run(exercise, optimizer, rate, steps, getattr(torch, tool))
+            points = torch_run(exercise, optimizer, rate, steps, tool)
         else:
             rounded = PRINTS[printing if tool == "hand" else "full"]
             points = numpy_run(exercise, optimizer, rate, steps, rounded=rounded)
@@ -197,7 +200,7 @@ def right_homework(seed):
             gradients = PRINTS[printing](np.array([exercise.gradient(p) for p in points]))
         points = PRINTS[printing](points)
     if random.random() < 0.3:
-        printed = torch.tensor if tool == "float32" else np.array
+        printed = pytest.importorskip("torch").tensor if tool == "float32" else np.array
         points = "\n".join(f"step {t}: x = {printed(p.tolist())}" for t, p in enumerate(points))
     keywords = {"optimizer": optimizer, "learning_rate": rate, "points": points}
     keywords["gradients"] = gradients

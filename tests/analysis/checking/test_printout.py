@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-import torch
 
 import descent_lab as dl
 
@@ -26,7 +25,7 @@ def lines(template, first=0):
         str(np.array(RUN)[..., None]),
         str([np.array(p) for p in RUN]),
         str([[np.float64(x) for x in p] for p in RUN]),
-        str([1 * torch.tensor(p, dtype=float, requires_grad=True) for p in RUN]),
+        ", ".join(f"tensor({list(p)}, dtype=torch.float64, grad_fn=<MulBackward0>)" for p in RUN),
         str([{"x": x, "y": y} for x, y in RUN]),
         str([(t, np.array(p)) for t, p in enumerate(RUN)]),
         lines("{p}"),
