@@ -166,7 +166,8 @@ def check(lab, second, before, reloaded, afresh):
     second.page.bring_to_front()
     if afresh:
         second.page.goto("about:blank")
-    second.page.goto(lab.page.url)
+    # Playwright learns of a new address a moment after the page does.
+    second.page.goto(lab.page.evaluate("location.href"))
     second.settle()
     loaded = numbers_shown(second)
     lab.page.bring_to_front()
