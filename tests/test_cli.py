@@ -15,6 +15,7 @@ import httpx
 import pytest
 
 from app import cli
+from app.api import site
 from descent_lab import limits
 
 ROOT = Path(__file__).parents[1]
@@ -126,7 +127,7 @@ def test_the_wheel_serves_the_whole_page_outside_the_checkout_with_no_cache(tmp_
         static = re.search(r"\./static/\w+", pages)[0]
         for path in (ROOT / "static").rglob("[!.]*.*"):
             name = path.relative_to(ROOT / "static").as_posix()
-            assert client.get(f"{static}/{name}").content == path.read_bytes()
+            assert client.get(f"{static}/{name}").content == site.current_site().files[name].body
         assert client.post("/trajectory", json=DESCENT).json()["points"] == [[1], [0.5], [0.25]]
         assert client.get("/functions").status_code == 200
 
