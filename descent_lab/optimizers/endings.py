@@ -48,7 +48,10 @@ def _nothing_stops(problem: Problem, settings: Settings, samples: Array) -> Flag
     (before, now), (_, slope) = _with_decay(problem.objective, settings, np.array([starts, ends]))
     falling = now < before
     way = ends - np.where(falling[:, None], samples[:, samples.shape[1] // 2], starts)
-    way[np.abs(way) < 1e-3 * np.abs(way).max(axis=1, keepdims=True)] = 0
+    # Newton's step mixes the variables, so even a small wandering one can turn it round.
+    minor = np.abs(way) < 1e-3 * np.abs(way).max(axis=1, keepdims=True)
+    erratic = settings.optimizer.uses_hessian & (minor & (np.abs(way) > 1e-3)).any(axis=1)
+    way[minor] = 0
     ahead = ends + _FURTHER[:, None, None] * way
     values, slopes = _with_decay(problem.objective, settings, ahead)
     falls = ~(np.diff(np.vstack([now, values]), axis=0) > 0).any(axis=0)
@@ -56,7 +59,7 @@ def _nothing_stops(problem: Problem, settings: Settings, samples: Array) -> Flag
     # These two grow by themselves, whatever the slope.
     steepens |= settings.optimizer.uses_hessian or settings.momentum >= 1
     unbounded = problem.feasible.contains(ahead).all(axis=0)
-    return np.asarray(np.where(falling, falls, steepens) & unbounded)
+    return np.asarray(np.where(falling, falls, steepens) & unbounded & ~(erratic & falling))
 
 
 def running_away(problem: Problem, settings: Settings, samples: Array) -> Flags:

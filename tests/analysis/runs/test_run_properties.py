@@ -12,7 +12,7 @@ from descent_lab.optimizers.registry import OPTIMIZERS
 from tests.analysis.runs.test_narration import resend
 from tests.random_formulas import RandomFormula, case_count, random_formula
 
-ONCE_WRONG = (1521, 3720, 4369)
+ONCE_WRONG = (1321, 1521, 3720, 4369)
 PLACE = r"(\([^a-df-z()]*\)|-?\d[\d.e+-]*\d|-?\d)"
 
 
