@@ -42,10 +42,6 @@ def without_rounding_noise(point: Array, start: Array) -> Array:
     return np.array([0.0 if abs(x) < least else x for x in point.tolist()])
 
 
-def count(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'s' * (amount != 1)}"
-
-
 def percent(share: float) -> str:
     """Never rounds some to none, or most to all."""
     if 0 < share < 0.005:

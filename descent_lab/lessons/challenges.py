@@ -8,7 +8,7 @@ from pydantic import Field
 
 from descent_lab import limits
 from descent_lab.analysis.critical.global_minimum import lowest_everywhere
-from descent_lab.analysis.numerals import count, number, numbers_apart
+from descent_lab.analysis.numerals import number, numbers_apart
 from descent_lab.endpoints.trajectory import TrajectoryRequest
 from descent_lab.formula.formula import Formula
 from descent_lab.formula.vocabulary import shown_name
@@ -27,7 +27,7 @@ from descent_lab.lessons.scenes import (
 )
 from descent_lab.objective import Array
 from descent_lab.optimizers.registry import OPTIMIZERS, RANDOMNESS
-from descent_lab.phrases import listed
+from descent_lab.phrases import counted, listed
 from descent_lab.schema.model_spec import ModelSpec
 from descent_lab.schema.records import Record
 
@@ -196,7 +196,7 @@ class Challenge:
             words_for(name) + " and its settings" * (name == "optimizer") for name in self.free
         ]
         rule = f"only {listed(names, 10)}" if names else "nothing"
-        return f"{aim} within {count(self._request.steps, 'step')}, changing {rule}."
+        return f"{aim} within {counted(self._request.steps, 'step')}, changing {rule}."
 
     def judge(self, changes: Json) -> Judgement:
         scene, subject = self.given | changes, self.subject
@@ -270,7 +270,7 @@ class Challenge:
             return _unsolved(f"the ball {where} {why}")
         if self.goal == "global_well":
             return _solved("Solved: the ball ends in that well.")
-        return _solved(f"Solved in {count(run['settled_after'], 'step')}.")
+        return _solved(f"Solved in {counted(run['settled_after'], 'step')}.")
 
     def _why_not_lowest(self, basin: Any) -> str | None:
         if basin is None:

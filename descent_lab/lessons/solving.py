@@ -9,13 +9,13 @@ import numpy as np
 from pydantic import Field
 
 from descent_lab import work
-from descent_lab.analysis.numerals import count, number, place
+from descent_lab.analysis.numerals import number, place
 from descent_lab.errors import InvalidInput
 from descent_lab.lessons.challenges import Challenge, Judgement, usable_freedoms, words_for
 from descent_lab.lessons.scenes import Json, ask, value_in
 from descent_lab.optimizers.registry import OPTIMIZERS
 from descent_lab.optimizers.schedules import SCHEDULES
-from descent_lab.phrases import listed
+from descent_lab.phrases import counted, listed
 from descent_lab.schema.records import Record
 
 # In the unit of `work.claim`.
@@ -149,7 +149,7 @@ def search(challenge: Challenge) -> Search:
         if replace(challenge, given=challenge.given | changes).judge(solution).state == "solved":
             message = "Your scene meets the goal, so it is the solution. The challenge opens with"
             return reply(f"{message} {_describe(changes)}, which does not.", solution, changes)
-    others = count(tried, "other attempt")
+    others = counted(tried, "other attempt")
     if wanted == "unsolved":
         return reply(f"This scene meets the goal, and so did {others}. Ask for more.")
     advice = "Ask for less, or let more change."

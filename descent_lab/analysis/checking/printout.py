@@ -8,9 +8,9 @@ from typing import NoReturn
 import numpy as np
 
 from descent_lab import work
-from descent_lab.analysis.numerals import count
 from descent_lab.errors import InvalidInput
 from descent_lab.objective import Array, Objective
+from descent_lab.phrases import counted
 
 _NUMBER = r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|(?:inf(?:inity)?|nan)\b)"
 # A name may have an index or arguments: x1, w[0], f(x, y), x^(3), df/dx.
@@ -161,7 +161,7 @@ def _from_rows(rows: list[list[Entry]], objective: Objective) -> Printout:
     for k, (_, numbers) in enumerate(split):
         inside = first <= k <= last or not any(name for name, _ in rows[k])
         if inside and len(numbers) != width:
-            found = count(len(numbers), "number")
+            found = counted(len(numbers), "number")
             _refuse(f"Row {k + 1} has {found}, but row {alike[0] + 1} has {width}.")
     skipped = len(rows) - (last + 1 - first)
     notes = [f"Lines that do not look like the steps were left out: {skipped}."] * (skipped > 0)
@@ -178,5 +178,5 @@ def _from_rows(rows: list[list[Entry]], objective: Objective) -> Printout:
         if np.isclose(values[0], table[:2, size], rtol=0.02, atol=0.005).any():
             table = table[:, :size]
             notes.append("The last column was read as the value of f.")
-    counted = [int(step) for step in steps] if _counts_up(steps) else None
-    return Printout(table, counted, tuple(notes))
+    numbered = [int(step) for step in steps] if _counts_up(steps) else None
+    return Printout(table, numbered, tuple(notes))

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from descent_lab.analysis.checking.diagnosis import Finding
-from descent_lab.analysis.numerals import count, numbers_apart, place, places_apart
+from descent_lab.analysis.numerals import numbers_apart, place, places_apart
 from descent_lab.formula.vocabulary import shown_name
 from descent_lab.objective import Array
 from descent_lab.optimizers.settings import Settings
+from descent_lab.phrases import counted
 
 _UNDECIDED = (
     "This run is random and your random numbers are not ours, so it cannot be replayed: give the "
@@ -45,11 +46,11 @@ def sentence(
 def _agreement(finding: Finding, theirs: Array, settings: Settings) -> str:
     if finding.about == "gradients":
         return (
-            f"Your gradient agrees with the true one at {count(len(theirs), 'point')}, "
+            f"Your gradient agrees with the true one at {counted(len(theirs), 'point')}, "
             "within the digits shown."
         )
     text = (
-        f"Your {count(len(theirs), 'point')} agree with {settings.optimizer.title} at a learning "
+        f"Your {counted(len(theirs), 'point')} agree with {settings.optimizer.title} at a learning "
         f"rate of {settings.learning_rate:g}, within the digits shown"
     )
     if finding.mistakes:

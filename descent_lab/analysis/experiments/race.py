@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from descent_lab.analysis.experiments.trials import heights, short_decimals, variations
-from descent_lab.analysis.numerals import count, number
+from descent_lab.analysis.numerals import number
 from descent_lab.objective import Array
 from descent_lab.optimizers import loop
 from descent_lab.optimizers.default_rate import default_learning_rate
 from descent_lab.optimizers.runner import run
 from descent_lab.optimizers.settings import Settings
+from descent_lab.phrases import counted, listed
 from descent_lab.problem import Problem
 
 # Powers of ten: a wide search around a stable rate, then a close one around the best so far.
@@ -49,9 +50,7 @@ def places(finishes: list[Finish], start_height: float) -> list[int]:
 
 
 def _listed(names: list[str]) -> str:
-    if len(names) > 3:
-        return f"{len(names)} racers"
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return counted(len(names), "racer") if len(names) > 3 else listed(names)
 
 
 def announce(titles: list[str], finishes: list[Finish], start_height: float) -> str:
@@ -68,7 +67,7 @@ def announce(titles: list[str], finishes: list[Finish], start_height: float) -> 
     if len(finishes) == 1:
         return f"{who} ran alone."
     if len(winners) > 1:
-        effort = f", and each settles with {count(best.evaluations, 'gradient')}" * best.converged
+        effort = f", and each settles with {counted(best.evaluations, 'gradient')}" * best.converged
         return f"{who} tie: they end equally low{effort}."
     if len(equals) == 1 or not best.converged:
         return f"{who} wins: it ends lowest, at f = {number(best.height, 4)}."

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from descent_lab import limits, work
-from descent_lab.analysis.numerals import count, number
+from descent_lab.analysis.numerals import number
 from descent_lab.analysis.runs.causes import Cause
 from descent_lab.analysis.runs.remedies import LAST_RESORTS, REMEDIES, Remedy, Trial, standardise
 from descent_lab.analysis.runs.stationary import identify
@@ -15,6 +15,7 @@ from descent_lab.errors import InvalidInput
 from descent_lab.optimizers.runner import step_cost
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.trajectory import Trajectory, descend
+from descent_lab.phrases import counted
 from descent_lab.problem import Problem
 
 # In the unit of `work.claim`: what one remedy may spend on its trials.
@@ -153,7 +154,7 @@ def _describe(tried: _Tried) -> dict[str, Any]:
     run, trial = tried.run, tried.trial
     value = float(run.values[-1])
     height = f"{'a loss of' if trial.problem.objective.examples else 'f ='} {number(value, 4)}"
-    ending = f"settles after {count(run.arrival, 'step')}" if tried.settles else "ends"
+    ending = f"settles after {counted(run.arrival, 'step')}" if tried.settles else "ends"
     return {
         "change": trial.change,
         "status": run.ending.status,

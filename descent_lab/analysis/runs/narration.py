@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from descent_lab.analysis.numerals import (
-    count,
     number,
     numbers_apart,
     place,
@@ -20,6 +19,7 @@ from descent_lab.analysis.runs.verdict import Verdict
 from descent_lab.objective import Array
 from descent_lab.optimizers.settings import Settings
 from descent_lab.optimizers.trajectory import Ending, Trajectory
+from descent_lab.phrases import counted
 from descent_lab.problem import Problem
 
 # A longer list of coordinates tells a reader nothing.
@@ -78,7 +78,9 @@ class _Story:
 
     def settled(self) -> str:
         run, rest, well = self.run, self.verdict.rest, self.verdict.minimum
-        opening = f"After {count(run.arrival, 'step')} the ball {'settled' if rest else 'stopped'}"
+        opening = (
+            f"After {counted(run.arrival, 'step')} the ball {'settled' if rest else 'stopped'}"
+        )
         opening = opening if run.arrival else "The ball stayed"
         own = f"{opening} at {self.place(self.end)}, {self.height(run.values[-1])}"
         if rest is None:
@@ -138,7 +140,7 @@ class _Story:
         return sentence
 
     def whereabouts(self) -> str:
-        run, steps = self.run, count(self.run.steps, "step")
+        run, steps = self.run, counted(self.run.steps, "step")
         if run.ending is Ending.OVERFLOW:
             return f"The ball flew off, and the numbers overflowed at step {run.steps + 1:,}"
         if run.ending is Ending.RUNAWAY:
@@ -239,7 +241,7 @@ class _Story:
 
     def interruption(self) -> str | None:
         run = self.run
-        at = f"After {count(run.steps, 'step')} the ball is at {place(self.end)}"
+        at = f"After {counted(run.steps, 'step')} the ball is at {place(self.end)}"
         match run.ending:
             case Ending.NO_VALUE:
                 last, beyond = places_apart(self.end, run.beyond)

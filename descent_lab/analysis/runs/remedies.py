@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from descent_lab.analysis.numerals import count, place
+from descent_lab.analysis.numerals import place
 from descent_lab.analysis.runs.causes import Cause
 from descent_lab.analysis.runs.scaling import raw_feature, standardized
 from descent_lab.analysis.runs.stationary import size_of
@@ -18,6 +18,7 @@ from descent_lab.objective import Array
 from descent_lab.optimizers.default_rate import default_learning_rate
 from descent_lab.optimizers.registry import OPTIMIZERS, RANDOMNESS
 from descent_lab.optimizers.settings import Settings
+from descent_lab.phrases import counted
 from descent_lab.problem import Problem
 
 # Newton's method arrives in so many steps or never.
@@ -98,7 +99,7 @@ def higher_rate(run: Trial) -> Iterator[Trial]:
 def more_steps(run: Trial) -> Iterator[Trial]:
     own = run.settings.steps
     for steps in sorted({min(STEPS, max(100, own * factor)) for factor in (3, 10, 100)} - {own}):
-        yield run.changed(f"Allow {count(steps, 'step')}", "it has more time", steps=steps)
+        yield run.changed(f"Allow {counted(steps, 'step')}", "it has more time", steps=steps)
 
 
 def decaying_rate(run: Trial) -> Iterator[Trial]:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import descent_lab as dl
-from tests.analysis.runs.test_narration import AGES, heavy, resend
+from tests.analysis.runs.test_narration import AGES, check_cause_and_cure, heavy
 
 # Synthetic: two overlapping classes, with one feature in the thousands.
 _RANDOM = np.random.default_rng(0)
@@ -44,16 +44,7 @@ def decay(amount, optimizer="gd"):
     ],
 )
 def test_the_real_cause_and_its_cure(function, start, rate, extra, cause, words, changed, reaches):
-    request = {"function": function, "start": start, "learning_rate": rate, **extra}
-    run = dl.trajectory(**request, advise=True)
-    assert run.cause == cause
-    assert words in run.message
-    assert changed in run.advice[0].change
-    assert run.advice[0].value <= reaches
-    for piece in run.advice:
-        again = resend(request, piece.change)
-        assert (again.status, again.values[-1]) == (piece.status, piece.value)
-        assert ("run settles" in piece.text) == (again.outcome or "").endswith("minimum")
+    check_cause_and_cure(function, start, rate, extra, cause, words, changed, reaches)
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,19 @@ def resend(request, change):
     return dl.trajectory(**request | merged)
 
 
+def check_cause_and_cure(function, start, rate, extra, cause, words, changed, reaches):
+    request = {"function": function, "start": start, "learning_rate": rate, **extra}
+    run = dl.trajectory(**request, advise=True)
+    assert run.cause == cause
+    assert words in run.message
+    assert changed in run.advice[0].change
+    assert run.advice[0].value <= reaches
+    for piece in run.advice:
+        again = resend(request, piece.change)
+        assert (again.status, again.values[-1]) == (piece.status, piece.value)
+        assert ("run settles" in piece.text) == (again.outcome or "").endswith("minimum")
+
+
 @pytest.mark.parametrize(
     ("function", "start", "rate", "extra", "cause", "words", "changed", "reaches"),
     [
@@ -49,15 +62,7 @@ def resend(request, change):
     ],
 )
 def test_cause_and_cure(function, start, rate, extra, cause, words, changed, reaches):
-    request = {"function": function, "start": start, "learning_rate": rate, **extra}
-    run = dl.trajectory(**request, advise=True)
-    assert run.cause == cause
-    assert words in run.message
-    assert changed in run.advice[0].change
-    assert run.advice[0].value <= reaches
-    for piece in run.advice:
-        again = resend(request, piece.change)
-        assert (again.status, again.values[-1]) == (piece.status, piece.value)
+    check_cause_and_cure(function, start, rate, extra, cause, words, changed, reaches)
 
 
 @pytest.mark.parametrize("function", ["x", "-x^2", "exp(x)", "-log(x)"])
